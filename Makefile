@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# `make help` lists the targets. The module's own rules are in Kbuild.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+BUILD ?= build
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+PKG_CONFIG ?= pkg-config
+JOBS = -j$(shell nproc)
+
+LIBRARIES = hwloc jansson smartcols ck
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-unused-parameter $(WERROR)
+COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. $(WARNINGS) \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
+LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+
+# Portable code is kernel C, so it gets the kernel's dialect and a host_impl.h.
+NATIVE_FLAGS = -Imodule -Iuserspace/native -Iuserspace/compat \
+	-fno-strict-aliasing -fno-strict-overflow
+TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
+	-Wno-missing-field-initializers -Wno-shadow -Wno-sign-compare
+
+flags_for = $(COMMON_FLAGS) \
+	$(if $(filter module/% userspace/native/% userspace/compat/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
+	$(if $(filter selftests/%,$1),$(TEST_FLAGS))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+
+PORTABLE = $(call objects,$(patsubst %,module/%/*.c,stats locks scenarios engine))
+NATIVE = $(PORTABLE) $(call objects,userspace/native/*.c)
+LIB = $(call objects,userspace/lib/*.c) $(BUILD)/obj/native-backend.o
+CLI = $(call objects,userspace/cli/*.c)
+TEST_HELPERS = $(call objects,selftests/lib/*.c)
+TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
+PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
+	$(wildcard selftests/host/portable/*_test.c))
+
+.PHONY: all module userspace tests demo test lint bench clean help libraries print-cflags
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: userspace ## the tool, and the module if this kernel has headers
+	@if [ -d '$(KDIR)' ]; then $(MAKE) module; else $(no_headers); fi
+
+no_headers = echo "lwscale.ko was not built: there are no kernel headers in $(KDIR)." \
+	"Install linux-headers-$$(uname -r) (kernel-devel on Fedora), or set KDIR." >&2
+
+module: ## ./lwscale.ko, for the kernel in KDIR
+	@[ -d '$(KDIR)' ] || { $(no_headers); exit 1; }
+	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
+
+userspace: $(BUILD)/bin/lwscale ## build/bin/lwscale; needs no kernel headers
+
+demo: ## install what is missing, then compare locks in a guest and on native
+	@selftests/demo
+
+test: ## install what is missing, then run the tests, here and in guests
+	@selftests/setup/packages build guest
+	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
+	@selftests/run
+
+tests: userspace $(TESTS) $(PORTABLE_TESTS)
+
+lint: ## style and static checks
+	@selftests/setup/packages build guest lint
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror userspace
+	@selftests/lint
+
+bench: userspace ## check the speed targets on native; needs an idle machine
+	@userspace/bench/targets $(BUILD)/bin/lwscale
+
+clean: ## remove all build output
+	rm -rf $(BUILD) Module.symvers modules.order lwscale.ko lwscale.mod* *.o .*.o .*.cmd
+	find module \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
+
+help: ## this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+libraries:
+	@$(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null || { \
+		echo "The tool needs pkg-config and the development files of: $(LIBRARIES)." \
+		"selftests/setup/packages build installs or lists them." >&2; exit 1; }
+
+print-cflags:
+	@echo $(call flags_for,$(FILE))
+
+$(BUILD)/obj/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(CC) $(call flags_for,$<) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# A back end is linked on its own and exports its table alone, so that several
+# copies of the portable code can share one program.
+$(BUILD)/obj/native-backend.o: $(NATIVE)
+	$(CC) -r -nostdlib -o $@ $^
+	$(OBJCOPY) --keep-global-symbol=lwscale_native_backend $@
+
+$(BUILD)/lib/liblwscale.a: $(LIB)
+$(BUILD)/obj/cli.a: $(filter-out %/main.o,$(CLI))
+$(BUILD)/obj/test-helpers.a: $(TEST_HELPERS)
+$(BUILD)/%.a:
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+define link
+@mkdir -p $(@D)
+$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+endef
+
+$(BUILD)/bin/lwscale: $(CLI) $(BUILD)/lib/liblwscale.a
+	$(link)
+
+$(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-helpers.a \
+		$(BUILD)/obj/cli.a $(BUILD)/lib/liblwscale.a
+	$(link)
+
+# These reach inside the portable code, as it is built for native.
+$(PORTABLE_TESTS): $(BUILD)/selftests/host/%: \
+		$(BUILD)/obj/selftests/host/portable/%.o $(NATIVE)
+	$(link)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What liblwscale needs of a back end: /dev/lwscale's three system calls. */
+#ifndef LWSCALE_LIB_BACKEND_H
+#define LWSCALE_LIB_BACKEND_H
+
+/* @open and @command return 0 or a negative errno. */
+struct lwscale_backend {
+	int (*open)(void **file);
+	/* @cmd is an LWSCALE_IOC_* number. Any thread may call, at any time. */
+	int (*command)(void *file, unsigned int cmd, void *arg);
+	/* No command may be in progress. */
+	void (*close)(void *file);
+};
+
+extern const struct lwscale_backend lwscale_kernel_backend;
+extern const struct lwscale_backend lwscale_native_backend;
+
+#endif
