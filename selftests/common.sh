@@ -1,0 +1,119 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#
+# Sourced by the build and test scripts: paths, messages and the download cache.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/lwscale
+program=$(realpath --relative-base="$top" "$0")
+
+# The guests that tests and lint cover. The first is the default.
+kernels=(6.1 6.12)
+
+# Debian leaves depmod and insmod off an ordinary user's PATH.
+PATH=$PATH:/usr/sbin:/sbin
+
+note() {
+	printf '%s: %s\n' "$program" "$*" >&2
+}
+
+die() {
+	note "$@"
+	exit 1
+}
+
+die_usage() {
+	note "$@"
+	exit 2
+}
+
+# Prints the comment that opens the calling script.
+usage() {
+	sed -n '4,/^$/s/^# \?//p' "$top/$program"
+}
+
+# require GROUP COMMAND...: stops unless these commands from that package group exist.
+require() {
+	local name
+
+	for name in "${@:2}"; do
+		command -v "$name" >/dev/null || die "$name is missing; run selftests/setup/packages $1"
+	done
+}
+
+check_kernel() {
+	local known
+
+	for known in "${kernels[@]}"; do
+		[[ $1 == "$known" ]] && return
+	done
+	die_usage "unknown kernel '$1'; choose one of: ${kernels[*]}"
+}
+
+# A make that ignores the flags and job server of any make that started us.
+fresh_make() {
+	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make -j"$(nproc)" "$@"
+}
+
+# Builds targets of the top-level Makefile, one caller at a time.
+build() {
+	mkdir -p "$top/build"
+	{
+		flock 9
+		fresh_make -s -C "$top" "$@" >&2 9>&-
+	} 9>"$top/build/.lock"
+}
+
+# cached NAME FILL: prints the cache directory NAME. If it is missing, the function FILL makes it
+# first: FILL runs in a scratch directory, and what it leaves in ./out appears whole or not at all.
+cached() {
+	local dir=$cache/$1 scratch=$cache/$1.partial fill=$2
+
+	if [[ ! -d $dir ]]; then
+		mkdir -p "$cache" || die "cannot create $cache; point XDG_CACHE_HOME at a writable directory"
+		(
+			flock 9
+			[[ -d $dir ]] && exit
+			trap 'rm -rf "$scratch"' EXIT
+			rm -rf "$scratch"
+			mkdir -p "$scratch/out"
+			cd "$scratch" || exit
+			"$fill" >&2
+			mv "$scratch/out" "$dir"
+		) 9>"$dir.lock"
+	fi
+	echo "$dir"
+}
+
+apt_options=()
+
+# Prints the packages that PACKAGE depends on and whose names match the pattern.
+apt_depends() {
+	LC_ALL=C apt-cache "${apt_options[@]}" depends "$1" 2>/dev/null |
+		awk -v pattern="$2" '$1 == "Depends:" && $2 ~ pattern { print $2 }' | grep .
+}
+
+# apt_download LIST: downloads the packages that the function LIST prints into the current
+# directory. If the system's package lists are missing or stale it fetches private ones, so it
+# needs no privilege and changes nothing outside this directory.
+apt_download() {
+	command -v apt-get >/dev/null ||
+		die "this downloads Debian 12 packages and there is no apt-get; run it in a Debian 12 container"
+	apt_try_download "$1" 2>/dev/null && return
+
+	mkdir -p apt/lists/partial
+	apt_options=(-o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt")
+	apt-get "${apt_options[@]}" -o "APT::Sandbox::User=$(id -un)" -qq update &&
+		apt_try_download "$1" && return
+	die "the download failed; check the network, and that apt's sources include Debian 12's" \
+		"bookworm and bookworm-security suites"
+}
+
+apt_try_download() {
+	local list packages
+
+	list=$("$1") || return
+	mapfile -t packages <<<"$list"
+	rm -f ./*.deb
+	apt-get "${apt_options[@]}" -o "APT::Sandbox::User=$(id -un)" -qq download "${packages[@]}"
+}
