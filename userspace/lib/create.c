@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* From a caller's struct lwscale_spec to the CREATE command. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/lib/internal.h"
+
+/* The struct as first released: no caller's is shorter. */
+#define SPEC_SIZE_MIN (offsetof(struct lwscale_spec, context) + sizeof(void *))
+
+int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from)
+{
+	size_t size = from->size;
+
+	memset(spec, 0, sizeof(*spec));
+	if (size < SPEC_SIZE_MIN)
+		return lws_fail(
+			-EINVAL,
+			"set the spec's size to sizeof(struct lwscale_spec)");
+	for (; size > sizeof(*spec); size--)
+		if (((const char *)from)[size - 1])
+			return lws_fail(-E2BIG,
+					"the spec needs a newer liblwscale");
+	memcpy(spec, from, size);
+
+	if (spec->flags & ~(LWSCALE_RUN_VERIFY | LWSCALE_RUN_KEEP_TURN))
+		return lws_fail(-EINVAL, "unknown flags in %#x", spec->flags);
+	if (spec->mem_policy > LWSCALE_MEM_INTERLEAVE)
+		return lws_fail(-EINVAL, "unknown memory policy %u",
+				spec->mem_policy);
+	if (spec->nr_args > LWSCALE_MAX_SETTINGS)
+		return lws_fail(-EINVAL, "a run takes at most %d parameters",
+				LWSCALE_MAX_SETTINGS);
+	if (spec->nr_args && !spec->args)
+		return lws_fail(-EINVAL, "the spec has nr_args but no args");
+	return 0;
+}
+
+static int copy_name(char *to, const char *name, const char *what)
+{
+	if (!name)
+		return lws_fail(-EINVAL, "the %s has no name", what);
+	if (!memccpy(to, name, '\0', LWSCALE_NAME_LEN))
+		return lws_fail(-ENOENT, "unknown %s '%s'", what, name);
+	return 0;
+}
+
+/* Unknown names are left for the back end to refuse. */
+static bool is_zipf(const struct lwscale *lws, const char *scenario,
+		    const char *name)
+{
+	const struct lwscale_describe *entry;
+
+	entry = lwscale_find_entry(lws, LWSCALE_TABLE_SCENARIOS, 0, scenario);
+	if (entry)
+		entry = lwscale_find_entry(lws, LWSCALE_TABLE_PARAMS,
+					   entry->index, name);
+	return entry && entry->type == LWSCALE_PARAM_ZIPF;
+}
+
+/* The caller frees @bands. */
+static int fill_setting(const struct lwscale *lws, const char *scenario,
+			const struct lwscale_arg *arg,
+			struct lwscale_setting *setting,
+			struct lwscale_band **bands)
+{
+	int err = copy_name(setting->name, arg->name, "parameter");
+
+	setting->value = arg->value;
+	if (err || !arg->value || !is_zipf(lws, scenario, arg->name))
+		return err;
+
+	*bands = calloc(LWSCALE_MAX_BANDS, sizeof(**bands));
+	if (!*bands)
+		return lws_fail_errno(-ENOMEM, "allocate the Zipf table");
+	setting->data = (uintptr_t)*bands;
+	setting->data_size = lws_zipf_bands((double)arg->value / 1e6, *bands) *
+			     sizeof(**bands);
+	return 0;
+}
+
+static int send_create(struct lwscale *lws, const struct lwscale_spec *spec,
+		       struct lwscale_create *create)
+{
+	struct lws_mempolicy saved;
+	int err = lws_mempolicy_enter(spec, &saved);
+
+	if (err)
+		return err;
+	err = lws_command(lws, LWSCALE_IOC_CREATE, create);
+	lws_mempolicy_leave(spec, &saved);
+
+	if (!err)
+		return 0;
+	if (create->error[0])
+		return lws_fail(err, "%s", create->error);
+	if (err == -EBUSY)
+		return lws_fail(err,
+				"busy with another run: wait for it to end");
+	return lws_fail_errno(err, "set up the run");
+}
+
+int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
+	       uint32_t flags)
+{
+	struct lwscale_setting settings[LWSCALE_MAX_SETTINGS] = {};
+	struct lwscale_band *bands[LWSCALE_MAX_SETTINGS] = {};
+	struct lwscale_create create = {
+		.flags = flags,
+		.isolation = spec->isolation,
+		.workers = spec->workers,
+		.nr_settings = spec->nr_args,
+		.setting_size = sizeof(settings[0]),
+		.settings = (uintptr_t)settings,
+		.cpus = (uintptr_t)spec->cpus,
+		.warmup_ns = spec->warmup_ns,
+		.duration_ns = spec->duration_ns,
+		.window_ns = spec->window_ns,
+		.seed = spec->seed,
+	};
+	int err;
+
+	if (spec->flags & LWSCALE_RUN_VERIFY)
+		create.flags |= LWSCALE_CREATE_VERIFY;
+	err = copy_name(create.scenario, spec->scenario, "scenario");
+	if (!err)
+		err = copy_name(create.lock, spec->lock, "lock");
+	for (uint32_t i = 0; !err && i < spec->nr_args; i++)
+		err = fill_setting(lws, spec->scenario, &spec->args[i],
+				   &settings[i], &bands[i]);
+	if (!err)
+		err = send_create(lws, spec, &create);
+
+	for (uint32_t i = 0; i < spec->nr_args; i++)
+		free(bands[i]);
+	return err;
+}
