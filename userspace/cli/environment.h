@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What a reader of the numbers must know about where they were taken. */
+#ifndef LWSCALE_CLI_ENVIRONMENT_H
+#define LWSCALE_CLI_ENVIRONMENT_H
+
+#include <hwloc.h>
+#include <jansson.h>
+
+/* "measured" or "emulated". */
+const char *environment_timing(void);
+
+/* @argv is the subcommand and its arguments; @module_version may be NULL. */
+json_t *environment_json(hwloc_topology_t topology, const char *module_version,
+			 char *const *argv);
+
+/*
+ * "none", "voluntary", "full", "lazy", "rt", or NULL if unknown. Each argument
+ * may be NULL: debugfs's sched/preempt, /proc/cmdline, the kernel's
+ * configuration, and what uname -v prints.
+ */
+const char *preemption_model(const char *debugfs, const char *cmdline,
+			     const char *config, const char *version);
+
+/* @word as Bash would read it back, in valid UTF-8. The caller frees. */
+char *shell_quote(const char *word);
+
+#endif

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
+#include <string.h>
+
+#include "userspace/cli/json.h"
+#include "userspace/cli/util.h"
+
+void put(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_set_new(object, key, value))
+		die(STATUS_FAILED, "cannot store '%s' as JSON", key);
+}
+
+void append(json_t *array, json_t *value)
+{
+	if (json_array_append_new(array, value))
+		die(STATUS_FAILED, "cannot extend a JSON array");
+}
+
+json_t *lookup(const json_t *object, const char *path)
+{
+	for (;;) {
+		const char *end = strchrnul(path, '.');
+		json_t *value = json_object_getn(object, path, end - path);
+
+		if (!*end)
+			return json_is_null(value) ? NULL : value;
+		object = value;
+		path = end + 1;
+	}
+}
+
+json_t *json_count(uint64_t value)
+{
+	if (value > INT64_MAX)
+		return json_real((double)value);
+	return json_integer((json_int_t)value);
+}
+
+json_t *json_measure(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
+void json_print(FILE *file, const json_t *json, unsigned int indent)
+{
+	json_dumpf(json, file, JSON_INDENT(indent) | JSON_REAL_PRECISION(12));
+	fputc('\n', file);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Shorthand for Jansson. */
+#ifndef LWSCALE_CLI_JSON_H
+#define LWSCALE_CLI_JSON_H
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* These take over @value. */
+void put(json_t *object, const char *key, json_t *value);
+void append(json_t *array, json_t *value);
+
+/* The value at a @path like "ops_per_sec.median"; NULL if absent or null. */
+json_t *lookup(const json_t *object, const char *path);
+
+json_t *json_count(uint64_t value);
+
+/* Null unless @value is finite. */
+json_t *json_measure(double value);
+
+/* @indent is 0 for a single line. */
+void json_print(FILE *file, const json_t *json, unsigned int indent);
+
+#endif

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lwscale list: all that the back ends offer. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/catalog.h"
+#include "userspace/cli/commands.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/options.h"
+#include "userspace/cli/param.h"
+#include "userspace/cli/rows.h"
+
+static const struct option_spec specs[] = { { "format", "NAME",
+					      "table (default) or json", 0 },
+					    { "help", NULL, "show this", 'h' },
+					    {} };
+
+static const struct {
+	uint32_t flag;
+	const char *name;
+} lock_flags[] = {
+	{ LWSCALE_LOCK_EXCLUDES, "excludes" },
+	{ LWSCALE_LOCK_SHARED, "shared" },
+	{ LWSCALE_LOCK_RIVAL, "rival" },
+	{ LWSCALE_LOCK_MUST_SLEEP, "must-sleep" },
+	{ LWSCALE_LOCK_NEVER_SLEEPS, "never-sleeps" },
+	{ LWSCALE_LOCK_ATOMIC, "atomic" },
+};
+
+static const char *const counter_types[] = {
+	[LWSCALE_COUNTER_SUM] = "sum",
+	[LWSCALE_COUNTER_MAX] = "max",
+	[LWSCALE_COUNTER_HISTOGRAM] = "histogram",
+};
+
+static json_t *find_named(const json_t *array, const char *name)
+{
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(array, i, item)
+		if (!strcmp(json_string_value(lookup(item, "name")), name))
+			return item;
+	return NULL;
+}
+
+static json_t *add_entry(json_t *array, const struct lwscale_describe *entry)
+{
+	json_t *json = json_object();
+
+	put(json, "name", json_string(entry->name));
+	put(json, "help", json_string(entry->help));
+	append(array, json);
+	return json;
+}
+
+static json_t *add_lock(json_t *locks, const struct lwscale_describe *lock)
+{
+	json_t *json = add_entry(locks, lock), *flags = json_array();
+	json_t *backends = json_array();
+
+	for (size_t i = 0; i < ARRAY_SIZE(lock_flags); i++)
+		if (lock->flags & lock_flags[i].flag)
+			append(flags, json_string(lock_flags[i].name));
+	put(json, "backends", backends);
+	put(json, "bytes", json_count(lock->size));
+	put(json, "flags", flags);
+	return json;
+}
+
+static void add_param(json_t *params, const struct lwscale_describe *param)
+{
+	json_t *json = add_entry(params, param);
+	bool is_choice = param->type == LWSCALE_PARAM_CHOICE;
+	struct text min = param_format(param, param->min);
+	struct text max = param_format(param, param->max);
+
+	if (param->type == LWSCALE_PARAM_STALL)
+		max = text_printf("1:%s",
+				  quantity_format(QUANTITY_TIME,
+						  LWSCALE_STALL_NS(param->max))
+					  .s);
+	put(json, "key", json_string(param_key(param).s));
+	put(json, "type", json_string(param_type_name(param)));
+	put(json, "syntax", json_string(param_placeholder(param)));
+	put(json, "default",
+	    json_string(param_format(param, param->initial).s));
+	put(json, "min", is_choice ? json_null() : json_string(min.s));
+	put(json, "max", is_choice ? json_null() : json_string(max.s));
+}
+
+static void add_scenario(json_t *scenarios, const struct lwscale *lws,
+			 const struct lwscale_describe *scenario)
+{
+	json_t *params = json_array(), *classes = json_array();
+	json_t *json = add_entry(scenarios, scenario);
+	const struct lwscale_describe *entry;
+
+	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_PARAMS,
+				       scenario->index, 0);
+	     entry; entry = next_entry(lws, entry))
+		add_param(params, entry);
+	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_CLASSES,
+				       scenario->index, 0);
+	     entry; entry = next_entry(lws, entry))
+		add_entry(classes, entry);
+	put(json, "params", params);
+	put(json, "classes", classes);
+}
+
+static void add_counter(json_t *counters,
+			const struct lwscale_describe *counter)
+{
+	bool known = counter->type < ARRAY_SIZE(counter_types);
+
+	put(add_entry(counters, counter), "type",
+	    known ? json_string(counter_types[counter->type]) : json_null());
+}
+
+static void add_tables(json_t *list, const struct lwscale *lws,
+		       const char *backend)
+{
+	json_t *scenarios = lookup(list, "scenarios");
+	json_t *counters = lookup(list, "counters");
+	json_t *locks = lookup(list, "locks");
+	const struct lwscale_describe *entry;
+
+	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_LOCKS, 0, 0); entry;
+	     entry = next_entry(lws, entry)) {
+		json_t *lock = find_named(locks, entry->name);
+
+		if (!lock)
+			lock = add_lock(locks, entry);
+		append(lookup(lock, "backends"), json_string(backend));
+	}
+	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_SCENARIOS, 0, 0);
+	     entry; entry = next_entry(lws, entry))
+		if (!find_named(scenarios, entry->name))
+			add_scenario(scenarios, lws, entry);
+	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_COUNTERS, 0, 0);
+	     entry; entry = next_entry(lws, entry))
+		if (!find_named(counters, entry->name))
+			add_counter(counters, entry);
+}
+
+static json_t *isolations_json(const struct lwscale_info *info)
+{
+	json_t *isolations = json_array();
+
+	for (size_t i = 0; i < ARRAY_SIZE(isolation_names); i++)
+		if (info->isolations & 1U << i)
+			append(isolations, json_string(isolation_names[i]));
+	return isolations;
+}
+
+static void add_backend(json_t *list, const char *name)
+{
+	const struct lwscale_info *info = NULL;
+	json_t *json = json_object();
+	struct lwscale *lws;
+
+	if (lwscale_open(name, &lws)) {
+		notice("the locks that only the %s back end has are not listed, since %s",
+		       name, lwscale_error());
+	} else {
+		info = lwscale_get_info(lws);
+		add_tables(list, lws, name);
+	}
+	put(json, "name", json_string(name));
+	put(json, "available", json_boolean(info));
+	put(json, "version", info ? json_string(info->version) : json_null());
+	put(json, "isolations", info ? isolations_json(info) : json_null());
+	append(lookup(list, "backends"), json);
+	lwscale_close(lws);
+}
+
+static bool is_rival(const json_t *lock)
+{
+	json_t *flags = lookup(lock, "flags"), *flag;
+	size_t i;
+
+	json_array_foreach(flags, i, flag)
+		if (!strcmp(json_string_value(flag), "rival"))
+			return true;
+	return false;
+}
+
+/* Our own locks are built into every back end, even one that cannot be asked. */
+static void assume_portable_locks(json_t *list)
+{
+	json_t *backends = lookup(list, "backends"), *backend;
+	json_t *locks = lookup(list, "locks"), *lock;
+	size_t i, j;
+
+	json_array_foreach(backends, i, backend) {
+		if (json_is_true(lookup(backend, "available")))
+			continue;
+		json_array_foreach(locks, j, lock)
+			if (!is_rival(lock))
+				json_array_insert(lookup(lock, "backends"), i,
+						  lookup(backend, "name"));
+	}
+}
+
+static json_t *cell(json_t *value)
+{
+	struct names words = {};
+	json_t *word, *joined;
+	char *text;
+	size_t i;
+
+	if (!json_is_array(value))
+		return json_incref(value);
+	json_array_foreach(value, i, word)
+		names_add(&words, json_string_value(word));
+	text = names_join(&words, ",");
+	joined = *text ? json_string(text) : json_null();
+	free(text);
+	names_free(&words);
+	return joined;
+}
+
+/* @columns is "HEADING=key" for each column, with spaces between. */
+static void print_section(const json_t *items, const char *columns)
+{
+	struct names pairs = names_split(columns, ' ');
+	json_t *rows = json_array(), *item;
+	size_t i;
+
+	json_array_foreach(items, i, item) {
+		json_t *row = json_object();
+
+		for (size_t j = 0; j < pairs.count; j++) {
+			struct names pair = names_split(pairs.words[j], '=');
+
+			put(row, pair.words[0],
+			    cell(json_object_get(item, pair.words[1])));
+			names_free(&pair);
+		}
+		append(rows, row);
+	}
+	rows_print_table(stdout, rows);
+	json_decref(rows);
+	names_free(&pairs);
+}
+
+static void print_list(const json_t *list)
+{
+	json_t *scenarios = lookup(list, "scenarios"), *scenario;
+	size_t i;
+
+	print_section(lookup(list, "backends"),
+		      "BACKEND=name AVAILABLE=available ISOLATIONS=isolations");
+	putchar('\n');
+	print_section(
+		lookup(list, "locks"),
+		"LOCK=name BACKENDS=backends BYTES=bytes DESCRIPTION=help");
+	json_array_foreach(scenarios, i, scenario) {
+		printf("\nScenario %s: %s\n",
+		       json_string_value(lookup(scenario, "name")),
+		       json_string_value(lookup(scenario, "help")));
+		print_section(
+			lookup(scenario, "params"),
+			"PARAMETER=name VALUE=syntax DEFAULT=default MAX=max DESCRIPTION=help");
+	}
+	putchar('\n');
+	print_section(lookup(list, "counters"),
+		      "COUNTER=name TYPE=type DESCRIPTION=help");
+}
+
+static void list_all(enum format format)
+{
+	json_t *list = json_pack("{si s[] s[] s[] s[]}", "format", 1,
+				 "backends", "locks", "scenarios", "counters");
+
+	for (unsigned int i = 0; lwscale_backend_name(i); i++)
+		add_backend(list, lwscale_backend_name(i));
+	assume_portable_locks(list);
+	if (format == FORMAT_JSON)
+		json_print(stdout, list, 1);
+	else
+		print_list(list);
+	json_decref(list);
+}
+
+enum status list_command(int argc, char **argv)
+{
+	struct options options;
+
+	options_parse(&options, specs, argc, argv);
+	options_check(&options, NULL, 0);
+	if (options_has(&options, "help")) {
+		puts("Usage: lwscale list [OPTION]...\n\n"
+		     "Shows the back ends, locks, scenarios, parameters and counters.\n");
+		options_print_help(specs);
+	} else {
+		list_all(choose("table|json", "format",
+				options_get(&options, "format", "table")));
+	}
+	options_free(&options);
+	return STATUS_DONE;
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * lwscale: how do these locks behave on this machine, and why?
+ *
+ * setlocale() is never called, so numbers look the same everywhere.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "uapi/lwscale.h"
+#include "userspace/cli/commands.h"
+#include "userspace/cli/names.h"
+
+static enum status help_command(int argc, char **argv);
+
+static const struct command {
+	const char *name;
+	enum status (*main)(int argc, char **argv);
+	const char *help;
+} commands[] = {
+	{ "run", run_command, "measure locks in a contention scenario" },
+	{ "list", list_command,
+	  "show the locks, scenarios, parameters and counters" },
+	{ "stats", stats_command,
+	  "show the module's totals since it was loaded" },
+	{ "help", help_command, "show this, or a command's options" },
+};
+
+static const struct command *find_command(const char *name)
+{
+	struct names names = {};
+	unsigned int index;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		names_add(&names, commands[i].name);
+	index = names_choose(&names, "command", name);
+	names_free(&names);
+	return &commands[index];
+}
+
+static void print_usage(FILE *file)
+{
+	fputs("Usage: lwscale COMMAND [OPTION]...\n"
+	      "       lwscale --version\n\n"
+	      "Measures PostgreSQL's spinlocks and LWLocks under contention.\n\n",
+	      file);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(file, "  %-7s%s\n", commands[i].name, commands[i].help);
+	fputs("\nTo try it without the module:\n"
+	      "  lwscale run --backend native --lock lw-tas-spin,lw-cas --workers 1,2\n",
+	      file);
+}
+
+static enum status help_command(int argc, char **argv)
+{
+	if (argc > 1 && argv[1][0] != '-') {
+		argv[0] = argv[1];
+		argv[1] = "--help";
+		return find_command(argv[0])->main(argc, argv);
+	}
+	print_usage(stdout);
+	return STATUS_DONE;
+}
+
+static enum status dispatch(int argc, char **argv)
+{
+	if (argc < 1) {
+		print_usage(stderr);
+		return STATUS_USAGE;
+	}
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
+		puts("lwscale " LWSCALE_VERSION);
+		return STATUS_DONE;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h"))
+		return help_command(argc, argv);
+	if (argv[0][0] == '-')
+		die(STATUS_USAGE,
+		    "expected a command before '%s', as in 'lwscale run'; see 'lwscale help'",
+		    argv[0]);
+	return find_command(argv[0])->main(argc, argv);
+}
+
+/* A closed stream's number must not go to the device, or to a result file. */
+static void reserve_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			exit(STATUS_FAILED);
+}
+
+static void *json_allocate(size_t size)
+{
+	return must(malloc(size));
+}
+
+int main(int argc, char **argv)
+{
+	enum status status;
+
+	reserve_standard_streams();
+	json_set_alloc_funcs(json_allocate, free);
+	status = dispatch(argc - 1, argv + 1);
+	if (fflush(stdout) || ferror(stdout))
+		die(STATUS_FAILED, "cannot write standard output: %s",
+		    strerror(errno));
+	return status;
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/measure.h"
+#include "userspace/cli/progress.h"
+#include "userspace/cli/util.h"
+
+/* A debugger or the freezer interrupts a run without any SIGCONT. */
+#define MAX_UNEXPLAINED_INTERRUPTS 10
+
+/* Shared with the signal handler. */
+static struct lwscale *_Atomic running;
+static atomic_bool interrupted, continued;
+
+static void on_signal(int number)
+{
+	struct lwscale *lws = running;
+
+	if (number == SIGCONT)
+		continued = true;
+	else
+		interrupted = true;
+	if (lws)
+		lwscale_stop(lws);
+}
+
+static void catch_signals(void)
+{
+	struct sigaction action = {
+		.sa_handler = on_signal,
+		.sa_flags = SA_RESTART,
+	};
+	struct sigaction hangup;
+
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	sigaction(SIGCONT, &action, NULL);
+	/* Respect nohup. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &action, NULL);
+}
+
+/* Time spent suspended would pass for a slow lock, so such a run is redone. */
+static int run_undisturbed(struct lwscale *lws, const struct lwscale_spec *spec,
+			   struct progress *progress, const char *label,
+			   struct lwscale_result **result)
+{
+	unsigned int unexplained = 0;
+
+	while (!interrupted) {
+		int err;
+
+		continued = false;
+		progress_begin_run(progress, label);
+		err = lwscale_run(lws, spec, result);
+		if (!continued && err != -EINTR) {
+			/* A signal between two runs cancels the second. */
+			if (err == -ECANCELED)
+				continue;
+			return err;
+		}
+
+		lwscale_result_free(*result);
+		if (!continued && ++unexplained > MAX_UNEXPLAINED_INTERRUPTS)
+			return err;
+		if (!interrupted)
+			notice("the process was suspended during a run; redoing that repeat");
+	}
+	return -ECANCELED;
+}
+
+static void add_repeat(const struct lwscale *lws, struct point *point,
+		       const struct lwscale_spec *spec,
+		       const struct lwscale_result *result)
+{
+	const struct lwscale_describe *counter = NULL;
+	const struct lwscale_record *record;
+	struct repeat repeat = {
+		.seed = spec->seed,
+		.worker_ops = xcalloc(spec->workers, sizeof(uint64_t)),
+	};
+
+	for (size_t i = 0; (record = lwscale_result_record(result, i)); i++) {
+		if (!counter || counter->index != record->counter)
+			counter = lwscale_get_entry(lws, LWSCALE_TABLE_COUNTERS,
+						    0, record->counter);
+		tally_add(&point->tally, counter, record);
+		if (counter->type == LWSCALE_COUNTER_HISTOGRAM)
+			continue;
+		tally_add(&repeat.tally, counter, record);
+		if (!strcmp(counter->name, "ops"))
+			repeat.worker_ops[record->worker] += record->value;
+	}
+	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
+				       sizeof(repeat));
+	point->repeats[point->nr_repeats++] = repeat;
+}
+
+static bool measure_point(const struct sweep *sweep, struct point *point,
+			  struct progress *progress)
+{
+	char *label = point_label(sweep, point);
+	struct lwscale_result *result;
+	struct point_spec run;
+	int err;
+
+	point_spec(sweep, point, &run);
+	run.spec.seed = sweep_seed(sweep, point->nr_repeats);
+	if (progress->done + 1 < progress->runs)
+		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
+	if (progress->visible) {
+		run.spec.tick = progress_draw;
+		run.spec.context = progress;
+	}
+
+	err = run_undisturbed(sweep->lws, &run.spec, progress, label, &result);
+	if (!err) {
+		add_repeat(sweep->lws, point, &run.spec, result);
+		lwscale_result_free(result);
+		progress_end_run(progress);
+	} else if (interrupted) {
+		notice("interrupted after %zu of %zu runs", progress->done,
+		       progress->runs);
+	} else if (err == -EBUSY) {
+		notice("the module is busy with another run; wait for that to end");
+	} else {
+		notice("%s (at %s)", lwscale_error(), label);
+	}
+	free(run.cpus);
+	free(label);
+	return !err;
+}
+
+bool measure_sweep(struct sweep *sweep)
+{
+	uint64_t run_ns = sweep->common.warmup_ns + sweep->common.duration_ns;
+	size_t runs = sweep->nr_points * sweep->repeats;
+	struct progress progress;
+	bool going = true;
+
+	progress_init(&progress, runs, (double)run_ns / 1e9);
+	running = sweep->lws;
+	catch_signals();
+
+	for (unsigned int repeat = 0; going && repeat < sweep->repeats;
+	     repeat++)
+		for (size_t turn = 0; going && turn < sweep->nr_points; turn++)
+			going = measure_point(sweep,
+					      sweep_turn(sweep, repeat, turn),
+					      &progress);
+
+	running = NULL;
+	status_line("");
+	return going;
+}

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "userspace/cli/output.h"
+#include "userspace/cli/util.h"
+
+/* As in the kernel's own path walk. */
+#define MAX_LINKS 40
+
+static char *sibling(const char *path, const char *name)
+{
+	const char *slash = strrchr(path, '/');
+
+	return xasprintf("%.*s%s", slash ? (int)(slash - path) + 1 : 0, path,
+			 name);
+}
+
+/* Unlike realpath(), this follows a link to a file that is yet to be made. */
+static char *follow_links(const char *start)
+{
+	char *path = must(strdup(start));
+
+	for (int i = 0; i < MAX_LINKS; i++) {
+		char target[PATH_MAX] = "", *next;
+
+		if (readlink(path, target, sizeof(target) - 1) < 0)
+			break;
+		next = sibling(target[0] == '/' ? "" : path, target);
+		free(path);
+		path = next;
+	}
+	return path;
+}
+
+static bool is_open_as(const struct stat *file, int fd)
+{
+	struct stat other;
+
+	return !fstat(fd, &other) && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
+/* Devices, pipes, and names for descriptors, whatever those lead to. */
+static bool is_stream(const char *path, const struct stat *file)
+{
+	return !S_ISREG(file->st_mode) || !strncmp(path, "/dev/fd/", 8) ||
+	       !strncmp(path, "/proc/", 6);
+}
+
+/* Creates an empty file beside @path. The caller frees @name. */
+static int create_temporary(const char *path, char **name)
+{
+	*name = sibling(path, ".lwscale-XXXXXX");
+	return mkostemp(*name, O_CLOEXEC);
+}
+
+static _Noreturn void refuse(const char *path)
+{
+	die(STATUS_USAGE, "cannot write %s: %s; give -o another file", path,
+	    strerror(errno));
+}
+
+/* The trial file goes at once, so that SIGKILL leaves nothing behind. */
+static void prepare_file(struct output *output, const char *path)
+{
+	char *trial;
+	int fd;
+
+	output->path = follow_links(path);
+	if (access(output->path, W_OK) && errno != ENOENT)
+		refuse(path);
+	fd = create_temporary(output->path, &trial);
+	if (fd < 0)
+		refuse(path);
+	close(fd);
+	unlink(trial);
+	free(trial);
+}
+
+void output_open(struct output *output, const char *path)
+{
+	struct stat file;
+	bool exists;
+
+	*output = (struct output){ "standard output", NULL, STDOUT_FILENO };
+	if (!path || !strcmp(path, "-"))
+		return;
+	exists = !stat(path, &file);
+	if (exists && is_open_as(&file, STDOUT_FILENO))
+		return;
+
+	output->name = path;
+	if (exists && is_open_as(&file, STDERR_FILENO))
+		output->fd = STDERR_FILENO;
+	else if (exists && is_stream(path, &file))
+		output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	else
+		prepare_file(output, path);
+	if (output->fd < 0)
+		refuse(path);
+}
+
+static int write_all(int fd, const char *data, size_t size)
+{
+	while (size) {
+		ssize_t written = write(fd, data, size);
+
+		if (written < 0)
+			return -errno;
+		data += written;
+		size -= written;
+	}
+	return 0;
+}
+
+/* Gives @fd the permissions that writing to @path in place would have left. */
+static void inherit_permissions(int fd, const char *path)
+{
+	mode_t mask = umask(0);
+	struct stat old;
+
+	umask(mask);
+	if (stat(path, &old))
+		old.st_mode = 0666 & ~mask;
+	else if (fchown(fd, old.st_uid, old.st_gid))
+		old.st_mode &= ~mask; /* it is ours now, in another group */
+	fchmod(fd, old.st_mode & 0777);
+}
+
+static int replace_file(const char *path, const char *data, size_t size)
+{
+	char *temporary;
+	int fd = create_temporary(path, &temporary);
+	int err = fd < 0 ? -errno : 0;
+
+	if (fd >= 0) {
+		inherit_permissions(fd, path);
+		err = write_all(fd, data, size);
+		if (!err && fsync(fd))
+			err = -errno;
+		if (close(fd) && !err)
+			err = -errno;
+		if (!err && rename(temporary, path))
+			err = -errno;
+		if (err)
+			unlink(temporary);
+	}
+	free(temporary);
+	return err;
+}
+
+bool output_write(struct output *output, const char *data, size_t size)
+{
+	int err;
+
+	/* Past ulimit -f, get an error and clean up instead of being killed. */
+	signal(SIGXFSZ, SIG_IGN);
+	if (output->path)
+		err = replace_file(output->path, data, size);
+	else
+		err = write_all(output->fd, data, size);
+	if (err)
+		notice("cannot write %s: %s", output->name, strerror(-err));
+
+	/* The sweep may have taken hours. */
+	if (err && output->path) {
+		notice("writing the result to standard output instead");
+		write_all(STDOUT_FILENO, data, size);
+	}
+	if (output->fd > STDERR_FILENO)
+		close(output->fd);
+	free(output->path);
+	return !err;
+}

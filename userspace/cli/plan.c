@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/catalog.h"
+#include "userspace/cli/param.h"
+#include "userspace/cli/plan.h"
+#include "userspace/cli/util.h"
+
+#define MAX_DEFAULT_WARMUP (100 * NS_PER_MS)
+
+/* The items of a comma list; none if the option and @fallback are absent. */
+static struct names get_list(const struct options *options, const char *key,
+			     const char *fallback)
+{
+	const char *text = options_get(options, key, fallback);
+	struct names items = {};
+
+	if (!text)
+		return items;
+	items = names_split(text, ',');
+	if (items.count > MAX_POINTS)
+		die(STATUS_USAGE,
+		    "--%s has %zu values, and a sweep may have %d points", key,
+		    items.count, MAX_POINTS);
+	if (names_find(&items, "") >= 0)
+		die(STATUS_USAGE,
+		    "--%s '%s': the list has an empty item; remove the extra comma",
+		    key, text);
+	return items;
+}
+
+static uint64_t get_number(const struct options *options, const char *key,
+			   enum quantity quantity, uint64_t min, uint64_t max,
+			   uint64_t fallback)
+{
+	const char *text = options_get(options, key, NULL);
+
+	if (!text)
+		return fallback;
+	if (strchr(text, ','))
+		die(STATUS_USAGE, "--%s '%s': takes one value, not a list", key,
+		    text);
+	return parse_in_range(key, text, quantity, min, max);
+}
+
+static void plan_words(struct axis *axis, const struct options *options,
+		       const char *key, const char *const *words, size_t count,
+		       unsigned int fallback)
+{
+	struct names items = get_list(options, key, NULL), known = {};
+
+	for (size_t i = 0; i < count; i++)
+		names_add(&known, words[i]);
+	for (size_t i = 0; i < items.count; i++)
+		axis_add(axis, names_choose(&known, key, items.words[i]));
+	if (!items.count)
+		axis_add(axis, fallback);
+	names_free(&known);
+	names_free(&items);
+}
+
+static void plan_scenario(struct sweep *sweep, const struct options *options)
+{
+	const struct names *operands = &options->operands;
+	struct names params;
+
+	sweep->scenario =
+		catalog_scenario(sweep->lws, operands->count ?
+						     operands->words[0] :
+						     DEFAULT_SCENARIO);
+	params = catalog_names(sweep->lws, LWSCALE_TABLE_PARAMS,
+			       sweep->scenario->index);
+	options_check(options, &params, 1);
+	if (params.count > LWSCALE_MAX_SETTINGS)
+		die(STATUS_FAILED, "this scenario needs a newer lwscale");
+	sweep->nr_axes = AXIS_PARAMS + params.count;
+	names_free(&params);
+
+	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++) {
+		const struct lwscale_describe *param = sweep_param(sweep, axis);
+		struct names items = get_list(options, param->name, NULL);
+
+		for (size_t i = 0; i < items.count; i++)
+			axis_add(&sweep->axes[axis],
+				 param_parse(param, items.words[i]));
+		if (!items.count)
+			axis_add(&sweep->axes[axis], param->initial);
+		names_free(&items);
+	}
+}
+
+static void plan_runs(struct sweep *sweep, const struct options *options)
+{
+	uint64_t longest = lwscale_get_info(sweep->lws)->max_duration_ns;
+	struct lwscale_spec *common = &sweep->common;
+	uint64_t warmup;
+
+	common->duration_ns = get_number(options, "duration", QUANTITY_TIME, 1,
+					 longest, NS_PER_SEC);
+	warmup = common->duration_ns / 10;
+	if (warmup > MAX_DEFAULT_WARMUP)
+		warmup = MAX_DEFAULT_WARMUP;
+	common->warmup_ns = get_number(options, "warmup", QUANTITY_TIME, 0,
+				       longest, warmup);
+	common->window_ns =
+		get_number(options, "window", QUANTITY_TIME, 0, longest, 0);
+	common->seed =
+		get_number(options, "seed", QUANTITY_COUNT, 0, INT64_MAX, 1);
+	sweep->repeats = get_number(options, "repeat", QUANTITY_COUNT, 1,
+				    MAX_REPEATS, 5);
+	if (options_has(options, "verify"))
+		common->flags |= LWSCALE_RUN_VERIFY;
+}
+
+static void plan_workers(struct sweep *sweep, const struct options *options)
+{
+	uint32_t most = lwscale_get_info(sweep->lws)->max_workers;
+	struct names items = get_list(options, "workers", NULL);
+	struct axis *axis = &sweep->axes[AXIS_WORKERS];
+	struct machine *machine = &sweep->machine;
+
+	machine_load(machine, options_get(options, "cpus", NULL));
+	for (size_t i = 0; i < items.count; i++)
+		axis_add(axis, parse_in_range("workers", items.words[i],
+					      QUANTITY_COUNT, 1, most));
+	if (!items.count)
+		axis_add(axis,
+			 machine->nr_cpus < most ? machine->nr_cpus : most);
+	names_free(&items);
+
+	plan_words(&sweep->axes[AXIS_PLACEMENT], options, "placement",
+		   placement_names, NR_PLACEMENTS, PLACEMENT_CORES);
+}
+
+static void plan_memory(struct sweep *sweep, const struct options *options)
+{
+	const char *text = options_get(options, "mem-node", NULL);
+	uint64_t node;
+
+	if (!text)
+		return;
+	if (!strcmp(text, "interleave")) {
+		sweep->common.mem_policy = LWSCALE_MEM_INTERLEAVE;
+		return;
+	}
+	if (quantity_parse(QUANTITY_COUNT, text, &node) || node > INT32_MAX)
+		die(STATUS_USAGE,
+		    "--mem-node '%s': expected a NUMA node's number, or 'interleave'",
+		    text);
+	machine_check_node(&sweep->machine, node);
+	sweep->common.mem_policy = LWSCALE_MEM_BIND;
+	sweep->common.mem_node = node;
+}
+
+static void check_isolations(const struct sweep *sweep)
+{
+	uint32_t offered = lwscale_get_info(sweep->lws)->isolations;
+	const struct axis *axis = &sweep->axes[AXIS_ISOLATION];
+	bool windows = false;
+
+	for (size_t i = 0; i < axis->count; i++) {
+		uint64_t isolation = axis->values[i];
+
+		if (!(offered & 1U << isolation))
+			die(STATUS_USAGE,
+			    "the %s back end does not offer isolation '%s' here; 'lwscale list' shows what each back end has",
+			    sweep->backend, isolation_names[isolation]);
+		windows |= isolation_has_windows(isolation);
+	}
+	if (sweep->common.window_ns && !windows)
+		die(STATUS_USAGE, "--window needs --isolation preempt or irq");
+}
+
+static const struct lwscale_describe *name_lock(struct sweep *sweep,
+						const char *name)
+{
+	const struct lwscale_describe *lock;
+
+	lock = catalog_lock(sweep->lws, sweep->backend, name);
+	axis_add(&sweep->axes[AXIS_LOCK], lock->index);
+	axis_add(&sweep->named_locks, lock->index);
+	return lock;
+}
+
+static void plan_locks(struct sweep *sweep, const struct options *options)
+{
+	const char *baseline = options_get(options, "baseline", NULL);
+	struct names items = get_list(options, "lock", "lw-cas");
+	const struct lwscale_describe *lock;
+
+	for (size_t i = 0; i < items.count; i++) {
+		if (strcmp(items.words[i], "all") != 0) {
+			name_lock(sweep, items.words[i]);
+			continue;
+		}
+		for (lock = lwscale_get_entry(sweep->lws, LWSCALE_TABLE_LOCKS,
+					      0, 0);
+		     lock; lock = next_entry(sweep->lws, lock))
+			if (lock->flags & LWSCALE_LOCK_EXCLUDES)
+				axis_add(&sweep->axes[AXIS_LOCK], lock->index);
+	}
+	names_free(&items);
+
+	if (baseline && strchr(baseline, ','))
+		die(STATUS_USAGE, "--baseline '%s': takes one lock, not a list",
+		    baseline);
+	if (baseline)
+		sweep->baseline = name_lock(sweep, baseline);
+}
+
+/* Returns NULL, or why the native back end is standing in. */
+static char *open_backend(struct sweep *sweep, const struct options *options)
+{
+	struct names backends = catalog_backends();
+	const char *name = options_get(options, "backend", "kernel");
+	char *error;
+
+	sweep->backend =
+		lwscale_backend_name(names_choose(&backends, "back end", name));
+	names_free(&backends);
+	if (!lwscale_open(sweep->backend, &sweep->lws))
+		return NULL;
+	error = must(strdup(lwscale_error()));
+	sweep->lws = catalog_open_native();
+	return error;
+}
+
+void plan_sweep(struct sweep *sweep, const struct options *options)
+{
+	char *unavailable;
+
+	*sweep = (struct sweep){};
+	unavailable = open_backend(sweep, options);
+
+	/* Mistakes in these are worth knowing before one loads a module. */
+	plan_scenario(sweep, options);
+	plan_runs(sweep, options);
+	plan_workers(sweep, options);
+	plan_memory(sweep, options);
+	plan_words(&sweep->axes[AXIS_ISOLATION], options, "isolation",
+		   isolation_names, ARRAY_SIZE(isolation_names),
+		   lwscale_get_info(sweep->lws)->default_isolation);
+	if (unavailable)
+		die(STATUS_FAILED,
+		    "%s; or measure on ordinary threads with --backend native",
+		    unavailable);
+
+	check_isolations(sweep);
+	plan_locks(sweep, options);
+	sweep_expand(sweep);
+}

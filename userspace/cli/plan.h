@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* From options to a sweep. Both calls die on anything that would not run. */
+#ifndef LWSCALE_CLI_PLAN_H
+#define LWSCALE_CLI_PLAN_H
+
+#include "userspace/cli/options.h"
+#include "userspace/cli/sweep.h"
+
+#define DEFAULT_SCENARIO "micro"
+
+/* Opens the back end, and makes the points. */
+void plan_sweep(struct sweep *sweep, const struct options *options);
+
+/* Puts every point to the back end; drops those that "--lock all" may skip. */
+void validate_sweep(struct sweep *sweep);
+
+#endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "userspace/cli/progress.h"
+#include "userspace/cli/util.h"
+
+static const char full[] = "####################";
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static size_t terminal_width(void)
+{
+	struct winsize size;
+
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) || !size.ws_col)
+		return 80;
+	return size.ws_col;
+}
+
+void progress_init(struct progress *progress, size_t runs, double run_seconds)
+{
+	*progress = (struct progress){
+		.visible = isatty(STDERR_FILENO),
+		.runs = runs,
+		.run_seconds = run_seconds,
+	};
+}
+
+void progress_begin_run(struct progress *progress, const char *label)
+{
+	progress->label = label;
+	progress->run_started = now();
+	progress_draw(progress);
+}
+
+void progress_end_run(struct progress *progress)
+{
+	double took = now() - progress->run_started;
+
+	progress->done++;
+	progress->run_seconds +=
+		(took - progress->run_seconds) / (double)progress->done;
+}
+
+void progress_draw(void *context)
+{
+	const struct progress *progress = context;
+	double runs = (double)progress->runs, done = (double)progress->done;
+	int bar = sizeof(full) - 1;
+	char line[160];
+	size_t width;
+	long left;
+
+	if (!progress->visible)
+		return;
+	done += fmin((now() - progress->run_started) / progress->run_seconds,
+		     1);
+	left = lround(ceil((runs - done) * progress->run_seconds));
+
+	/* A line that wrapped could not be drawn over. */
+	width = terminal_width();
+	snprintf(line, width < sizeof(line) ? width : sizeof(line),
+		 "[%-*.*s] run %zu/%zu, %ld:%02ld left  %s", bar,
+		 (int)(bar * done / runs), full, progress->done + 1,
+		 progress->runs, left / 60, left % 60, progress->label);
+	status_line(line);
+}

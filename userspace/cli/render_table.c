@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What all points share goes in a heading, and what varies in the columns. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/json.h"
+#include "userspace/cli/names.h"
+#include "userspace/cli/render.h"
+#include "userspace/cli/rows.h"
+#include "userspace/cli/units.h"
+#include "userspace/cli/util.h"
+
+static const char *string_at(const json_t *object, const char *path)
+{
+	const char *string = json_string_value(lookup(object, path));
+
+	return string ? string : "unknown";
+}
+
+static double number_at(const json_t *object, const char *path)
+{
+	return json_number_value(lookup(object, path));
+}
+
+static struct text time_at(const json_t *object, const char *path)
+{
+	return quantity_format(QUANTITY_TIME,
+			       json_integer_value(lookup(object, path)));
+}
+
+static bool varies(const json_t *points, const char *path)
+{
+	json_t *first = lookup(json_array_get(points, 0), path), *point;
+	size_t i;
+
+	json_array_foreach(points, i, point) {
+		json_t *value = lookup(point, path);
+
+		if (value != first && !json_equal(value, first))
+			return true;
+	}
+	return false;
+}
+
+static bool is_time(const char *path)
+{
+	const char *suffix = strrchr(path, '_');
+
+	return suffix && !strcmp(suffix, "_ns");
+}
+
+/* From a setting's path back to its option. */
+static struct text setting_name(const char *path)
+{
+	const char *dot = strchr(path, '.');
+	struct text name = text_printf("%s", dot ? dot + 1 : path);
+
+	if (is_time(name.s))
+		*strrchr(name.s, '_') = '\0';
+	for (char *c = name.s; *c; c++)
+		if (*c == '_')
+			*c = '-';
+	return name;
+}
+
+static struct text setting_text(const json_t *point, const char *path)
+{
+	json_t *value = lookup(point, path);
+
+	if (json_is_string(value))
+		return text_printf("%s", json_string_value(value));
+	if (json_is_object(value) && number_at(value, "probability"))
+		return text_printf("%.9g:%s", number_at(value, "probability"),
+				   time_at(value, "time_ns").s);
+	if (is_time(path))
+		return time_at(point, path);
+	return text_printf("%.15g", json_number_value(value));
+}
+
+static struct names setting_paths(const json_t *point)
+{
+	struct names paths =
+		names_split("isolation placement mem_node window_ns", ' ');
+	json_t *params = lookup(point, "params"), *value;
+	const char *key;
+
+	json_object_foreach(params, key, value)
+		names_add(&paths, text_printf("params.%s", key).s);
+	return paths;
+}
+
+/* Prints the settings that are shared and not zero; returns those swept. */
+static struct names print_settings(FILE *file, const json_t *points)
+{
+	json_t *first = json_array_get(points, 0);
+	struct names paths = setting_paths(first), swept = {};
+
+	fprintf(file, "duration %s", time_at(first, "duration_ns").s);
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *path = paths.words[i];
+		struct text value = setting_text(first, path);
+		bool is_param = strchr(path, '.');
+
+		if (varies(points, path))
+			names_add(&swept, path);
+		else if (is_param ? strcmp(value.s, "0") != 0 :
+				    !!lookup(first, path))
+			fprintf(file, ", %s %s", setting_name(path).s, value.s);
+	}
+	fputs("\n\n", file);
+	names_free(&paths);
+	return swept;
+}
+
+static void print_origin(FILE *file, const json_t *result, const json_t *point)
+{
+	const char *timing = string_at(point, "timing");
+
+	fprintf(file, "%s on the %s back end, %s%s\n",
+		string_at(point, "scenario"), string_at(point, "backend"),
+		timing,
+		strcmp(timing, "emulated") ?
+			"" :
+			": these timings say nothing about real hardware");
+	fprintf(file, "%s, Linux %s, preemption %s\n",
+		string_at(result, "environment.cpu"),
+		string_at(result, "environment.kernel"),
+		string_at(result, "environment.preemption"));
+}
+
+static struct text round_ratio(double ratio)
+{
+	return text_printf("%.*fx", ratio < 0.1 ? 4 : 2, ratio);
+}
+
+static struct text round_share(double share)
+{
+	return text_printf("%.2f", share);
+}
+
+static struct text round_count(double count)
+{
+	return text_printf("%.0f", count);
+}
+
+static void put_cell(json_t *row, const char *column, const json_t *value,
+		     struct text (*format)(double))
+{
+	if (value)
+		put(row, column,
+		    json_string(format(json_number_value(value)).s));
+	else
+		put(row, column, json_null());
+}
+
+static json_t *interval_cell(const json_t *estimate,
+			     struct text (*format)(double))
+{
+	if (!lookup(estimate, "low"))
+		return json_null();
+	return json_sprintf("%s..%s", format(number_at(estimate, "low")).s,
+			    format(number_at(estimate, "high")).s);
+}
+
+static json_t *sockets_cell(const json_t *sockets)
+{
+	struct names parts = {};
+	json_t *socket, *cell;
+	char *text;
+	size_t i;
+
+	if (json_array_size(sockets) < 2)
+		return json_null();
+	json_array_foreach(sockets, i, socket) {
+		double rate = number_at(socket, "ops_per_sec.median");
+
+		names_add(&parts,
+			  text_printf("%.0f:%s", number_at(socket, "socket"),
+				      round_rate(rate).s)
+				  .s);
+	}
+	text = names_join(&parts, " ");
+	cell = json_string(text);
+	free(text);
+	names_free(&parts);
+	return cell;
+}
+
+static void put_settings(json_t *row, const json_t *point,
+			 const struct names *swept)
+{
+	for (size_t i = 0; i < swept->count; i++) {
+		struct text column = setting_name(swept->words[i]);
+
+		for (char *c = column.s; *c; c++)
+			*c = (char)toupper((unsigned char)*c);
+		put(row, column.s,
+		    json_string(setting_text(point, swept->words[i]).s));
+	}
+	put_cell(row, "WORKERS", lookup(point, "workers"), round_count);
+	put(row, "LOCK", json_string(string_at(point, "lock")));
+}
+
+/* What a delay really took is of interest if one was asked for. */
+static json_t *achieved(const json_t *point, const char *key)
+{
+	if (!number_at(lookup(point, "params"), key))
+		return NULL;
+	return lookup(lookup(point, "achieved"), key);
+}
+
+static void put_figures(json_t *row, const json_t *point)
+{
+	json_t *rate = lookup(point, "ops_per_sec");
+	json_t *ratio = lookup(point, "ratio");
+	bool is_baseline =
+		json_equal(lookup(point, "lock"), lookup(point, "baseline"));
+
+	put_cell(row, "OPS/S", lookup(rate, "median"), round_rate);
+	put(row, "INTERVAL", interval_cell(rate, round_rate));
+	put_cell(row, "RATIO", lookup(ratio, "median"), round_ratio);
+	put(row, "RATIO-INTERVAL",
+	    interval_cell(is_baseline ? NULL : ratio, round_ratio));
+	put_cell(row, "S-WAIT-P99", lookup(point, "wait_ns.shared.p99"),
+		 round_time);
+	put_cell(row, "X-WAIT-P99", lookup(point, "wait_ns.exclusive.p99"),
+		 round_time);
+	put_cell(row, "HELD", achieved(point, "hold_ns"), round_time);
+	put_cell(row, "THOUGHT", achieved(point, "think_ns"), round_time);
+	put_cell(row, "MIN-SHARE", lookup(point, "min_share"), round_share);
+	put_cell(row, "PREEMPTED", lookup(point, "preemptions"), round_count);
+	put_cell(row, "HOLDING", lookup(point, "holder_preemptions"),
+		 round_count);
+	put_cell(row, "VIOLATIONS", lookup(point, "violations"), round_count);
+	put(row, "BY-SOCKET", sockets_cell(lookup(point, "sockets")));
+}
+
+static json_t *confidence_cell(const json_t *point)
+{
+	json_t *confidence = lookup(point, "ops_per_sec.confidence");
+
+	if (!confidence)
+		return json_null();
+	return json_sprintf("%.4g%%", 100 * json_number_value(confidence));
+}
+
+static void print_method(FILE *file, const json_t *point, bool uneven)
+{
+	double confidence = number_at(point, "ops_per_sec.confidence");
+
+	if (uneven)
+		fputs("\nMedians of the repeats, with confidence intervals.\n",
+		      file);
+	else if (confidence)
+		fprintf(file,
+			"\nMedians of %.0f repeats, with %.4g%% confidence intervals.\n",
+			number_at(point, "repeats"), 100 * confidence);
+	else
+		fputs("\nOne repeat, so no confidence intervals.\n", file);
+	if (lookup(point, "baseline"))
+		fprintf(file, "Ratios are to %s, repeat by repeat.\n",
+			string_at(point, "baseline"));
+}
+
+void render_table(FILE *file, const json_t *result)
+{
+	json_t *points = lookup(result, "results"), *point;
+	json_t *first = json_array_get(points, 0), *rows = json_array();
+	bool uneven = varies(points, "repeats");
+	struct names swept;
+	size_t i;
+
+	print_origin(file, result, first);
+	swept = print_settings(file, points);
+	json_array_foreach(points, i, point) {
+		json_t *row = json_object();
+
+		put_settings(row, point, &swept);
+		put_figures(row, point);
+		if (uneven) {
+			put_cell(row, "REPEATS", lookup(point, "repeats"),
+				 round_count);
+			put(row, "CONFIDENCE", confidence_cell(point));
+		}
+		append(rows, row);
+	}
+	rows_print_table(file, rows);
+	print_method(file, first, uneven);
+	if (json_is_true(lookup(result, "interrupted")))
+		fputs("The sweep was interrupted: points or repeats are missing.\n",
+		      file);
+	names_free(&swept);
+	json_decref(rows);
+}

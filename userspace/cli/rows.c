@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <ctype.h>
+#include <libsmartcols.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/names.h"
+#include "userspace/cli/rows.h"
+#include "userspace/cli/util.h"
+
+static struct names columns_of(const json_t *rows)
+{
+	struct names columns = {};
+	json_t *row, *value;
+	const char *key;
+	size_t i;
+
+	json_array_foreach(rows, i, row)
+		json_object_foreach(row, key, value)
+			if (names_find(&columns, key) < 0)
+				names_add(&columns, key);
+	return columns;
+}
+
+/* NULL for a cell that is absent or null. The caller frees. */
+static char *cell_text(const json_t *rows, size_t row, const char *column)
+{
+	json_t *value = json_object_get(json_array_get(rows, row), column);
+
+	if (!value || json_is_null(value))
+		return NULL;
+	if (json_is_string(value))
+		return must(strdup(json_string_value(value)));
+	return must(
+		json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)));
+}
+
+static void add_column(struct libscols_table *table, const json_t *rows,
+		       const char *name)
+{
+	size_t count = json_array_size(rows);
+	bool empty = true, numeric = true;
+	struct libscols_column *column;
+
+	for (size_t i = 0; i < count; i++) {
+		char *text = cell_text(rows, i, name);
+
+		empty &= !text;
+		numeric &= !text || isdigit((unsigned char)*text);
+		free(text);
+	}
+	if (empty)
+		return;
+
+	column = must(scols_table_new_column(table, name, 0,
+					     numeric ? SCOLS_FL_RIGHT : 0));
+	for (size_t i = 0; i < count; i++) {
+		char *text = cell_text(rows, i, name);
+
+		if (i == scols_table_get_nlines(table))
+			must(scols_table_new_line(table, NULL));
+		scols_line_set_column_data(scols_table_get_line(table, i),
+					   column, text ? text : "-");
+		free(text);
+	}
+}
+
+void rows_print_table(FILE *file, const json_t *rows)
+{
+	struct libscols_table *table = must(scols_new_table());
+	struct names columns = columns_of(rows);
+
+	scols_table_set_stream(table, file);
+	scols_table_set_column_separator(table, "  ");
+	/* A line that wraps is better than a number that is cut. */
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+	for (size_t i = 0; i < columns.count; i++)
+		add_column(table, rows, columns.words[i]);
+	scols_print_table(table);
+	scols_unref_table(table);
+	names_free(&columns);
+}
+
+static void print_field(FILE *file, const char *text, bool last)
+{
+	if (strpbrk(text, ",\"\r\n")) {
+		fputc('"', file);
+		for (; *text; text++) {
+			if (*text == '"')
+				fputc('"', file);
+			fputc(*text, file);
+		}
+		fputc('"', file);
+	} else {
+		fputs(text, file);
+	}
+	fputc(last ? '\n' : ',', file);
+}
+
+void rows_print_csv(FILE *file, const json_t *rows, bool header)
+{
+	struct names columns = columns_of(rows);
+
+	for (size_t i = 0; header && i < columns.count; i++)
+		print_field(file, columns.words[i], i + 1 == columns.count);
+	for (size_t row = 0; row < json_array_size(rows); row++) {
+		for (size_t i = 0; i < columns.count; i++) {
+			char *text = cell_text(rows, row, columns.words[i]);
+
+			print_field(file, text ? text : "",
+				    i + 1 == columns.count);
+			free(text);
+		}
+	}
+	names_free(&columns);
+}

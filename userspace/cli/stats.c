@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lwscale stats: the module's totals, from whatever files it has in /sys. */
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "userspace/cli/commands.h"
+#include "userspace/cli/environment.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/options.h"
+#include "userspace/cli/param.h"
+#include "userspace/cli/rows.h"
+
+#define LOCKS_DIR "/sys/kernel/lwscale/locks"
+
+static const struct option_spec specs[] = {
+	{ "watch", "[INTERVAL]",
+	  "show them again every INTERVAL (default 1s), until Ctrl-C", 0 },
+	{ "format", "NAME", "table (default), json or csv", 0 },
+	{ "help", NULL, "show this", 'h' },
+	{}
+};
+
+static struct names read_directory(const char *path)
+{
+	struct names names = {};
+	struct dirent **entries;
+	int count = scandir(path, &entries, NULL, alphasort);
+
+	if (count < 0 && errno == ENOENT)
+		die(STATUS_FAILED,
+		    "the module is not loaded, so there is no %s; load it with 'sudo insmod lwscale.ko'",
+		    LOCKS_DIR);
+	if (count < 0)
+		die(STATUS_FAILED, "cannot read %s: %s", path, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		if (entries[i]->d_name[0] != '.')
+			names_add(&names, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return names;
+}
+
+static json_t *read_counter(const char *directory, const char *name)
+{
+	char *path = xasprintf("%s/%s", directory, name);
+	char *text = read_text(path);
+	json_t *json = json_null();
+	uint64_t value;
+
+	if (text && !quantity_parse(QUANTITY_COUNT, text, &value))
+		json = json_count(value);
+	free(text);
+	free(path);
+	return json;
+}
+
+static json_t *read_lock(const char *lock)
+{
+	char *directory = xasprintf(LOCKS_DIR "/%s", lock);
+	struct names counters = read_directory(directory);
+	json_t *json = json_object();
+
+	for (size_t i = 0; i < counters.count; i++)
+		put(json, counters.words[i],
+		    read_counter(directory, counters.words[i]));
+	names_free(&counters);
+	free(directory);
+	return json;
+}
+
+static json_t *read_stats(void)
+{
+	struct names names = read_directory(LOCKS_DIR);
+	json_t *stats = json_object(), *locks = json_object();
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	for (size_t i = 0; i < names.count; i++)
+		put(locks, names.words[i], read_lock(names.words[i]));
+	names_free(&names);
+
+	put(stats, "format", json_integer(1));
+	put(stats, "time_ms",
+	    json_integer(now.tv_sec * 1000LL + now.tv_nsec / 1000000));
+	put(stats, "timing", json_string(environment_timing()));
+	put(stats, "locks", locks);
+	return stats;
+}
+
+static void print_rows(const json_t *stats, enum format format, bool first)
+{
+	json_t *locks = lookup(stats, "locks"), *counters;
+	json_t *rows = json_array();
+	const char *lock;
+
+	json_object_foreach(locks, lock, counters) {
+		json_t *row = json_pack("{ss}", "lock", lock);
+
+		json_object_update(row, counters);
+		if (format == FORMAT_CSV) {
+			json_object_set(row, "time_ms",
+					lookup(stats, "time_ms"));
+			json_object_set(row, "timing", lookup(stats, "timing"));
+		}
+		append(rows, row);
+	}
+	if (format == FORMAT_CSV) {
+		rows_print_csv(stdout, rows, first);
+	} else {
+		printf("%sTotals since the module was loaded, %s\n",
+		       first ? "" : "\n",
+		       json_string_value(lookup(stats, "timing")));
+		rows_print_table(stdout, rows);
+	}
+	json_decref(rows);
+}
+
+/* Shows one sample, or one every @interval_ns until a signal says to stop. */
+static void show(enum format format, uint64_t interval_ns)
+{
+	struct timespec interval = {
+		.tv_sec = (time_t)(interval_ns / NS_PER_SEC),
+		.tv_nsec = (long)(interval_ns % NS_PER_SEC),
+	};
+	bool first = true;
+	sigset_t stop;
+
+	/* Blocked, so that Ctrl-C never cuts a sample in two. */
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGINT);
+	sigaddset(&stop, SIGTERM);
+	sigprocmask(SIG_BLOCK, &stop, NULL);
+
+	do {
+		json_t *stats = read_stats();
+
+		if (format == FORMAT_JSON)
+			json_print(stdout, stats, interval_ns ? 0 : 1);
+		else
+			print_rows(stats, format, first);
+		json_decref(stats);
+		first = false;
+	} while (interval_ns && !fflush(stdout) &&
+		 sigtimedwait(&stop, NULL, &interval) < 0);
+}
+
+static uint64_t watch_interval(const struct options *options)
+{
+	const char *text = options_get(options, "watch", "1s");
+
+	if (!options_has(options, "watch"))
+		return 0;
+	return parse_in_range("watch", text, QUANTITY_TIME, NS_PER_MS,
+			      24 * (3600 * NS_PER_SEC));
+}
+
+enum status stats_command(int argc, char **argv)
+{
+	struct options options;
+
+	options_parse(&options, specs, argc, argv);
+	options_check(&options, NULL, 0);
+	if (options_has(&options, "help")) {
+		puts("Usage: lwscale stats [OPTION]...\n\n"
+		     "Shows the counters in " LOCKS_DIR ".\n");
+		options_print_help(specs);
+	} else {
+		const char *format = options_get(&options, "format", "table");
+
+		show(choose(FORMAT_NAMES, "format", format),
+		     watch_interval(&options));
+	}
+	options_free(&options);
+	return STATUS_DONE;
+}

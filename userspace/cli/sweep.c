@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+
+#include "userspace/cli/catalog.h"
+#include "userspace/cli/param.h"
+#include "userspace/cli/sweep.h"
+#include "userspace/cli/util.h"
+
+bool axis_has(const struct axis *axis, uint64_t value)
+{
+	for (size_t i = 0; i < axis->count; i++)
+		if (axis->values[i] == value)
+			return true;
+	return false;
+}
+
+void axis_add(struct axis *axis, uint64_t value)
+{
+	if (axis_has(axis, value))
+		return;
+	axis->values =
+		xreallocarray(axis->values, axis->count + 1, sizeof(value));
+	axis->values[axis->count++] = value;
+}
+
+void sweep_expand(struct sweep *sweep)
+{
+	double count = 1;
+
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		count *= (double)sweep->axes[axis].count;
+	if (count > MAX_POINTS)
+		die(STATUS_USAGE,
+		    "the lists make %.0f points, and a sweep may have %d; shorten them, or split the sweep",
+		    count, MAX_POINTS);
+
+	sweep->nr_points = (size_t)count;
+	sweep->points = xcalloc(sweep->nr_points, sizeof(*sweep->points));
+	for (size_t i = 0; i < sweep->nr_points; i++)
+		sweep->points[i].number = i;
+}
+
+static void point_free(struct point *point)
+{
+	for (unsigned int i = 0; i < point->nr_repeats; i++) {
+		free(point->repeats[i].worker_ops);
+		tally_free(&point->repeats[i].tally);
+	}
+	free(point->repeats);
+	tally_free(&point->tally);
+}
+
+void sweep_free(struct sweep *sweep)
+{
+	for (size_t i = 0; i < sweep->nr_points; i++)
+		point_free(&sweep->points[i]);
+	free(sweep->points);
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		free(sweep->axes[axis].values);
+	free(sweep->named_locks.values);
+	machine_free(&sweep->machine);
+	lwscale_close(sweep->lws);
+}
+
+/* To and fro, so that a machine that drifts favours no point. */
+struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
+			 size_t turn)
+{
+	return &sweep->points[repeat % 2 ? sweep->nr_points - 1 - turn : turn];
+}
+
+/* SplitMix64, cut to the 53 bits that any reader of JSON keeps exactly. */
+uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat)
+{
+	uint64_t x = sweep->common.seed + (repeat + 1ULL) * 0x9e3779b97f4a7c15;
+
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+	x = (x ^ x >> 27) * 0x94d049bb133111eb;
+	return (x ^ x >> 31) >> 11;
+}
+
+const struct lwscale_describe *sweep_param(const struct sweep *sweep,
+					   unsigned int axis)
+{
+	return lwscale_get_entry(sweep->lws, LWSCALE_TABLE_PARAMS,
+				 sweep->scenario->index, axis - AXIS_PARAMS);
+}
+
+bool isolation_has_windows(uint64_t isolation)
+{
+	return isolation == LWSCALE_ISOLATION_PREEMPT ||
+	       isolation == LWSCALE_ISOLATION_IRQ;
+}
+
+uint64_t point_value(const struct sweep *sweep, const struct point *point,
+		     unsigned int axis)
+{
+	size_t number = point->number;
+
+	for (unsigned int faster = 0; faster < axis; faster++)
+		number /= sweep->axes[faster].count;
+	return sweep->axes[axis].values[number % sweep->axes[axis].count];
+}
+
+const struct lwscale_describe *point_lock(const struct sweep *sweep,
+					  const struct point *point)
+{
+	return lwscale_get_entry(sweep->lws, LWSCALE_TABLE_LOCKS, 0,
+				 point_value(sweep, point, AXIS_LOCK));
+}
+
+void point_spec(const struct sweep *sweep, const struct point *point,
+		struct point_spec *out)
+{
+	enum placement placement = point_value(sweep, point, AXIS_PLACEMENT);
+	struct lwscale_spec *spec = &out->spec;
+
+	*spec = sweep->common;
+	spec->size = sizeof(*spec);
+	spec->scenario = sweep->scenario->name;
+	spec->lock = point_lock(sweep, point)->name;
+	spec->workers = point_value(sweep, point, AXIS_WORKERS);
+	spec->isolation = point_value(sweep, point, AXIS_ISOLATION);
+	if (!isolation_has_windows(spec->isolation))
+		spec->window_ns = 0;
+
+	out->cpus = machine_place(&sweep->machine, placement, spec->workers);
+	spec->cpus = out->cpus;
+
+	spec->args = out->args;
+	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
+		out->args[spec->nr_args++] = (struct lwscale_arg){
+			.name = sweep_param(sweep, axis)->name,
+			.value = point_value(sweep, point, axis),
+		};
+}
+
+static struct text axis_label(const struct sweep *sweep,
+			      const struct point *point, unsigned int axis)
+{
+	uint64_t value = point_value(sweep, point, axis);
+	const struct lwscale_describe *param;
+
+	switch (axis) {
+	case AXIS_LOCK:
+		return text_printf("--lock %s", point_lock(sweep, point)->name);
+	case AXIS_WORKERS:
+		return text_printf("--workers %u", (unsigned int)value);
+	case AXIS_PLACEMENT:
+		return text_printf("--placement %s", placement_names[value]);
+	case AXIS_ISOLATION:
+		return text_printf("--isolation %s", isolation_names[value]);
+	default:
+		param = sweep_param(sweep, axis);
+		return text_printf("--%s %s", param->name,
+				   param_format(param, value).s);
+	}
+}
+
+char *point_label(const struct sweep *sweep, const struct point *point)
+{
+	struct names words = {};
+	char *label;
+
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		if (axis == AXIS_LOCK || sweep->axes[axis].count > 1)
+			names_add(&words, axis_label(sweep, point, axis).s);
+	label = names_join(&words, " ");
+	names_free(&words);
+	return label;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A sweep: every combination of some lists of values, each run several times. */
+#ifndef LWSCALE_CLI_SWEEP_H
+#define LWSCALE_CLI_SWEEP_H
+
+#include "userspace/cli/machine.h"
+#include "userspace/cli/tally.h"
+
+#define MAX_POINTS 10000
+#define MAX_REPEATS 10000
+
+/* The axes, from the one that varies fastest. */
+enum {
+	AXIS_LOCK, /* indexes of LWSCALE_TABLE_LOCKS */
+	AXIS_WORKERS,
+	AXIS_PLACEMENT,
+	AXIS_ISOLATION,
+	AXIS_PARAMS, /* and onwards, one for each of the scenario's */
+	MAX_AXES = AXIS_PARAMS + LWSCALE_MAX_SETTINGS,
+};
+
+struct axis {
+	uint64_t *values;
+	size_t count;
+};
+
+/* One finished run of a point. */
+struct repeat {
+	uint64_t seed;
+	uint64_t *worker_ops;
+	struct tally tally; /* without histograms */
+};
+
+struct point {
+	size_t number; /* among all combinations */
+	const struct point *baseline; /* the same, but for the lock; or NULL */
+	struct repeat *repeats;
+	unsigned int nr_repeats;
+	struct tally tally; /* of all repeats */
+};
+
+struct sweep {
+	struct lwscale *lws;
+	const char *backend;
+	struct machine machine;
+	const struct lwscale_describe *scenario;
+	const struct lwscale_describe *baseline; /* a lock, or NULL */
+	struct axis named_locks; /* as opposed to those that "all" brought in */
+	struct lwscale_spec common; /* what all points share */
+	unsigned int repeats;
+
+	struct axis axes[MAX_AXES];
+	unsigned int nr_axes;
+	struct point *points;
+	size_t nr_points;
+};
+
+/* A spec with the arrays that it points to. */
+struct point_spec {
+	struct lwscale_spec spec;
+	struct lwscale_arg args[LWSCALE_MAX_SETTINGS];
+	uint32_t *cpus; /* the caller frees it */
+};
+
+/* Leaves out a value that is there already. */
+void axis_add(struct axis *axis, uint64_t value);
+bool axis_has(const struct axis *axis, uint64_t value);
+
+/* Makes the points from the axes, or dies if they are too many. */
+void sweep_expand(struct sweep *sweep);
+void sweep_free(struct sweep *sweep);
+
+/* The point that runs at @turn, from 0 to nr_points - 1, of a repeat. */
+struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
+			 size_t turn);
+uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat);
+
+const struct lwscale_describe *sweep_param(const struct sweep *sweep,
+					   unsigned int axis);
+bool isolation_has_windows(uint64_t isolation);
+
+uint64_t point_value(const struct sweep *sweep, const struct point *point,
+		     unsigned int axis);
+const struct lwscale_describe *point_lock(const struct sweep *sweep,
+					  const struct point *point);
+void point_spec(const struct sweep *sweep, const struct point *point,
+		struct point_spec *out);
+
+/* The options that tell this point from the others. The caller frees. */
+char *point_label(const struct sweep *sweep, const struct point *point);
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/util.h"
+
+void status_line(const char *text)
+{
+	static int shown;
+	int length = (int)strlen(text);
+
+	if (shown || length)
+		fprintf(stderr, "%-*s\r", shown, text);
+	shown = length;
+}
+
+static void vnotice(const char *format, va_list args)
+{
+	status_line("");
+	fputs("lwscale: ", stderr);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
+}
+
+void notice(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vnotice(format, args);
+	va_end(args);
+}
+
+void die(enum status status, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vnotice(format, args);
+	va_end(args);
+	exit(status);
+}
+
+void *must(void *pointer)
+{
+	if (!pointer)
+		die(STATUS_FAILED, "out of memory");
+	return pointer;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return must(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *array, size_t count, size_t size)
+{
+	return must(reallocarray(array, count ? count : 1, size));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return must(text);
+}
+
+char *read_text(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t size = 0;
+	ssize_t length;
+
+	if (!file)
+		return NULL;
+	length = getdelim(&text, &size, '\0', file);
+	fclose(file);
+	if (length <= 0) {
+		free(text);
+		return NULL;
+	}
+	if (text[length - 1] == '\n')
+		text[length - 1] = '\0';
+	return text;
+}

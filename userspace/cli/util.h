@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Messages, exit statuses, and allocation that does not return failure. */
+#ifndef LWSCALE_CLI_UTIL_H
+#define LWSCALE_CLI_UTIL_H
+
+#include <stddef.h>
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+
+#define PRINTF_LIKE(string, first) \
+	__attribute__((format(printf, string, first)))
+
+enum status {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	STATUS_VIOLATION = 3,
+};
+
+void notice(const char *format, ...) PRINTF_LIKE(1, 2);
+_Noreturn void die(enum status status, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+
+/* Keeps @text on the terminal's last line until the next message; "" clears. */
+void status_line(const char *text);
+
+/* Returns @pointer, or dies for lack of memory if it is NULL. */
+void *must(void *pointer) __attribute__((returns_nonnull));
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *array, size_t count, size_t size);
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A small text file, without its last newline; NULL if it cannot be read. */
+char *read_text(const char *path);
+
+#endif
