@@ -10,8 +10,9 @@
  * found through DESCRIBE; their names last, their indexes may differ from one
  * version to the next. Structs grow at the end, and the module reads the size
  * from the ioctl number: fields that a caller lacks count as zero, and fields
- * that the module lacks must be zero (E2BIG). Padding and unknown flags must be
- * zero (EINVAL). Strings end in a NUL. Pointers travel as __u64.
+ * that the module lacks must be zero (E2BIG). A struct shorter than its first
+ * version, nonzero padding and unknown flags are EINVAL. Strings end in a NUL.
+ * Pointers travel as __u64.
  */
 #ifndef _UAPI_LWSCALE_H
 #define _UAPI_LWSCALE_H

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Ending a run early, and saying why. */
+#include "engine/run.h"
+
+#define CULPRIT_SHIFT 12
+
+void run_fail(struct run *run, int err, u32 culprit)
+{
+	/* Before the gate rises, so that whoever sees that finds the cause. */
+	if (atomic_cmpxchg(&run->failure, 0, culprit << CULPRIT_SHIFT | -err))
+		return;
+	crew_raise_gate(&run->crew, GATE_ABORTED);
+	crew_rouse(&run->crew);
+	host_unpark(NULL, &run->rendezvous.event);
+}
+
+static const char *cause_and_remedy(int err)
+{
+	switch (err) {
+	case -ECANCELED:
+		return "the run was stopped";
+	case -EINTR:
+		return "a signal interrupted the run";
+	case -ETIMEDOUT:
+		return "the workers could not all meet for 5 s; see that each has a thread, and that nothing hogs its CPU";
+	case -EDEADLK:
+		return "a lock is stuck; unless something kept its holder from running for minutes, the lock has a bug";
+	case -EOPNOTSUPP:
+		return "the clock is too coarse to time a window; choose a clock source other than jiffies";
+	default:
+		return "the run failed";
+	}
+}
+
+int run_failure(const struct run *run, char *error)
+{
+	int failure = atomic_read(&run->failure);
+	int err = -(failure & ((1 << CULPRIT_SHIFT) - 1));
+	u32 culprit = failure >> CULPRIT_SHIFT;
+
+	if (!err || !error)
+		return err;
+	if (err == -ENXIO)
+		snprintf(error, LWSCALE_ERROR_LEN,
+			 "worker %u is not on CPU %u; keep that CPU online, and the thread pinned to it",
+			 culprit, run->cpus[culprit]);
+	else
+		snprintf(error, LWSCALE_ERROR_LEN, "%s", cause_and_remedy(err));
+	return err;
+}

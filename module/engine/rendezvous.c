@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Bringing the workers together.
+ *
+ * Measured time comes in windows; without preempt or irq, a phase is one long
+ * window. Before and after each, the workers gather asleep, and the last to
+ * arrive does the books and plans the next.
+ *
+ * Waking takes an unknown time, and a window that one worker entered late would
+ * show the others uncontended. So under preempt and irq they also meet,
+ * spinning with preemption off. Interrupts are still on then, or a cross-CPU
+ * call that one latecomer is waiting for would never be answered. The meeting
+ * word lets all reach the same verdict:
+ *
+ *	PENDING|n -> PENDING|n+1	one more has come
+ *	PENDING|workers-1 -> 0		the last has come: the window is open
+ *	PENDING|n -> MISSED		someone has waited too long
+ */
+#include "engine/run.h"
+
+#define MEETING_PENDING (1 << 30)
+#define MEETING_MISSED (1 << 29)
+#define MEETING_SPINS 200
+#define MEETING_PATIENCE_NS (50ULL * NSEC_PER_MSEC)
+#define GATHER_PATIENCE_NS (5ULL * NSEC_PER_SEC)
+
+/* A window lasts until its last operation ends, as they are all counted. */
+void run_account_window(struct run *run)
+{
+	struct rendezvous *r = &run->rendezvous;
+	u64 end = r->opened_at;
+	u32 i;
+
+	if (!r->opened_at)
+		return;
+	if (crew_gate(&run->crew) == GATE_CLOSED)
+		end += r->window_ns;
+	for (i = 0; i < run->setup.workers; i++)
+		end = max_t(u64, end, run->seats[i].finished_at);
+	r->phase->elapsed_ns += end - r->opened_at;
+	r->opened_at = 0;
+}
+
+static int close_window(struct run *run, u64 now)
+{
+	struct rendezvous *r = &run->rendezvous;
+
+	if (atomic_read(&r->meeting) == MEETING_MISSED) {
+		r->phase->windows_missed++;
+		r->opened_at = 0;
+		return now - r->last_window_at > GATHER_PATIENCE_NS ?
+			       -ETIMEDOUT :
+			       0;
+	}
+	run_account_window(run);
+	r->phase->windows++;
+	r->last_window_at = now;
+	return 0;
+}
+
+static void plan_window(struct run *run)
+{
+	struct rendezvous *r = &run->rendezvous;
+
+	r->window_ns = r->phase->length_ns - r->phase->elapsed_ns;
+	atomic_cmpxchg(&run->crew.gate, GATE_CLOSED, GATE_OPEN);
+	if (run->window_ns) {
+		r->window_ns = min_t(u64, r->window_ns, run->window_ns);
+		atomic_set(&r->meeting, MEETING_PENDING);
+	} else {
+		r->opened_at = host_clock();
+	}
+}
+
+/* By the last to gather, while all others wait. */
+static int turn_over(struct run *run, struct worker *worker,
+		     struct phase *entering)
+{
+	struct rendezvous *r = &run->rendezvous;
+	int err;
+
+	if (entering) {
+		r->phase = entering;
+		r->last_window_at = host_clock();
+	} else {
+		err = close_window(run, host_clock());
+		if (err)
+			return err;
+	}
+	r->over = r->phase->elapsed_ns >= r->phase->length_ns;
+	if (!r->over)
+		plan_window(run);
+	else if (run->setup.verify)
+		worker->violations += run->setup.scenario->audit(run->state);
+	/* A signal cuts the audit short, and that must not pass for a pass. */
+	return host_signalled() ? -EINTR : 0;
+}
+
+static int await_round(struct run *run, struct worker *worker, int round,
+		       bool patient)
+{
+	struct rendezvous *r = &run->rendezvous;
+	u64 deadline = HOST_FOREVER;
+	int ticket, err;
+
+	for (;;) {
+		ticket = host_ticket(&r->event);
+		/* Pairs with run_gather(): we must see the last one's plan. */
+		if (atomic_read_acquire(&r->round) != round)
+			return 0;
+		err = run_failure(run, NULL);
+		if (err)
+			return err;
+		/* Once all are here, only an audit can be taking the time. */
+		if (!patient && atomic_read(&r->arrived))
+			deadline = atomic64_read(&r->last_arrival) +
+				   GATHER_PATIENCE_NS;
+		else
+			deadline = HOST_FOREVER;
+		if (host_clock() >= deadline)
+			return -ETIMEDOUT;
+		if (host_park(&worker->locker.thread, &r->event, ticket,
+			      deadline, true) == -EINTR)
+			return -EINTR;
+	}
+}
+
+/* @entering is the phase that this is the first gathering of, or NULL. */
+int run_gather(struct run *run, struct worker *worker, struct phase *entering)
+{
+	struct rendezvous *r = &run->rendezvous;
+	int round = atomic_read(&r->round);
+	int err;
+
+	atomic64_set(&r->last_arrival, host_clock());
+	/* A full barrier: the last to arrive sees all that the others did. */
+	if ((u32)atomic_inc_return(&r->arrived) < run->setup.workers)
+		/* Operations that may sleep can take long to finish. */
+		return await_round(run, worker, round,
+				   !entering && !run->window_ns);
+
+	atomic_set(&r->arrived, 0);
+	err = run_failure(run, NULL) ?: turn_over(run, worker, entering);
+	if (err)
+		return err;
+	/* Pairs with the acquire in await_round(). */
+	atomic_set_release(&r->round, round + 1);
+	host_unpark(NULL, &r->event);
+	return 0;
+}
+
+static void join_meeting(struct run *run)
+{
+	struct rendezvous *r = &run->rendezvous;
+	int all_others = MEETING_PENDING | (run->setup.workers - 1);
+	int old = atomic_read(&r->meeting);
+	int new;
+
+	while (old & MEETING_PENDING) {
+		new = old + 1;
+		if (old == all_others) {
+			r->opened_at = host_clock();
+			new = 0;
+		}
+		if (atomic_try_cmpxchg(&r->meeting, &old, new))
+			break;
+	}
+}
+
+/* With preemption off. Returns whether the window is open. */
+noinline bool run_meet(struct run *run)
+{
+	atomic_t *meeting = &run->rendezvous.meeting;
+	u64 deadline = host_clock() + MEETING_PATIENCE_NS;
+	int state;
+
+	join_meeting(run);
+	for (;;) {
+		host_poll(meeting, MEETING_PENDING, MEETING_SPINS);
+		/* Pairs with join_meeting()'s swap, which follows opened_at. */
+		state = atomic_read_acquire(meeting);
+		if (!(state & MEETING_PENDING))
+			return !state;
+		if (host_clock() > deadline ||
+		    crew_gate(&run->crew) != GATE_OPEN)
+			atomic_cmpxchg(meeting, state, MEETING_MISSED);
+	}
+}

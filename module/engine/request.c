@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Reading struct lwscale_create. Nothing in it is trusted. */
+#include "engine/request.h"
+#include "engine/run.h"
+
+#define CREATE_FLAGS (LWSCALE_CREATE_VERIFY | LWSCALE_CREATE_CHECK_ONLY)
+#define SETTING_SIZE_FIRST 56
+
+static int read_names(struct setup *setup, const struct lwscale_create *request)
+{
+	int lock;
+	u32 i;
+
+	if (!is_name(request->scenario) || !is_name(request->lock))
+		return setup_refuse(setup, -EINVAL, "a name has no end");
+
+	for (i = 0; (setup->scenario = scenario_at(i)); i++)
+		if (!strcmp(setup->scenario->name, request->scenario))
+			break;
+	if (!setup->scenario)
+		return setup_refuse(
+			setup, -ENOENT,
+			"there is no scenario '%s'; see lwscale list",
+			request->scenario);
+
+	lock = lock_find(request->lock);
+	if (lock < 0)
+		return setup_refuse(
+			setup, -ENOENT,
+			"the %s back end has no lock '%s'; see lwscale list",
+			host_traits.name, request->lock);
+	setup->lock = lock;
+	return 0;
+}
+
+static int read_times(struct run *run, const struct lwscale_create *request)
+{
+	struct setup *setup = &run->setup;
+
+	if (!request->duration_ns || request->duration_ns > MAX_DURATION_NS ||
+	    request->warmup_ns > MAX_DURATION_NS)
+		return setup_refuse(
+			setup, -EINVAL,
+			"the duration must be above zero, and it and the warm-up at most an hour each");
+	run->phases[LWSCALE_PHASE_WARMUP].length_ns = request->warmup_ns;
+	run->phases[LWSCALE_PHASE_MEASURE].length_ns = request->duration_ns;
+
+	/* Elsewhere it is ignored, so that a sweep may mix isolations. */
+	if (!setup_has_windows(setup))
+		return 0;
+	run->window_ns = request->window_ns;
+	if (!run->window_ns)
+		run->window_ns = setup->isolation == LWSCALE_ISOLATION_IRQ ?
+					 NSEC_PER_MSEC :
+					 10 * NSEC_PER_MSEC;
+	return 0;
+}
+
+static int read_cpus(struct run *run, u64 from)
+{
+	struct setup *setup = &run->setup;
+	size_t bytes = setup->workers * sizeof(*run->cpus);
+	u32 i;
+
+	run->cpus = host_alloc(bytes);
+	if (!run->cpus)
+		return -ENOMEM;
+	if (from && host_copy_in(run->cpus, bytes, from, bytes))
+		return -EFAULT;
+	for (i = 0; i < setup->workers; i++) {
+		if (!from)
+			run->cpus[i] = LWSCALE_CPU_ANY;
+		if (run->cpus[i] != LWSCALE_CPU_ANY &&
+		    !host_cpu_online(run->cpus[i]))
+			return setup_refuse(
+				setup, -ENXIO,
+				"CPU %u is not online; leave it out, or bring it online",
+				run->cpus[i]);
+	}
+	return 0;
+}
+
+static int read_bands(struct setup *setup, const struct lwscale_setting *given)
+{
+	size_t bytes = given->data_size;
+
+	if (!bytes || bytes % sizeof(*setup->bands) ||
+	    bytes > LWSCALE_MAX_BANDS * sizeof(*setup->bands))
+		return setup_refuse(setup, -EINVAL,
+				    "%s needs 1 to %u struct lwscale_band",
+				    given->name, LWSCALE_MAX_BANDS);
+	setup->bands = host_alloc(bytes);
+	if (!setup->bands)
+		return -ENOMEM;
+	setup->nr_bands = bytes / sizeof(*setup->bands);
+	return host_copy_in(setup->bands, bytes, given->data, bytes);
+}
+
+static int check_range(struct setup *setup, const struct param *param,
+		       u64 value)
+{
+	static const char *const units[] = {
+		[LWSCALE_PARAM_COUNT] = "",
+		[LWSCALE_PARAM_NS] = " ns",
+		[LWSCALE_PARAM_BYTES] = " bytes",
+		[LWSCALE_PARAM_PERCENT] = " parts per million",
+		[LWSCALE_PARAM_CHOICE] = "",
+		[LWSCALE_PARAM_ZIPF] = " millionths",
+		[LWSCALE_PARAM_STALL] = " ns",
+	};
+
+	if (param->type == LWSCALE_PARAM_STALL) {
+		if (LWSCALE_STALL_PPB(value) > PPB)
+			return setup_refuse(
+				setup, -EINVAL,
+				"the probability of %s must be at most 1",
+				param->name);
+		value = LWSCALE_STALL_NS(value);
+	}
+	if (value < param->min || value > param->max)
+		return setup_refuse(setup, -EINVAL,
+				    "%s is %llu%s; it must be %llu to %llu",
+				    param->name, value, units[param->type],
+				    param->min, param->max);
+	return 0;
+}
+
+static int apply_setting(struct setup *setup,
+			 const struct lwscale_setting *given, u64 *seen)
+{
+	const struct param *param;
+	int index, err;
+
+	if (!is_name(given->name) || given->pad)
+		return setup_refuse(setup, -EINVAL,
+				    "a setting has a bad name or padding");
+	index = setup_find(setup, given->name);
+	if (index < 0)
+		return setup_refuse(setup, -ENOENT,
+				    "%s has no parameter '%s'; see lwscale list",
+				    setup->scenario->name, given->name);
+	if (*seen & BIT_ULL(index))
+		return setup_refuse(setup, -EINVAL, "%s is set twice",
+				    given->name);
+	*seen |= BIT_ULL(index);
+
+	param = setup->scenario->params[index];
+	err = check_range(setup, param, given->value);
+	if (err)
+		return err;
+	setup->values[index] = given->value;
+	if (param->type == LWSCALE_PARAM_ZIPF && given->value)
+		return read_bands(setup, given);
+	if (given->data || given->data_size)
+		return setup_refuse(setup, -EINVAL, "%s takes no data",
+				    given->name);
+	return 0;
+}
+
+static int read_settings(struct setup *setup,
+			 const struct lwscale_create *request)
+{
+	u64 size = request->setting_size, seen = 0;
+	struct lwscale_setting given;
+	int err = 0;
+	u32 i;
+
+	for (i = 0; i < setup->scenario->nr_params; i++)
+		setup->values[i] = setup->scenario->params[i]->initial;
+
+	if (request->nr_settings > LWSCALE_MAX_SETTINGS)
+		return setup_refuse(setup, -EINVAL,
+				    "there may be at most %u settings",
+				    LWSCALE_MAX_SETTINGS);
+	if (request->nr_settings &&
+	    (size < SETTING_SIZE_FIRST || size > MAX_STRUCT_SIZE))
+		return setup_refuse(
+			setup, -EINVAL,
+			"setting_size must be sizeof(struct lwscale_setting)");
+	for (i = 0; i < request->nr_settings && !err; i++) {
+		err = host_copy_in(&given, sizeof(given),
+				   request->settings + i * size, size);
+		if (!err)
+			err = apply_setting(setup, &given, &seen);
+	}
+	return err;
+}
+
+int run_read_request(struct run *run, const struct lwscale_create *request)
+{
+	struct setup *setup = &run->setup;
+	int err;
+
+	if (request->flags & ~CREATE_FLAGS || request->pad)
+		return setup_refuse(setup, -EINVAL,
+				    "unknown flags, or nonzero padding");
+	if (request->isolation > LWSCALE_ISOLATION_IRQ)
+		return setup_refuse(setup, -EINVAL, "there is no isolation %u",
+				    request->isolation);
+	if (!request->workers || request->workers > MAX_WORKERS)
+		return setup_refuse(setup, -EINVAL,
+				    "there must be 1 to %u workers, not %u",
+				    MAX_WORKERS, request->workers);
+	setup->isolation = request->isolation;
+	setup->workers = request->workers;
+	setup->verify = request->flags & LWSCALE_CREATE_VERIFY;
+	setup->seed = request->seed;
+
+	err = read_names(setup, request);
+	if (!err)
+		err = read_times(run, request);
+	if (!err)
+		err = read_cpus(run, request->cpus);
+	if (!err)
+		err = read_settings(setup, request);
+	if (err)
+		return err;
+
+	run->state = host_alloc(setup->scenario->state_size);
+	if (!run->state)
+		return -ENOMEM;
+	return setup->scenario->plan(run->state, setup);
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Allocating a run, and freeing it. */
+#include "engine/run.h"
+
+/* The shared data starts at a random one of these offsets into its page. */
+#define OFFSETS 32
+/* Sample about this often, so that reading the clock costs under 1%. */
+#define SAMPLE_EVERY_NS 20000
+#define BARE_OPERATION_NS 10
+
+static u64 tables_bytes(const struct setup *setup)
+{
+	return setup->workers * (sizeof(struct waiter) + sizeof(struct seat));
+}
+
+static u64 shared_bytes(const struct setup *setup)
+{
+	return setup->shared_bytes + OFFSETS * PAD_BYTES;
+}
+
+u64 run_memory(const struct run *run)
+{
+	const struct setup *setup = &run->setup;
+
+	return ALIGN(tables_bytes(setup), PAGE_SIZE) +
+	       ALIGN(shared_bytes(setup), PAGE_SIZE) +
+	       (u64)setup->workers * ALIGN(worker_bytes(setup), PAGE_SIZE);
+}
+
+/*
+ * Every Nth operation, with N fixed beforehand. Sampling by the clock would
+ * favour the slow ones.
+ */
+static u32 sample_period(const struct setup *setup)
+{
+	u64 ns = BARE_OPERATION_NS + setup->hold_ns + setup_busy_ns(setup) +
+		 setup_get(setup, &param_think_sleep);
+
+	return 1U << fls64(div64_u64(SAMPLE_EVERY_NS, ns));
+}
+
+static int build_workers(struct run *run)
+{
+	struct setup *setup = &run->setup;
+	struct waiter *waiters;
+	int err;
+	u32 i;
+
+	err = host_map(&run->tables, tables_bytes(setup), LWSCALE_CPU_ANY);
+	if (err)
+		return err;
+	waiters = run->tables.base;
+	crew_init(&run->crew, waiters, setup->workers,
+		  setup_has_windows(setup));
+	run->seats = (struct seat *)(waiters + setup->workers);
+	for (i = 0; i < setup->workers && !err; i++)
+		err = host_map(&run->seats[i].pages, worker_bytes(setup),
+			       run->cpus[i]);
+	return err;
+}
+
+static int build_scenario(struct run *run)
+{
+	struct setup *setup = &run->setup;
+	struct random random;
+	void *base;
+	int err;
+	u32 i;
+
+	err = host_map(&run->shared, shared_bytes(setup), LWSCALE_CPU_ANY);
+	if (err)
+		return err;
+	/* An allocator likes to hand the last repeat's page straight back. */
+	random_seed(&random, setup->seed, MAX_WORKERS);
+	base = run->shared.base +
+	       (size_t)random_below(&random, OFFSETS) * PAD_BYTES;
+	for (i = 0; i < setup->nr_regions; i++)
+		*setup->regions[i].pointer = base + setup->regions[i].offset;
+	for (i = 0; i < setup->nr_classes && !err; i++)
+		err = lock_array_init(setup->classes[i], &run->crew);
+	return err ?: setup->scenario->init(run->state, setup);
+}
+
+int run_build(struct run *run)
+{
+	host_event_init(&run->rendezvous.event);
+	run->sample_period = sample_period(&run->setup);
+	return build_workers(run) ?: build_scenario(run);
+}
+
+void run_free(struct run *run)
+{
+	struct setup *setup = &run->setup;
+	u32 i;
+
+	for (i = 0; i < setup->nr_classes; i++)
+		lock_array_destroy(setup->classes[i]);
+	host_unmap(&run->shared);
+	for (i = 0; run->seats && i < setup->workers; i++)
+		host_unmap(&run->seats[i].pages);
+	host_unmap(&run->tables);
+	host_free(setup->bands);
+	host_free(run->state);
+	host_free(run->cpus);
+	host_free(run);
+}

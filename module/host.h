@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Everything that portable code may ask of its back end.
+ *
+ * The back end's host_impl.h, found through the include path, supplies the
+ * kernel's basic vocabulary (types, atomics, READ_ONCE), the structs named
+ * host_*, and the functions that are declared inline here.
+ */
+#ifndef LWSCALE_HOST_H
+#define LWSCALE_HOST_H
+
+#include "uapi/lwscale.h"
+#include <host_impl.h>
+
+#define LINE_BYTES 64
+/* CPUs fetch lines in pairs, so neighbours need two to be left alone. */
+#define PAD_BYTES 128
+
+#define HOST_FOREVER U64_MAX
+
+struct host_traits {
+	const char *name;
+	u32 isolations; /* BIT(enum lwscale_isolation) */
+	enum lwscale_isolation default_isolation;
+	bool sees_holder_preemptions;
+};
+
+extern const struct host_traits host_traits;
+
+/* Time */
+
+/* Monotonic nanoseconds, the same on every CPU. */
+static inline u64 host_clock(void);
+/* Keep the CPU busy, touching no memory, for a time proportional to @loops. */
+void host_burn(u32 loops);
+/* Pause until @word has none of @bits, at most @limit times; says how many. */
+static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
+
+/* Isolation */
+
+/*
+ * Between host_enter() and host_leave() a thread is guarded: if the back end
+ * can see to it, it keeps its CPU except in host_offer(), host_breathe() and
+ * host_park(). Its involuntary switches are added to @thread->preemptions and,
+ * if it held a lock, to @thread->holder_preemptions.
+ */
+void host_thread_init(struct host_thread *thread,
+		      enum lwscale_isolation isolation, bool offers);
+void host_enter(struct host_thread *thread);
+/* Under irq, take no interrupts until host_leave(). */
+void host_mask_interrupts(struct host_thread *thread);
+void host_leave(struct host_thread *thread);
+/* A backend could be preempted here. Does nothing unless the thread @offers. */
+static inline void host_offer(struct host_thread *thread, bool holding);
+/* No lock is held: let others run, unless this is a window. */
+void host_breathe(struct host_thread *thread);
+/* For long loops outside the guard: let others run; -EINTR after a signal. */
+int host_yield(void);
+bool host_signalled(void);
+bool host_may_isolate(void);
+u32 host_cpu(void);
+bool host_cpu_online(u32 cpu);
+u32 host_nr_cpus(void);
+
+/* Sleeping */
+
+/*
+ * An event count. Take a ticket, test the condition, then park: a
+ * host_unpark() after the ticket was taken ends the park, or prevents it.
+ * What was written before host_unpark() is seen after a later ticket.
+ */
+void host_event_init(struct host_event *event);
+static inline int host_ticket(struct host_event *event);
+/* Returns 0, perhaps for no reason, or -ETIMEDOUT, or -EINTR. */
+int host_park(struct host_thread *thread, struct host_event *event, int ticket,
+	      u64 deadline, bool interruptible);
+/* Wakes all who are parked. Not within a window. @thread may be NULL. */
+void host_unpark(struct host_thread *thread, struct host_event *event);
+
+static inline void host_mutex_init(struct host_mutex *mutex);
+static inline void host_mutex_lock(struct host_mutex *mutex);
+static inline void host_mutex_unlock(struct host_mutex *mutex);
+
+/* Memory: zeroed, and charged to the caller */
+
+void *host_alloc(size_t bytes);
+void host_free(void *small);
+/*
+ * Whole pages at @pages->base. For LWSCALE_CPU_ANY they follow the caller's
+ * memory policy. Otherwise they are near @cpu, provided that the thread on
+ * that CPU is the first to touch them. Returns 0, -ENOMEM or -EINTR.
+ */
+int host_map(struct host_pages *pages, size_t bytes, u32 cpu);
+/* Harmless after a failed host_map(), and on a zeroed struct. */
+void host_unmap(struct host_pages *pages);
+u64 host_available_memory(void);
+
+/* The caller's memory */
+
+/* Zero-fills a short struct; -E2BIG if a long one has a nonzero tail. */
+int host_copy_in(void *to, size_t size, u64 from, size_t from_size);
+/* Cuts to fit a short struct, and zero-fills a long one. */
+int host_copy_out(u64 to, size_t to_size, const void *from, size_t size);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The parts of host.h that are the same for every back end on real CPUs. */
+#ifndef LWSCALE_HOST_CPU_H
+#define LWSCALE_HOST_CPU_H
+
+static __always_inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
+{
+	u32 spins;
+
+	for (spins = 0; spins < limit && (atomic_read(word) & bits); spins++)
+		cpu_relax();
+	return spins;
+}
+
+/*
+ * A chain of multiplications runs at their latency, which neither the code's
+ * alignment nor a busy sibling thread changes much. An empty loop would.
+ */
+static __always_inline void cpu_burn(u32 loops)
+{
+	u32 x = loops;
+
+	while (loops--) {
+		x *= x;
+		OPTIMIZER_HIDE_VAR(x);
+	}
+	barrier_data(x);
+}
+
+#endif

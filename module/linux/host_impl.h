@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* host.h in the kernel: the types, and the parts that are inline. */
+#ifndef LWSCALE_LINUX_HOST_IMPL_H
+#define LWSCALE_LINUX_HOST_IMPL_H
+
+#include <linux/atomic.h>
+#include <linux/bitops.h>
+#include <linux/build_bug.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/ktime.h>
+#include <linux/math64.h>
+#include <linux/mutex.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+#include <linux/wait.h>
+
+#include "host_cpu.h"
+
+struct host_thread {
+	bool offers;
+	bool guarded;
+	bool masked;
+	enum lwscale_isolation isolation;
+	u64 preemptions;
+	u64 holder_preemptions;
+	unsigned long switches_at_entry;
+};
+
+struct host_event {
+	atomic_t count;
+	wait_queue_head_t queue;
+};
+
+struct host_mutex {
+	struct mutex mutex; /* its owner says what it covers */
+};
+
+struct host_pages {
+	void *base;
+	struct page **pages;
+	size_t count;
+};
+
+static inline u64 host_clock(void)
+{
+	return ktime_get_ns();
+}
+
+void host_reschedule(struct host_thread *thread, bool holding);
+
+static __always_inline void host_offer(struct host_thread *thread, bool holding)
+{
+	if (thread->offers && unlikely(need_resched()))
+		host_reschedule(thread, holding);
+}
+
+/* Around a call that may sleep. Never within a window. */
+static inline void host_drop_guard(struct host_thread *thread)
+{
+	if (thread && thread->guarded)
+		preempt_enable();
+}
+
+static inline void host_retake_guard(struct host_thread *thread)
+{
+	if (thread && thread->guarded)
+		preempt_disable();
+}
+
+/* Around a call that takes a spinlock_t, which sleeps only on PREEMPT_RT. */
+static inline void host_drop_guard_on_rt(struct host_thread *thread)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		host_drop_guard(thread);
+}
+
+static inline void host_retake_guard_on_rt(struct host_thread *thread)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		host_retake_guard(thread);
+}
+
+static inline int host_ticket(struct host_event *event)
+{
+	/* Pairs with the increment in host_unpark(). */
+	return atomic_read_acquire(&event->count);
+}
+
+static inline void host_mutex_init(struct host_mutex *mutex)
+{
+	mutex_init(&mutex->mutex);
+}
+
+static inline void host_mutex_lock(struct host_mutex *mutex)
+{
+	mutex_lock(&mutex->mutex);
+}
+
+static inline void host_mutex_unlock(struct host_mutex *mutex)
+{
+	mutex_unlock(&mutex->mutex);
+}
+
+#endif

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finding and calling a lock by its place in the list. */
+#include "locks/list.h"
+
+#define KIND(name) [LOCK_##name] = &name##_kind,
+const struct lock_kind *const lock_kinds[NR_LOCKS] = { ALL_LOCKS(KIND) };
+
+int lock_find(const char *name)
+{
+	int id;
+
+	for (id = 0; id < NR_LOCKS; id++)
+		if (!strcmp(lock_kinds[id]->name, name))
+			return id;
+	return -ENOENT;
+}
+
+#define ACQUIRE(name)                                    \
+	case LOCK_##name:                                \
+		result = name##_acquire(lock, me, mode); \
+		break;
+
+int lock_acquire_by_id(enum lock_id id, void *lock, struct locker *me,
+		       enum lwscale_mode mode)
+{
+	int result;
+
+	switch (id) {
+		ALL_LOCKS(ACQUIRE)
+	default:
+		result = -EINVAL;
+	}
+	return result;
+}
+
+#define RELEASE(name)                                 \
+	case LOCK_##name:                             \
+		name##_release(lock, me, mode, note); \
+		break;
+
+void lock_release_by_id(enum lock_id id, void *lock, struct locker *me,
+			enum lwscale_mode mode, int note)
+{
+	switch (id) {
+		ALL_LOCKS(RELEASE)
+	default:
+		break;
+	}
+}

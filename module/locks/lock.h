@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * What every lock provides. A lock called foo has, in its header,
+ *
+ *	int foo_acquire(void *lock, struct locker *me, enum lwscale_mode mode);
+ *	void foo_release(void *lock, struct locker *me, enum lwscale_mode mode,
+ *			 int note);
+ *	extern const struct lock_kind foo_kind;
+ *
+ * and a line in list.h. Acquire returns a negative errno if the locker gave up
+ * (see locker_check()). Otherwise it returns a note to itself, which the
+ * holder keeps and passes to release.
+ */
+#ifndef LWSCALE_LOCKS_LOCK_H
+#define LWSCALE_LOCKS_LOCK_H
+
+#include "locks/locker.h"
+
+typedef int lock_acquire_fn(void *lock, struct locker *me,
+			    enum lwscale_mode mode);
+typedef void lock_release_fn(void *lock, struct locker *me,
+			     enum lwscale_mode mode, int note);
+
+#define KIND_MUTEX LWSCALE_LOCK_EXCLUDES
+#define KIND_RW (LWSCALE_LOCK_EXCLUDES | LWSCALE_LOCK_SHARED)
+
+struct lock_kind {
+	const char *name;
+	const char *help;
+	u32 flags; /* LWSCALE_LOCK_* */
+	u32 size;
+	u32 size_per_locker; /* further bytes for each member of the crew */
+	u32 max_count; /* if each takes memory that we cannot charge for */
+	/* Both optional. The memory starts zeroed. */
+	int (*init)(void *lock, const struct crew *crew);
+	void (*destroy)(void *lock);
+};
+
+/* Whether its slow paths are ours, and so count and time their waits. */
+static inline bool lock_is_ours(const struct lock_kind *kind)
+{
+	return (kind->flags & (LWSCALE_LOCK_EXCLUDES | LWSCALE_LOCK_RIVAL)) ==
+	       LWSCALE_LOCK_EXCLUDES;
+}
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* How a locker waits, sleeps and wakes another, whatever the lock. */
+#include "locks/locker.h"
+#include "locks/spin.h"
+
+/* Pauses between two looks at the gate and the clock. */
+#define POLL_SPINS 1000
+/*
+ * A point's holds all fit in 100 ms, so polling for this long after closing
+ * time means a broken lock. It is well short of the 10 s of the watchdog.
+ */
+#define POLL_PATIENCE_NS (4ULL * NSEC_PER_SEC)
+/* A waker that is this late is as good as a stuck spinlock. */
+#define WAKER_PATIENCE_NS (100ULL * NSEC_PER_SEC)
+
+void crew_init(struct crew *crew, struct waiter *waiters, u32 size, bool polls)
+{
+	u32 i;
+
+	atomic_set(&crew->gate, GATE_OPEN);
+	crew->size = size;
+	crew->waiters = waiters;
+	crew->polls = polls;
+	for (i = 0; i < size; i++)
+		host_event_init(&waiters[i].event);
+}
+
+bool crew_raise_gate(struct crew *crew, enum gate gate)
+{
+	int old = atomic_read(&crew->gate);
+
+	while (old < (int)gate)
+		if (atomic_try_cmpxchg(&crew->gate, &old, gate))
+			return true;
+	return false;
+}
+
+void crew_rouse(struct crew *crew)
+{
+	u32 i;
+
+	for (i = 0; i < crew->size && !crew->polls; i++)
+		host_unpark(NULL, &crew->waiters[i].event);
+}
+
+void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
+{
+	me->crew = crew;
+	me->number = index + 1;
+	me->waiter = crew_waiter(crew, me->number);
+	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
+	me->closing_time = HOST_FOREVER;
+	random_seed(&me->random, seed, me->number);
+}
+
+u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode)
+{
+	locker_charge(me, mode);
+	return host_clock();
+}
+
+int locker_end_wait(struct locker *me, u64 began, int result)
+{
+	u64 now = host_clock();
+	u64 ns = locker_interval(me, began, now);
+
+	locker_count(me, COUNT_CONTENDED, 1);
+	locker_count(me, COUNT_WAIT_NS, ns);
+	histogram_add(&me->tally->waits, ns);
+	if (now > me->closing_time || result < 0)
+		locker_count(me, COUNT_CUT_SHORT, 1);
+	return result;
+}
+
+int locker_stuck(struct locker *me)
+{
+	crew_raise_gate(me->crew, GATE_STUCK);
+	return -EDEADLK;
+}
+
+int locker_check(struct locker *me, bool optional)
+{
+	enum gate gate = crew_gate(me->crew);
+
+	if (gate == GATE_STUCK)
+		return -EDEADLK;
+	if (optional && gate == GATE_ABORTED)
+		return -ECANCELED;
+	if (me->crew->polls &&
+	    host_clock() > me->closing_time + POLL_PATIENCE_NS)
+		return locker_stuck(me);
+	return 0;
+}
+
+/* Pairs with the release in locker_wake(). */
+static bool woken(const struct locker *me)
+{
+	return !atomic_read_acquire(&me->waiter->waiting);
+}
+
+static noinline int poll_for_wakeup(struct locker *me, bool optional)
+{
+	int err;
+
+	do {
+		locker_count(me, COUNT_SPINS,
+			     host_poll(&me->waiter->waiting, 1, POLL_SPINS));
+		if (woken(me))
+			return 0;
+		err = locker_check(me, optional);
+	} while (!err);
+	return err;
+}
+
+static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
+				     bool optional)
+{
+	struct host_event *event = &me->waiter->event;
+	bool slept = false;
+	int ticket, err;
+
+	for (;;) {
+		ticket = host_ticket(event);
+		if (woken(me))
+			return 0;
+		err = locker_check(me, optional);
+		if (err)
+			return err;
+		if (!slept)
+			locker_count(me, COUNT_SLEEPS, 1);
+		slept = true;
+		err = host_park(&me->thread, event, ticket, deadline, optional);
+		if (err)
+			return woken(me) ? 0 : err;
+	}
+}
+
+int locker_wait(struct locker *me)
+{
+	if (me->crew->polls)
+		return poll_for_wakeup(me, true);
+	return sleep_for_wakeup(me, HOST_FOREVER, true);
+}
+
+int locker_absorb_wakeup(struct locker *me)
+{
+	if (me->crew->polls)
+		return poll_for_wakeup(me, false);
+	if (sleep_for_wakeup(me, host_clock() + WAKER_PATIENCE_NS, false))
+		return locker_stuck(me);
+	return 0;
+}
+
+void locker_wake(struct locker *me, struct waiter *waiter)
+{
+	locker_count(me, COUNT_WAKEUPS, 1);
+	/*
+	 * Pairs with the acquire in woken(). Without it the waiter could join
+	 * another queue while we still read its old links.
+	 */
+	atomic_set_release(&waiter->waiting, 0);
+	if (!me->crew->polls)
+		host_unpark(&me->thread, &waiter->event);
+}
+
+int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional)
+{
+	struct host_event *event = &me->waiter->event;
+	u64 deadline = host_clock() + ns;
+	int ticket, err;
+
+	do {
+		ticket = host_ticket(event);
+		if (crew_gate(me->crew) > gate)
+			return 0;
+		err = host_park(&me->thread, event, ticket, deadline, optional);
+	} while (!err);
+	return err == -ETIMEDOUT ? 0 : err;
+}
+
+void locker_stall(struct locker *me)
+{
+	if (!random_hits(&me->random, me->stall_chance) ||
+	    crew_gate(me->crew) != GATE_OPEN)
+		return;
+	me->stalls++;
+	/* A signal only ends the stall; whoever runs us will notice it too. */
+	locker_sleep(me, me->stall_ns, GATE_OPEN, true);
+}

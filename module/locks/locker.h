@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Those who take locks.
+ *
+ * A crew is everyone who can meet at a lock. Each member has a waiter, which
+ * others link into queues and wake, and a locker, which is private: its place
+ * to count, and the rules by which it waits.
+ */
+#ifndef LWSCALE_LOCKS_LOCKER_H
+#define LWSCALE_LOCKS_LOCKER_H
+
+#include "stats/counters.h"
+#include "stats/random.h"
+
+/* The gate only rises, except that its owner may reopen a closed one. */
+enum gate {
+	GATE_OPEN,
+	GATE_CLOSED, /* start nothing new, but finish what is begun */
+	GATE_ABORTED, /* also stop waiting, and leave the locks sound */
+	GATE_STUCK, /* a lock is broken: get out, and never mind its state */
+};
+
+/*
+ * Waiters live as long as their crew, so a waker may go on using one whose
+ * thread has already seen the flag, returned and exited.
+ */
+struct waiter {
+	/* Set by its owner on queueing; cleared by the waker, last of all. */
+	atomic_t waiting;
+	/* Under the queue's lock; once detached, the waker's alone. */
+	u16 next;
+	u16 prev;
+	u8 mode;
+	bool queued;
+	struct host_event event;
+} __aligned(PAD_BYTES);
+
+struct crew {
+	atomic_t gate;
+	u32 size;
+	struct waiter *waiters;
+	bool polls; /* nobody may sleep */
+} __aligned(PAD_BYTES);
+
+struct locker {
+	struct host_thread thread;
+	struct crew *crew;
+	struct waiter *waiter;
+	u16 number; /* from 1, so that 0 can end a queue */
+	u16 held; /* locks held besides the one in hand */
+	u32 spins_per_delay;
+	/* The class in hand, by mode, and where a slow path is counting. */
+	struct lock_stats *stats;
+	struct lock_stats *tally;
+	u64 stall_chance;
+	u32 stall_ns;
+	u64 stalls;
+	u64 closing_time; /* when the gate is due to close */
+	u64 clock_cost; /* of one reading, which every interval includes */
+	struct random random;
+};
+
+void crew_init(struct crew *crew, struct waiter *waiters, u32 size, bool polls);
+/* Returns whether it was this call that raised the gate. */
+bool crew_raise_gate(struct crew *crew, enum gate gate);
+/* Makes every sleeper look at the gate. */
+void crew_rouse(struct crew *crew);
+
+static inline enum gate crew_gate(const struct crew *crew)
+{
+	return atomic_read(&crew->gate);
+}
+
+static inline struct waiter *crew_waiter(const struct crew *crew, u16 number)
+{
+	return &crew->waiters[number - 1];
+}
+
+void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed);
+
+/* Every slow path starts by saying whose account it runs on. */
+static inline void locker_charge(struct locker *me, enum lwscale_mode mode)
+{
+	me->tally = &me->stats[mode];
+}
+
+static inline void locker_count(struct locker *me, enum counter counter, u64 n)
+{
+	me->tally->count[counter] += n;
+}
+
+static inline u64 locker_interval(const struct locker *me, u64 from, u64 to)
+{
+	return to - from > me->clock_cost ? to - from - me->clock_cost : 0;
+}
+
+/* These two bracket an acquisition that left the fast path. */
+u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode);
+int locker_end_wait(struct locker *me, u64 began, int result);
+
+/*
+ * A wait that is @optional may fail with -EINTR or -ECANCELED. Any wait fails
+ * with -EDEADLK once the crew is stuck.
+ */
+int locker_check(struct locker *me, bool optional);
+int locker_stuck(struct locker *me);
+
+/* Wait in a queue until woken. On failure the waiter may still be queued. */
+int locker_wait(struct locker *me);
+/* Wait for the wake-up that is on its way to a detached waiter. */
+int locker_absorb_wakeup(struct locker *me);
+void locker_wake(struct locker *me, struct waiter *waiter);
+
+/* Sleep for all of @ns, unless the gate is found above @gate first. */
+int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional);
+void locker_stall(struct locker *me);
+
+/* A backend could lose its CPU here, while it waits or is about to. */
+static inline void locker_offer(struct locker *me)
+{
+	host_offer(&me->thread, me->held);
+}
+
+/* And here, with a lock or an inner spinlock held. */
+static inline void locker_linger(struct locker *me)
+{
+	host_offer(&me->thread, true);
+	if (unlikely(me->stall_chance))
+		locker_stall(me);
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * lw-tas and lw-tas-spin: PostgreSQL's LWLock up to 9.4.
+ *
+ * A spinlock, the guard, protects plain fields. Every acquire and every release
+ * takes it, so readers exclude each other for a moment even though they may
+ * hold the lock together, and a reader preempted in that moment stops them all.
+ *
+ * Acquire, under the guard:
+ *   1. If just woken, set release_ok.
+ *   2. Take the lock if its holders allow. The queue has no say, so newcomers
+ *      overtake, and overlapping readers can starve a writer.
+ *   3. Otherwise join the queue, drop the guard, sleep, and start again.
+ *
+ * Release, under the guard: drop the hold. If that was the last and release_ok
+ * is set, clear it and wake one writer, or the run of readers at the head. A
+ * wake-up only invites a retry. release_ok keeps further releases from waking
+ * more waiters before those have had their turn.
+ *
+ * Testing and queueing happen under one guard, so no wake-up can be missed.
+ */
+#ifndef LWSCALE_LOCKS_LW_TAS_H
+#define LWSCALE_LOCKS_LW_TAS_H
+
+#include "locks/queue.h"
+#include "locks/tas.h"
+
+enum guard_retry {
+	GUARD_TAS,
+	GUARD_TAS_SPIN
+};
+
+struct guarded {
+	atomic_t guard;
+	u16 readers;
+	bool exclusive;
+	bool release_ok;
+	struct queue queue;
+};
+
+extern const struct lock_kind lw_tas_kind, lw_tas_spin_kind;
+
+int guarded_wait(struct guarded *lock, struct locker *me,
+		 enum lwscale_mode mode, enum guard_retry retry, bool queued);
+void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
+			     enum lwscale_mode mode);
+
+/* Fails only if the guard is stuck. */
+static __always_inline int
+guard_contend(struct guarded *lock, struct locker *me, enum guard_retry retry)
+{
+	if (retry == GUARD_TAS)
+		return tas_retry(&lock->guard, me, false);
+	return tas_spin_retry(&lock->guard, me, false);
+}
+
+static __always_inline int guard_lock(struct guarded *lock, struct locker *me,
+				      enum lwscale_mode mode,
+				      enum guard_retry retry)
+{
+	if (likely(tas_attempt(&lock->guard)))
+		return 0;
+	locker_charge(me, mode);
+	return guard_contend(lock, me, retry);
+}
+
+static __always_inline void guard_unlock(struct guarded *lock,
+					 struct locker *me)
+{
+	locker_linger(me);
+	tas_unlock(&lock->guard);
+}
+
+static __always_inline bool guarded_take(struct guarded *lock,
+					 enum lwscale_mode mode)
+{
+	u16 readers = READ_ONCE(lock->readers);
+
+	if (READ_ONCE(lock->exclusive))
+		return false;
+	if (mode == LWSCALE_SHARED)
+		WRITE_ONCE(lock->readers, readers + 1);
+	else if (!readers)
+		WRITE_ONCE(lock->exclusive, true);
+	else
+		return false;
+	return true;
+}
+
+/* Steps 2 and 3. Drops the guard either way. */
+static __always_inline bool guarded_take_or_queue(struct guarded *lock,
+						  struct locker *me,
+						  enum lwscale_mode mode)
+{
+	bool taken = guarded_take(lock, mode);
+
+	if (unlikely(!taken))
+		queue_join(&lock->queue, me, mode);
+	guard_unlock(lock, me);
+	return taken;
+}
+
+static __always_inline int guarded_acquire(struct guarded *lock,
+					   struct locker *me,
+					   enum lwscale_mode mode,
+					   enum guard_retry retry)
+{
+	if (unlikely(!tas_attempt(&lock->guard)))
+		return guarded_wait(lock, me, mode, retry, false);
+	if (unlikely(!guarded_take_or_queue(lock, me, mode)))
+		return guarded_wait(lock, me, mode, retry, true);
+	return 0;
+}
+
+static __always_inline void guarded_release(struct guarded *lock,
+					    struct locker *me,
+					    enum lwscale_mode mode,
+					    enum guard_retry retry)
+{
+	if (unlikely(guard_lock(lock, me, mode, retry)))
+		return;
+	if (mode == LWSCALE_SHARED)
+		WRITE_ONCE(lock->readers, READ_ONCE(lock->readers) - 1);
+	else
+		WRITE_ONCE(lock->exclusive, false);
+	if (likely(queue_is_empty(&lock->queue)))
+		guard_unlock(lock, me);
+	else
+		guarded_wake_and_unlock(lock, me, mode);
+}
+
+static __always_inline int lw_tas_acquire(void *lock, struct locker *me,
+					  enum lwscale_mode mode)
+{
+	return guarded_acquire(lock, me, mode, GUARD_TAS);
+}
+
+static __always_inline void lw_tas_release(void *lock, struct locker *me,
+					   enum lwscale_mode mode, int note)
+{
+	guarded_release(lock, me, mode, GUARD_TAS);
+}
+
+static __always_inline int lw_tas_spin_acquire(void *lock, struct locker *me,
+					       enum lwscale_mode mode)
+{
+	return guarded_acquire(lock, me, mode, GUARD_TAS_SPIN);
+}
+
+static __always_inline void lw_tas_spin_release(void *lock, struct locker *me,
+						enum lwscale_mode mode,
+						int note)
+{
+	guarded_release(lock, me, mode, GUARD_TAS_SPIN);
+}
+
+#endif

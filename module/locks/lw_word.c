@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The spinlock inside an atomic LWLock's word. */
+#include "locks/lw_word.h"
+#include "locks/spin.h"
+
+static __always_inline bool queue_attempt(atomic_t *state)
+{
+	return !(atomic_fetch_or(LW_QUEUE_LOCKED, state) & LW_QUEUE_LOCKED);
+}
+
+noinline int lw_lock_queue(struct lw *lock, struct locker *me)
+{
+	if (likely(queue_attempt(&lock->state)))
+		return 0;
+	return spin_retry(&lock->state, LW_QUEUE_LOCKED, queue_attempt, me,
+			  false);
+}
+
+int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)
+{
+	int waiters = queue_is_empty(&lock->queue) ? 0 : LW_HAS_WAITERS;
+	int old, new;
+
+	locker_linger(me);
+	clear |= LW_QUEUE_LOCKED | LW_HAS_WAITERS;
+	old = atomic_read(&lock->state);
+	do {
+		new = (old & ~clear) | waiters;
+	} while (!atomic_try_cmpxchg(&lock->state, &old, new));
+	return new;
+}

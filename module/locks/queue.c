@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Linking and unlinking waiters, all in constant time. */
+#include "locks/queue.h"
+
+/* Make @prev and @next neighbours; 0 stands for the queue's own end. */
+static void link_up(struct queue *queue, const struct crew *crew, u16 prev,
+		    u16 next)
+{
+	if (prev)
+		WRITE_ONCE(crew_waiter(crew, prev)->next, next);
+	else
+		WRITE_ONCE(queue->head, next);
+	if (next)
+		WRITE_ONCE(crew_waiter(crew, next)->prev, prev);
+	else
+		WRITE_ONCE(queue->tail, prev);
+}
+
+static void unlink_waiter(struct queue *queue, const struct crew *crew,
+			  struct waiter *waiter)
+{
+	link_up(queue, crew, READ_ONCE(waiter->prev), READ_ONCE(waiter->next));
+	WRITE_ONCE(waiter->queued, false);
+}
+
+void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode)
+{
+	struct waiter *waiter = me->waiter;
+
+	atomic_set(&waiter->waiting, 1);
+	WRITE_ONCE(waiter->mode, mode);
+	WRITE_ONCE(waiter->queued, true);
+	link_up(queue, me->crew, READ_ONCE(queue->tail), me->number);
+	link_up(queue, me->crew, me->number, 0);
+}
+
+bool queue_leave(struct queue *queue, struct locker *me)
+{
+	if (!READ_ONCE(me->waiter->queued))
+		return false;
+	unlink_waiter(queue, me->crew, me->waiter);
+	atomic_set(&me->waiter->waiting, 0);
+	return true;
+}
+
+void queue_detach(struct queue *queue, struct locker *me, u16 number,
+		  struct batch *batch)
+{
+	unlink_waiter(queue, me->crew, crew_waiter(me->crew, number));
+	if (batch->last)
+		WRITE_ONCE(crew_waiter(me->crew, batch->last)->next, number);
+	else
+		batch->first = number;
+	batch->last = number;
+}
+
+void batch_wake(const struct batch *batch, struct locker *me)
+{
+	u16 number, next;
+
+	for (number = batch->first; number; number = next) {
+		/* Once woken, a waiter reuses its links. */
+		next = number == batch->last ? 0 : queue_next(me, number);
+		locker_wake(me, crew_waiter(me->crew, number));
+		locker_offer(me);
+	}
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * An LWLock's queue: a doubly linked list of waiter numbers, four bytes in the
+ * lock. The lock's own inner spinlock protects it.
+ *
+ * Waking takes two steps, so that nobody spins behind a system call. Under the
+ * spinlock the waker detaches waiters into a batch of its own; after unlocking
+ * it wakes them. A waiter that wants to leave in between finds itself no longer
+ * queued, and must wait for the wake-up, since the batch still uses its links.
+ */
+#ifndef LWSCALE_LOCKS_QUEUE_H
+#define LWSCALE_LOCKS_QUEUE_H
+
+#include "locks/locker.h"
+
+struct queue {
+	u16 head;
+	u16 tail;
+};
+
+/* A waker's private list, through the waiters' @next. */
+struct batch {
+	u16 first;
+	u16 last;
+};
+
+static inline bool queue_is_empty(const struct queue *queue)
+{
+	return !READ_ONCE(queue->head);
+}
+
+static inline enum lwscale_mode queue_mode(const struct locker *me, u16 number)
+{
+	return READ_ONCE(crew_waiter(me->crew, number)->mode);
+}
+
+static inline u16 queue_next(const struct locker *me, u16 number)
+{
+	return READ_ONCE(crew_waiter(me->crew, number)->next);
+}
+
+void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode);
+/* False if a waker has detached us already. */
+bool queue_leave(struct queue *queue, struct locker *me);
+void queue_detach(struct queue *queue, struct locker *me, u16 number,
+		  struct batch *batch);
+void batch_wake(const struct batch *batch, struct locker *me);
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The sleeping half of a spinlock's back-off. */
+#include "locks/spin.h"
+
+static u32 next_delay(struct locker *me, u32 last)
+{
+	u32 delay = last + random_below(&me->random, last);
+
+	return delay && delay <= SPIN_DELAY_MAX_NS ? delay : SPIN_DELAY_MIN_NS;
+}
+
+int spin_back_off(struct locker *me, struct backoff *backoff, bool optional)
+{
+	enum gate gate = crew_gate(me->crew);
+	int err = locker_check(me, optional);
+
+	if (err || me->crew->polls)
+		return err;
+	if (backoff->sleeps == SPIN_MAX_SLEEPS)
+		return locker_stuck(me);
+
+	/* Once the run is over, a long sleep would only hold up its end. */
+	if (gate != backoff->gate)
+		backoff->delay_ns = 0;
+	backoff->gate = gate;
+	backoff->delay_ns = next_delay(me, backoff->delay_ns);
+	backoff->sleeps++;
+	locker_count(me, COUNT_SLEEPS, 1);
+	/*
+	 * A signal either ends the wait or is ignored. If it merely shortened
+	 * the sleep, a healthy lock would soon be declared stuck.
+	 */
+	return locker_sleep(me, backoff->delay_ns, gate, optional);
+}
+
+void spin_learn(struct locker *me, const struct backoff *backoff)
+{
+	u32 spins = me->spins_per_delay;
+
+	spins = backoff->sleeps ? spins - 1 : spins + 100;
+	me->spins_per_delay =
+		clamp_t(u32, spins, SPINS_PER_DELAY_MIN, SPINS_PER_DELAY_MAX);
+}

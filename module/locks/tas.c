@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The slow paths of tas and tas-spin. */
+#include "locks/spin.h"
+#include "locks/tas.h"
+
+noinline int tas_retry(atomic_t *word, struct locker *me, bool optional)
+{
+	return spin_retry(word, 0, tas_attempt, me, optional);
+}
+
+noinline int tas_spin_retry(atomic_t *word, struct locker *me, bool optional)
+{
+	return spin_retry(word, 1, tas_attempt, me, optional);
+}
+
+int tas_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
+{
+	u64 began = locker_begin_wait(me, mode);
+
+	return locker_end_wait(me, began, tas_retry(word, me, true));
+}
+
+int tas_spin_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
+{
+	u64 began = locker_begin_wait(me, mode);
+
+	return locker_end_wait(me, began, tas_spin_retry(word, me, true));
+}
+
+const struct lock_kind tas_kind = {
+	.name = "tas",
+	.help = "spinlock that retries with the atomic exchange (PostgreSQL 9.3)",
+	.flags = KIND_MUTEX,
+	.size = sizeof(atomic_t),
+};
+
+const struct lock_kind tas_spin_kind = {
+	.name = "tas-spin",
+	.help = "spinlock that reads before each retry (TAS_SPIN, PostgreSQL 9.4)",
+	.flags = KIND_MUTEX,
+	.size = sizeof(atomic_t),
+};

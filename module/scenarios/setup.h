@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What a run was asked to be, and what its scenario then needs for it. */
+#ifndef LWSCALE_SCENARIOS_SETUP_H
+#define LWSCALE_SCENARIOS_SETUP_H
+
+#include "locks/list.h"
+
+#define MAX_PARAMS 32
+#define MAX_CLASSES 8
+#define MAX_REGIONS 24
+
+#define PPM 1000000
+#define PPB 1000000000
+
+/* Generous, for bounding how long touching memory can take. */
+#define SHARED_LINE_NS 100
+#define PRIVATE_LINE_NS 20
+
+struct param {
+	const char *name;
+	const char *help;
+	enum lwscale_param_type type;
+	u64 min;
+	u64 max;
+	u64 initial;
+	const char *choices;
+};
+
+/* A named part of the run's shared memory. */
+struct region {
+	const char *name;
+	void **pointer; /* set once the memory exists */
+	u64 offset;
+	u64 bytes;
+};
+
+/* The locks of one class. */
+struct lock_array {
+	void *base;
+	enum lock_id id;
+	u32 stride;
+	u32 count;
+	u32 ready; /* how many are initialised */
+};
+
+struct setup {
+	const struct scenario *scenario;
+	enum lock_id lock;
+	enum lwscale_isolation isolation;
+	u32 workers;
+	bool verify;
+	u64 seed;
+	u64 values[MAX_PARAMS]; /* in the order of the scenario's params */
+	struct lwscale_band *bands;
+	u32 nr_bands;
+	char error[LWSCALE_ERROR_LEN];
+
+	/* The scenario's plan: */
+	struct region regions[MAX_REGIONS];
+	u32 nr_regions;
+	u64 shared_bytes;
+	struct lock_array *classes[MAX_CLASSES];
+	u32 nr_classes;
+	u64 hold_ns; /* the longest that one operation has locks */
+};
+
+/* Every scenario has these. */
+extern const struct param param_think, param_think_sleep, param_footprint,
+	param_stride, param_stall;
+
+#define COMMON_PARAMS                                                      \
+	&param_think, &param_think_sleep, &param_footprint, &param_stride, \
+		&param_stall
+
+/* Returns @err, after noting the cause and the remedy for the user. */
+__printf(3, 4) int setup_refuse(struct setup *setup, int err,
+				const char *format, ...);
+
+/* Returns an index into the scenario's params, or -ENOENT. */
+int setup_find(const struct setup *setup, const char *name);
+u64 setup_get(const struct setup *setup, const struct param *param);
+
+static inline bool setup_has_windows(const struct setup *setup)
+{
+	return setup->isolation >= LWSCALE_ISOLATION_PREEMPT;
+}
+
+void setup_reserve(struct setup *setup, const char *name, void **pointer,
+		   u64 bytes);
+/* Reserves the locks of the scenario's next class. */
+int setup_add_locks(struct setup *setup, struct lock_array *locks,
+		    enum lock_id id, u32 count);
+
+static inline void *lock_at(const struct lock_array *locks, u32 index)
+{
+	return locks->base + (size_t)index * locks->stride;
+}
+
+int lock_array_init(struct lock_array *locks, const struct crew *crew);
+void lock_array_destroy(struct lock_array *locks);
+
+/* For loops over a scenario's data, outside the guard. */
+static inline int yield_now_and_then(u64 step)
+{
+	return step % 4096 ? 0 : host_yield();
+}
+
+#endif

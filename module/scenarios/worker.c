@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Calibrated delays, and the work between operations. */
+#include "scenarios/worker.h"
+
+#define CALIBRATION_LOOPS 16384
+#define CALIBRATION_TRIES 6
+#define LINES_PER_STEP (DELAY_STEP_NS / PRIVATE_LINE_NS)
+
+static size_t stats_bytes(const struct setup *setup)
+{
+	return setup->nr_classes * sizeof(struct lock_stats[NR_MODES]);
+}
+
+static size_t footprint_offset(const struct setup *setup)
+{
+	return ALIGN(sizeof(struct worker) + stats_bytes(setup), PAD_BYTES);
+}
+
+/* However long the run. */
+static_assert(sizeof(struct worker) + sizeof(struct lock_stats[NR_MODES]) <=
+	      60 << 10);
+
+size_t worker_bytes(const struct setup *setup)
+{
+	return footprint_offset(setup) +
+	       ALIGN(setup_get(setup, &param_footprint), LINE_BYTES);
+}
+
+static void touch_footprint(struct worker *worker, u32 from, u32 to)
+{
+	for (; from < to; from++) {
+		u8 *byte = worker->footprint + (size_t)from * LINE_BYTES;
+
+		WRITE_ONCE(*byte, READ_ONCE(*byte) + 1);
+	}
+}
+
+void worker_init(struct worker *worker, const struct setup *setup,
+		 struct crew *crew, u32 index)
+{
+	struct locker *me = &worker->locker;
+	u64 stall = setup_get(setup, &param_stall);
+	bool atomic = lock_kinds[setup->lock]->flags & LWSCALE_LOCK_ATOMIC;
+
+	host_thread_init(&me->thread, setup->isolation,
+			 setup->isolation == LWSCALE_ISOLATION_NONE && !atomic);
+	locker_init(me, crew, index, ~setup->seed);
+	me->stats = worker->stats[0];
+	me->stall_chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
+	me->stall_ns = LWSCALE_STALL_NS(stall);
+
+	worker->index = index;
+	random_seed(&worker->random, setup->seed, index);
+	worker->think_ns = setup_get(setup, &param_think);
+	worker->think_sleep_ns = setup_get(setup, &param_think_sleep);
+	worker->footprint = (u8 *)worker + footprint_offset(setup);
+	worker->footprint_lines =
+		(worker_bytes(setup) - footprint_offset(setup)) / LINE_BYTES;
+	worker->thinks = worker->think_ns || worker->think_sleep_ns ||
+			 worker->footprint_lines;
+	/* Take any page faults now. */
+	touch_footprint(worker, 0, worker->footprint_lines);
+}
+
+/* The fastest try is the one that nothing interrupted. */
+static u64 time_burn(u32 loops)
+{
+	u64 best = U64_MAX, began;
+	int i;
+
+	for (i = 0; i < CALIBRATION_TRIES; i++) {
+		began = host_clock();
+		if (loops)
+			host_burn(loops);
+		best = min_t(u64, best, host_clock() - began);
+	}
+	return best;
+}
+
+void worker_reset(struct worker *worker, const struct setup *setup)
+{
+	struct locker *me = &worker->locker;
+	u64 ns;
+
+	worker->ops = 0;
+	me->stalls = 0;
+	me->thread.preemptions = 0;
+	me->thread.holder_preemptions = 0;
+	memset(&worker->think_times, 0, sizeof(worker->think_times));
+	memset(worker->stats, 0, stats_bytes(setup));
+
+	me->clock_cost = time_burn(0);
+	if (!setup->hold_ns && !worker->think_ns)
+		return;
+	ns = locker_interval(me, 0, time_burn(CALIBRATION_LOOPS));
+	worker->burn_rate = div64_u64((u64)CALIBRATION_LOOPS << BURN_RATE_SHIFT,
+				      max_t(u64, ns, 1));
+}
+
+/* Between two steps of a delay; false if the rest is pointless. */
+static bool carry_on(struct worker *worker, bool holding)
+{
+	struct locker *me = &worker->locker;
+
+	if (holding)
+		host_offer(&me->thread, true);
+	else
+		host_breathe(&me->thread);
+	return crew_gate(me->crew) < GATE_ABORTED && !host_signalled();
+}
+
+void worker_delay_long(struct worker *worker, u32 ns, bool holding)
+{
+	for (; ns > DELAY_STEP_NS; ns -= DELAY_STEP_NS) {
+		worker_burn(worker, DELAY_STEP_NS);
+		if (!carry_on(worker, holding))
+			return;
+	}
+	worker_burn(worker, ns);
+}
+
+noinline void worker_think(struct worker *worker, bool sample)
+{
+	struct locker *me = &worker->locker;
+	u32 lines = worker->footprint_lines;
+	u64 began = sample ? host_clock() : 0;
+	u32 line;
+
+	for (line = 0; lines - line > LINES_PER_STEP; line += LINES_PER_STEP) {
+		touch_footprint(worker, line, line + LINES_PER_STEP);
+		if (!carry_on(worker, false))
+			return;
+	}
+	touch_footprint(worker, line, lines);
+	worker_delay(worker, worker->think_ns, false);
+	if (worker->think_sleep_ns)
+		locker_sleep(me, worker->think_sleep_ns, GATE_CLOSED, true);
+	if (sample)
+		histogram_add(&worker->think_times,
+			      locker_interval(me, began, host_clock()));
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A worker as scenarios see it: a locker that can also delay and think. */
+#ifndef LWSCALE_SCENARIOS_WORKER_H
+#define LWSCALE_SCENARIOS_WORKER_H
+
+#include "scenarios/setup.h"
+
+/* The longest stretch of a delay in which the CPU is not on offer. */
+#define DELAY_STEP_NS 5000
+#define BURN_RATE_SHIFT 16
+
+/* Private to one thread, in pages of its own, with its footprint after it. */
+struct worker {
+	struct locker locker;
+	u32 index;
+	u32 burn_rate; /* loops a nanosecond, in fixed point */
+	struct random random; /* the scenario's, which no lock draws from */
+	bool thinks;
+	u32 think_ns;
+	u32 think_sleep_ns;
+	u32 footprint_lines;
+	u8 *footprint;
+	u64 ops;
+	u64 violations;
+	struct histogram think_times;
+	struct lock_stats stats[][NR_MODES]; /* by class */
+};
+
+size_t worker_bytes(const struct setup *setup);
+/* On the worker's own thread, in zeroed memory. */
+void worker_init(struct worker *worker, const struct setup *setup,
+		 struct crew *crew, u32 index);
+/* Before each phase: forget the counts, and time this CPU as it is now. */
+void worker_reset(struct worker *worker, const struct setup *setup);
+
+static inline bool worker_may_start(const struct worker *worker)
+{
+	return crew_gate(worker->locker.crew) == GATE_OPEN;
+}
+
+static inline void worker_burn(const struct worker *worker, u32 ns)
+{
+	host_burn((u64)ns * worker->burn_rate >> BURN_RATE_SHIFT);
+}
+
+void worker_delay_long(struct worker *worker, u32 ns, bool holding);
+
+/* Ends early if the run is aborted. */
+static inline void worker_delay(struct worker *worker, u32 ns, bool holding)
+{
+	if (ns > DELAY_STEP_NS)
+		worker_delay_long(worker, ns, holding);
+	else if (ns)
+		worker_burn(worker, ns);
+}
+
+/* Between operations. Only for a worker that @thinks. */
+void worker_think(struct worker *worker, bool sample);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What a worker counts. Each has its own copy, so nothing here is atomic. */
+#ifndef LWSCALE_STATS_COUNTERS_H
+#define LWSCALE_STATS_COUNTERS_H
+
+#include "stats/histogram.h"
+
+#define NR_MODES 2
+
+/* counters.c names and describes each. */
+enum counter {
+	/* For each lock class and mode: */
+	COUNT_ACQUIRED,
+	COUNT_CONTENDED,
+	COUNT_SPINS,
+	COUNT_SLEEPS,
+	COUNT_WAKEUPS,
+	COUNT_WAIT_NS,
+	COUNT_CUT_SHORT,
+	NR_LOCK_COUNTERS,
+	COUNT_WAIT_HISTOGRAM = NR_LOCK_COUNTERS,
+	COUNT_ACQUIRE_HISTOGRAM,
+	COUNT_HOLD_HISTOGRAM,
+
+	/* For the whole worker: */
+	COUNT_OPS,
+	COUNT_ELAPSED_NS,
+	COUNT_PREEMPTIONS,
+	COUNT_HOLDER_PREEMPTIONS,
+	COUNT_WINDOWS,
+	COUNT_WINDOWS_MISSED,
+	COUNT_STALLS,
+	COUNT_VIOLATIONS,
+	COUNT_THINK_HISTOGRAM,
+	NR_COUNTERS
+};
+
+struct counter_info {
+	const char *name;
+	const char *help;
+	enum lwscale_counter_type type;
+};
+
+extern const struct counter_info counter_infos[NR_COUNTERS];
+
+/* One worker's dealings with one class of locks, in one mode. */
+struct lock_stats {
+	u64 count[NR_LOCK_COUNTERS];
+	u64 published[NR_LOCK_COUNTERS]; /* the part that the totals include */
+	struct histogram waits;
+	struct histogram acquires;
+	struct histogram holds;
+};
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* host.h on pthreads and futexes: the types, and the parts that are inline. */
+#ifndef LWSCALE_NATIVE_HOST_IMPL_H
+#define LWSCALE_NATIVE_HOST_IMPL_H
+
+#include <pthread.h>
+#include <time.h>
+
+#include "atomic.h"
+#include "host_cpu.h"
+
+struct host_thread {
+	u64 preemptions;
+	u64 holder_preemptions; /* a process cannot tell */
+	u64 switches_at_entry;
+};
+
+struct host_event {
+	atomic_t count; /* the futex */
+	atomic_t parked;
+};
+
+struct host_mutex {
+	pthread_mutex_t mutex;
+};
+
+struct host_pages {
+	void *base;
+	size_t bytes;
+};
+
+static inline u64 host_clock(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/* The scheduler does not wait to be asked. */
+static inline void host_offer(struct host_thread *thread, bool holding)
+{
+}
+
+static inline int host_ticket(struct host_event *event)
+{
+	return atomic_read_acquire(&event->count);
+}
+
+static inline void host_mutex_init(struct host_mutex *mutex)
+{
+	pthread_mutex_init(&mutex->mutex, NULL);
+}
+
+static inline void host_mutex_lock(struct host_mutex *mutex)
+{
+	pthread_mutex_lock(&mutex->mutex);
+}
+
+static inline void host_mutex_unlock(struct host_mutex *mutex)
+{
+	pthread_mutex_unlock(&mutex->mutex);
+}
+
+#endif

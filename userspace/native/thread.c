@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Scheduling and sleeping, for ordinary threads. */
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "host.h"
+
+const struct host_traits host_traits = {
+	.name = "native",
+	.isolations = BIT(LWSCALE_ISOLATION_NONE),
+	.default_isolation = LWSCALE_ISOLATION_NONE,
+};
+
+noinline void host_burn(u32 loops)
+{
+	cpu_burn(loops);
+}
+
+static u64 involuntary_switches(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nivcsw;
+}
+
+void host_thread_init(struct host_thread *thread,
+		      enum lwscale_isolation isolation, bool offers)
+{
+}
+
+void host_enter(struct host_thread *thread)
+{
+	thread->switches_at_entry = involuntary_switches();
+}
+
+void host_mask_interrupts(struct host_thread *thread)
+{
+}
+
+void host_leave(struct host_thread *thread)
+{
+	thread->preemptions +=
+		involuntary_switches() - thread->switches_at_entry;
+}
+
+void host_breathe(struct host_thread *thread)
+{
+}
+
+int host_yield(void)
+{
+	return host_signalled() ? -EINTR : 0;
+}
+
+bool host_may_isolate(void)
+{
+	return false;
+}
+
+u32 host_cpu(void)
+{
+	return sched_getcpu();
+}
+
+/* Close enough: a thread cannot be pinned to one that exists but is offline. */
+bool host_cpu_online(u32 cpu)
+{
+	static u32 configured;
+
+	if (!READ_ONCE(configured))
+		WRITE_ONCE(configured, sysconf(_SC_NPROCESSORS_CONF));
+	return cpu < READ_ONCE(configured);
+}
+
+u32 host_nr_cpus(void)
+{
+	return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+void host_event_init(struct host_event *event)
+{
+	*event = (struct host_event){};
+}
+
+int host_park(struct host_thread *thread, struct host_event *event, int ticket,
+	      u64 deadline, bool interruptible)
+{
+	struct timespec until = {
+		.tv_sec = deadline / NSEC_PER_SEC,
+		.tv_nsec = deadline % NSEC_PER_SEC,
+	};
+	int err = 0;
+
+	/* With host_unpark(): it sees us, or the futex sees its count. */
+	atomic_inc_return(&event->parked);
+	if (syscall(SYS_futex, &event->count, FUTEX_WAIT_BITSET_PRIVATE, ticket,
+		    deadline == HOST_FOREVER ? NULL : &until, NULL,
+		    FUTEX_BITSET_MATCH_ANY))
+		err = -errno;
+	atomic_sub_return(1, &event->parked);
+	return err == -ETIMEDOUT || (err == -EINTR && interruptible) ? err : 0;
+}
+
+/* Like a semaphore's post, this is a system call only if someone sleeps. */
+void host_unpark(struct host_thread *thread, struct host_event *event)
+{
+	atomic_inc_return(&event->count);
+	if (atomic_read(&event->parked))
+		syscall(SYS_futex, &event->count, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
