@@ -240,6 +240,7 @@ enum lwscale_phase {
  * These end the run, and every worker returns the first of them. ECANCELED:
  * STOP. EINTR: a worker got a signal, SIGSTOP included. ETIMEDOUT: the workers
  * did not meet. ENXIO: a worker is not on its CPU. EDEADLK: a lock is stuck.
+ * EOPNOTSUPP: the clock is too coarse.
  */
 struct lwscale_work {
 	__u32 worker;

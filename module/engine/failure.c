@@ -22,11 +22,11 @@ static const char *cause_and_remedy(int err)
 	case -EINTR:
 		return "a signal interrupted the run";
 	case -ETIMEDOUT:
-		return "the workers could not all meet for 5 s; see that each has a thread, and that nothing hogs its CPU";
+		return "the workers did not meet for 5 s; each needs a thread, and time on its CPU";
 	case -EDEADLK:
-		return "a lock is stuck; unless something kept its holder from running for minutes, the lock has a bug";
+		return "a lock is stuck; either its holder could not run, or the lock has a bug";
 	case -EOPNOTSUPP:
-		return "the clock is too coarse to time a window; choose a clock source other than jiffies";
+		return "the clock is too coarse; choose a clock source other than jiffies";
 	default:
 		return "the run failed";
 	}

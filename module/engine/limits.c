@@ -6,6 +6,7 @@
 #define MAX_UNINTERRUPTED_NS (10ULL * NSEC_PER_MSEC)
 #define MAX_UNPRIVILEGED_NS (1ULL * NSEC_PER_MSEC)
 #define MAX_DRAIN_NS (60ULL * NSEC_PER_SEC)
+#define LONG_HOLD_NS (100ULL * NSEC_PER_USEC)
 #define MIN_WINDOW_NS (100ULL * NSEC_PER_USEC)
 /* Each extra worker at a lock that only spins costs all others a time slice. */
 #define MAX_EXTRA_SPINNERS 8
@@ -101,11 +102,32 @@ static u64 unpreempted_ns(const struct setup *setup)
 	return setup->isolation == LWSCALE_ISOLATION_NONE ? 0 : setup->hold_ns;
 }
 
-static int check_free_running(struct setup *setup, u32 cpus)
+/*
+ * In a guest the kernel's spinlock may be unfair, and a waiter for it can do
+ * nothing but spin. So where long holds keep it always taken, all stop now and
+ * then, which lets every waiter through.
+ */
+static void bound_starvation(struct run *run)
 {
+	const struct setup *setup = &run->setup;
+	u64 away = setup_busy_ns(setup) + setup_get(setup, &param_think_sleep);
+
+	if ((lock_kinds[setup->lock]->flags & LWSCALE_LOCK_ATOMIC) &&
+	    setup->hold_ns >= LONG_HOLD_NS && away < unpreempted_ns(setup))
+		run->window_ns = MAX_UNPREEMPTED_NS;
+}
+
+static int check_free_running(struct run *run, u32 cpus)
+{
+	struct setup *setup = &run->setup;
 	const struct lock_kind *kind = lock_kinds[setup->lock];
 	u64 drain = setup->workers * setup->hold_ns +
 		    DIV_ROUND_UP(setup->workers, cpus) * setup_busy_ns(setup);
+
+	/* A rival's waiters may sleep where the hung-task detector looks. */
+	if (kind->flags & LWSCALE_LOCK_RIVAL)
+		drain += (u64)setup->workers *
+			 LWSCALE_STALL_NS(setup_get(setup, &param_stall));
 
 	if (unpreempted_ns(setup) > MAX_UNPREEMPTED_NS)
 		return setup_refuse(
@@ -116,7 +138,7 @@ static int check_free_running(struct setup *setup, u32 cpus)
 	if (drain > MAX_DRAIN_NS)
 		return setup_refuse(
 			setup, -EINVAL,
-			"one operation by each of %u workers could take %llu s, over the limit of 60; shorten hold or think, or use fewer workers",
+			"one operation by each of %u workers could take %llu s, over the limit of 60; shorten hold, think or stall, or use fewer workers",
 			setup->workers, div_u64(drain, NSEC_PER_SEC));
 	if ((kind->flags & (LWSCALE_LOCK_NEVER_SLEEPS | LWSCALE_LOCK_ATOMIC)) ==
 		    LWSCALE_LOCK_NEVER_SLEEPS &&
@@ -126,6 +148,7 @@ static int check_free_running(struct setup *setup, u32 cpus)
 			"%s only spins, so %u workers on %u CPUs might never finish; use at most %u",
 			kind->name, setup->workers, cpus,
 			cpus + MAX_EXTRA_SPINNERS);
+	bound_starvation(run);
 	return 0;
 }
 
@@ -167,7 +190,7 @@ int run_check_limits(struct run *run)
 	if (setup_has_windows(setup))
 		err = check_windows(run, cpus);
 	else
-		err = check_free_running(setup, cpus ?: host_nr_cpus());
+		err = check_free_running(run, cpus ?: host_nr_cpus());
 	if (err)
 		return err;
 

@@ -2,9 +2,9 @@
 /*
  * Bringing the workers together.
  *
- * Measured time comes in windows; without preempt or irq, a phase is one long
- * window. Before and after each, the workers gather asleep, and the last to
- * arrive does the books and plans the next.
+ * Measured time comes in windows; without preempt or irq, a phase is usually
+ * one long window. Before and after each, the workers gather asleep, and the
+ * last to arrive does the books and plans the next.
  *
  * Waking takes an unknown time, and a window that one worker entered late would
  * show the others uncontended. So under preempt and irq they also meet,
@@ -18,8 +18,11 @@
  */
 #include "engine/run.h"
 
-#define MEETING_PENDING (1 << 30)
-#define MEETING_MISSED (1 << 29)
+enum {
+	MEETING_MISSED = BIT(29),
+	MEETING_PENDING = BIT(30),
+};
+
 #define MEETING_SPINS 200
 #define MEETING_PATIENCE_NS (50ULL * NSEC_PER_MSEC)
 #define GATHER_PATIENCE_NS (5ULL * NSEC_PER_SEC)
@@ -64,12 +67,12 @@ static void plan_window(struct run *run)
 
 	r->window_ns = r->phase->length_ns - r->phase->elapsed_ns;
 	atomic_cmpxchg(&run->crew.gate, GATE_CLOSED, GATE_OPEN);
-	if (run->window_ns) {
+	if (run->window_ns)
 		r->window_ns = min_t(u64, r->window_ns, run->window_ns);
+	if (setup_has_windows(&run->setup))
 		atomic_set(&r->meeting, MEETING_PENDING);
-	} else {
+	else
 		r->opened_at = host_clock();
-	}
 }
 
 /* By the last to gather, while all others wait. */
@@ -137,7 +140,8 @@ int run_gather(struct run *run, struct worker *worker, struct phase *entering)
 	if ((u32)atomic_inc_return(&r->arrived) < run->setup.workers)
 		/* Operations that may sleep can take long to finish. */
 		return await_round(run, worker, round,
-				   !entering && !run->window_ns);
+				   !entering &&
+					   !setup_has_windows(&run->setup));
 
 	atomic_set(&r->arrived, 0);
 	err = run_failure(run, NULL) ?: turn_over(run, worker, entering);

@@ -56,7 +56,7 @@ struct run {
 	struct setup setup;
 	void *state; /* the scenario's */
 	u32 *cpus; /* by worker */
-	u64 window_ns; /* 0 without windows */
+	u64 window_ns; /* 0 if a phase is one long window */
 	u32 sample_period; /* in operations */
 	bool privileged;
 	struct seat *seats;

@@ -46,8 +46,9 @@ static int check_thread(const struct shift *shift)
 }
 
 /*
- * A clock that only the timer interrupt advances would never end an irq window.
- * The clock source can change at any time, but not while preemption is off.
+ * A clock that only the timer interrupt advances can time nothing here, and
+ * would never end an irq window. The clock source can change at any time, but
+ * not while preemption is off.
  */
 static bool clock_runs(void)
 {
@@ -123,9 +124,9 @@ static int guarded_window(struct shift *shift)
 
 	if (err)
 		return err;
-	if (shift->run->window_ns) {
-		if (!clock_runs())
-			return -EOPNOTSUPP;
+	if (!clock_runs())
+		return -EOPNOTSUPP;
+	if (setup_has_windows(&shift->run->setup)) {
 		if (!run_meet(shift->run))
 			return 0;
 		host_mask_interrupts(&shift->worker->locker.thread);
@@ -159,9 +160,9 @@ int run_work(struct run *run, u32 index, enum lwscale_phase phase)
 
 	if (!worker->locker.crew)
 		worker_init(worker, &run->setup, &run->crew, index);
-	worker_reset(worker, &run->setup);
-
-	err = run_gather(run, worker, &run->phases[phase]);
+	err = worker_reset(worker, &run->setup);
+	if (!err)
+		err = run_gather(run, worker, &run->phases[phase]);
 	while (!err && !run->rendezvous.over)
 		err = work_window(&shift) ?: run_gather(run, worker, NULL);
 	if (err)

@@ -15,43 +15,59 @@
 extern const struct lock_kind k_spinlock_kind, k_rwlock_kind, k_mutex_kind,
 	k_rwsem_kind, k_percpu_rwsem_kind;
 
-static __always_inline int k_spinlock_acquire(void *lock, struct locker *me,
+/*
+ * Sparse cannot pair a lock with an unlock that a switch selects, so
+ * __release() and __acquire() tell it not to try. They generate no code.
+ */
+static __always_inline int k_spinlock_acquire(void *memory, struct locker *me,
 					      enum lwscale_mode mode)
 {
+	spinlock_t *lock = memory;
+
 	host_drop_guard_on_rt(&me->thread);
 	spin_lock(lock);
+	__release(lock);
 	host_retake_guard_on_rt(&me->thread);
 	return 0;
 }
 
-static __always_inline void k_spinlock_release(void *lock, struct locker *me,
+static __always_inline void k_spinlock_release(void *memory, struct locker *me,
 					       enum lwscale_mode mode, int note)
 {
+	spinlock_t *lock = memory;
+
 	host_drop_guard_on_rt(&me->thread);
+	__acquire(lock);
 	spin_unlock(lock);
 	host_retake_guard_on_rt(&me->thread);
 }
 
-static __always_inline int k_rwlock_acquire(void *lock, struct locker *me,
+static __always_inline int k_rwlock_acquire(void *memory, struct locker *me,
 					    enum lwscale_mode mode)
 {
+	rwlock_t *lock = memory;
+
 	host_drop_guard_on_rt(&me->thread);
 	if (mode == LWSCALE_SHARED)
-		read_lock((rwlock_t *)lock);
+		read_lock(lock);
 	else
-		write_lock((rwlock_t *)lock);
+		write_lock(lock);
+	__release(lock);
 	host_retake_guard_on_rt(&me->thread);
 	return 0;
 }
 
-static __always_inline void k_rwlock_release(void *lock, struct locker *me,
+static __always_inline void k_rwlock_release(void *memory, struct locker *me,
 					     enum lwscale_mode mode, int note)
 {
+	rwlock_t *lock = memory;
+
 	host_drop_guard_on_rt(&me->thread);
+	__acquire(lock);
 	if (mode == LWSCALE_SHARED)
-		read_unlock((rwlock_t *)lock);
+		read_unlock(lock);
 	else
-		write_unlock((rwlock_t *)lock);
+		write_unlock(lock);
 	host_retake_guard_on_rt(&me->thread);
 }
 

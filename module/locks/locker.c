@@ -72,6 +72,13 @@ int locker_end_wait(struct locker *me, u64 began, int result)
 	return result;
 }
 
+int locker_end_release_wait(struct locker *me, u64 began, int result)
+{
+	locker_count(me, COUNT_RELEASE_WAIT_NS,
+		     locker_interval(me, began, host_clock()));
+	return result;
+}
+
 int locker_stuck(struct locker *me)
 {
 	crew_raise_gate(me->crew, GATE_STUCK);

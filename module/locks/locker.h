@@ -47,7 +47,7 @@ struct locker {
 	struct crew *crew;
 	struct waiter *waiter;
 	u16 number; /* from 1, so that 0 can end a queue */
-	u16 held; /* locks held besides the one in hand */
+	u16 held; /* locks that it holds while it waits for something */
 	u32 spins_per_delay;
 	/* The class in hand, by mode, and where a slow path is counting. */
 	struct lock_stats *stats;
@@ -84,9 +84,9 @@ static inline void locker_charge(struct locker *me, enum lwscale_mode mode)
 	me->tally = &me->stats[mode];
 }
 
-static inline void locker_count(struct locker *me, enum counter counter, u64 n)
+static inline void locker_count(struct locker *me, enum counter what, u64 n)
 {
-	me->tally->count[counter] += n;
+	me->tally->count[what] += n;
 }
 
 static inline u64 locker_interval(const struct locker *me, u64 from, u64 to)
@@ -97,6 +97,8 @@ static inline u64 locker_interval(const struct locker *me, u64 from, u64 to)
 /* These two bracket an acquisition that left the fast path. */
 u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode);
 int locker_end_wait(struct locker *me, u64 began, int result);
+/* The same for a release that found the lock's inner spinlock taken. */
+int locker_end_release_wait(struct locker *me, u64 began, int result);
 
 /*
  * A wait that is @optional may fail with -EINTR or -ECANCELED. Any wait fails

@@ -47,7 +47,7 @@ void lw_wake(struct lw *lock, struct locker *me)
 	struct batch batch = {};
 	bool retrying;
 
-	if (lw_lock_queue(lock, me))
+	if (lw_lock_queue_to_wake(lock, me))
 		return;
 	retrying = detach_next(&lock->queue, me, &batch);
 	lw_unlock_queue(lock, me, retrying ? LW_RELEASE_OK : 0);

@@ -66,7 +66,9 @@ static __always_inline int lw_wait(struct lw *lock, struct locker *me,
 			break;
 		result = attempt(lock, me, mode);
 		if (result >= 0) {
+			me->held++;
 			lw_leave_queue(lock, me);
+			me->held--;
 			break;
 		}
 		result = locker_wait(me);

@@ -2,6 +2,33 @@
 /* The slow paths of lw-tas and lw-tas-spin. */
 #include "locks/lw_tas.h"
 
+/* These fail only if the guard is stuck. */
+static int guard_contend(struct guarded *lock, struct locker *me,
+			 enum guard_retry retry)
+{
+	if (retry == GUARD_TAS)
+		return tas_retry(&lock->guard, me, false);
+	return tas_spin_retry(&lock->guard, me, false);
+}
+
+static int guard_lock(struct guarded *lock, struct locker *me,
+		      enum guard_retry retry)
+{
+	return tas_attempt(&lock->guard) ? 0 : guard_contend(lock, me, retry);
+}
+
+int guard_wait_to_release(struct guarded *lock, struct locker *me,
+			  enum lwscale_mode mode, enum guard_retry retry)
+{
+	u64 began = locker_begin_wait(me, mode);
+	int err;
+
+	me->held++;
+	err = guard_contend(lock, me, retry);
+	me->held--;
+	return locker_end_release_wait(me, began, err);
+}
+
 static void detach_next(struct guarded *lock, struct locker *me,
 			struct batch *batch)
 {
@@ -38,7 +65,7 @@ static void guarded_leave(struct guarded *lock, struct locker *me,
 {
 	bool detached;
 
-	if (guard_lock(lock, me, mode, retry))
+	if (guard_lock(lock, me, retry))
 		return;
 	detached = !queue_leave(&lock->queue, me);
 	if (detached)
@@ -59,7 +86,7 @@ static int sleep_and_retry(struct guarded *lock, struct locker *me,
 			guarded_leave(lock, me, mode, retry);
 			return err;
 		}
-		err = guard_lock(lock, me, mode, retry);
+		err = guard_lock(lock, me, retry);
 		if (err)
 			return err;
 		WRITE_ONCE(lock->release_ok, true);

@@ -42,27 +42,10 @@ extern const struct lock_kind lw_tas_kind, lw_tas_spin_kind;
 
 int guarded_wait(struct guarded *lock, struct locker *me,
 		 enum lwscale_mode mode, enum guard_retry retry, bool queued);
+int guard_wait_to_release(struct guarded *lock, struct locker *me,
+			  enum lwscale_mode mode, enum guard_retry retry);
 void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
 			     enum lwscale_mode mode);
-
-/* Fails only if the guard is stuck. */
-static __always_inline int
-guard_contend(struct guarded *lock, struct locker *me, enum guard_retry retry)
-{
-	if (retry == GUARD_TAS)
-		return tas_retry(&lock->guard, me, false);
-	return tas_spin_retry(&lock->guard, me, false);
-}
-
-static __always_inline int guard_lock(struct guarded *lock, struct locker *me,
-				      enum lwscale_mode mode,
-				      enum guard_retry retry)
-{
-	if (likely(tas_attempt(&lock->guard)))
-		return 0;
-	locker_charge(me, mode);
-	return guard_contend(lock, me, retry);
-}
 
 static __always_inline void guard_unlock(struct guarded *lock,
 					 struct locker *me)
@@ -117,7 +100,8 @@ static __always_inline void guarded_release(struct guarded *lock,
 					    enum lwscale_mode mode,
 					    enum guard_retry retry)
 {
-	if (unlikely(guard_lock(lock, me, mode, retry)))
+	if (unlikely(!tas_attempt(&lock->guard)) &&
+	    guard_wait_to_release(lock, me, mode, retry))
 		return;
 	if (mode == LWSCALE_SHARED)
 		WRITE_ONCE(lock->readers, READ_ONCE(lock->readers) - 1);

@@ -8,12 +8,25 @@ static __always_inline bool queue_attempt(atomic_t *state)
 	return !(atomic_fetch_or(LW_QUEUE_LOCKED, state) & LW_QUEUE_LOCKED);
 }
 
-noinline int lw_lock_queue(struct lw *lock, struct locker *me)
+static noinline int lw_queue_retry(struct lw *lock, struct locker *me)
 {
-	if (likely(queue_attempt(&lock->state)))
-		return 0;
 	return spin_retry(&lock->state, LW_QUEUE_LOCKED, queue_attempt, me,
 			  false);
+}
+
+int lw_lock_queue(struct lw *lock, struct locker *me)
+{
+	return queue_attempt(&lock->state) ? 0 : lw_queue_retry(lock, me);
+}
+
+int lw_lock_queue_to_wake(struct lw *lock, struct locker *me)
+{
+	u64 began;
+
+	if (queue_attempt(&lock->state))
+		return 0;
+	began = host_clock();
+	return locker_end_release_wait(me, began, lw_queue_retry(lock, me));
 }
 
 int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)

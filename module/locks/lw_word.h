@@ -16,13 +16,15 @@
 #include "locks/lock.h"
 #include "locks/queue.h"
 
-#define LW_READER 1
-#define LW_EXCLUSIVE (1 << 24)
-#define LW_READERS (LW_EXCLUSIVE - 1)
-#define LW_HOLDERS (LW_EXCLUSIVE | LW_READERS)
-#define LW_QUEUE_LOCKED (1 << 28)
-#define LW_RELEASE_OK (1 << 29)
-#define LW_HAS_WAITERS (1 << 30)
+enum {
+	LW_READER = 1,
+	LW_EXCLUSIVE = BIT(24),
+	LW_READERS = LW_EXCLUSIVE - 1,
+	LW_HOLDERS = LW_EXCLUSIVE | LW_READERS,
+	LW_QUEUE_LOCKED = BIT(28),
+	LW_RELEASE_OK = BIT(29),
+	LW_HAS_WAITERS = BIT(30),
+};
 
 struct lw {
 	atomic_t state;
@@ -45,8 +47,9 @@ static __always_inline int lw_conflicts(enum lwscale_mode mode)
 	return mode == LWSCALE_SHARED ? LW_EXCLUSIVE : LW_HOLDERS;
 }
 
-/* Fails only if the bit is stuck. */
+/* These fail only if the bit is stuck. The second times its wait. */
 int lw_lock_queue(struct lw *lock, struct locker *me);
+int lw_lock_queue_to_wake(struct lw *lock, struct locker *me);
 /*
  * In one step: unlock, clear the bits in @clear, and make HAS_WAITERS say
  * whether the queue has any. Returns the new word.

@@ -4,6 +4,8 @@
 
 #define CALIBRATION_LOOPS 16384
 #define CALIBRATION_TRIES 6
+/* No CPU multiplies this fast. */
+#define MAX_LOOPS_PER_NS 4
 #define LINES_PER_STEP (DELAY_STEP_NS / PRIVATE_LINE_NS)
 
 static size_t stats_bytes(const struct setup *setup)
@@ -77,7 +79,7 @@ static u64 time_burn(u32 loops)
 	return best;
 }
 
-void worker_reset(struct worker *worker, const struct setup *setup)
+int worker_reset(struct worker *worker, const struct setup *setup)
 {
 	struct locker *me = &worker->locker;
 	u64 ns;
@@ -91,10 +93,14 @@ void worker_reset(struct worker *worker, const struct setup *setup)
 
 	me->clock_cost = time_burn(0);
 	if (!setup->hold_ns && !worker->think_ns)
-		return;
+		return 0;
 	ns = locker_interval(me, 0, time_burn(CALIBRATION_LOOPS));
-	worker->burn_rate = div64_u64((u64)CALIBRATION_LOOPS << BURN_RATE_SHIFT,
-				      max_t(u64, ns, 1));
+	/* Every limit on a hold would be void with a rate far too high. */
+	if (ns < CALIBRATION_LOOPS / MAX_LOOPS_PER_NS)
+		return -EOPNOTSUPP;
+	worker->burn_rate =
+		div64_u64((u64)CALIBRATION_LOOPS << BURN_RATE_SHIFT, ns);
+	return 0;
 }
 
 /* Between two steps of a delay; false if the rest is pointless. */

@@ -30,8 +30,11 @@ size_t worker_bytes(const struct setup *setup);
 /* On the worker's own thread, in zeroed memory. */
 void worker_init(struct worker *worker, const struct setup *setup,
 		 struct crew *crew, u32 index);
-/* Before each phase: forget the counts, and time this CPU as it is now. */
-void worker_reset(struct worker *worker, const struct setup *setup);
+/*
+ * Before each phase: forget the counts, and time this CPU as it is now.
+ * -EOPNOTSUPP if the clock is too coarse for that.
+ */
+int worker_reset(struct worker *worker, const struct setup *setup);
 
 static inline bool worker_may_start(const struct worker *worker)
 {

@@ -2,9 +2,9 @@
 /* Building the alias table, in integers. */
 #include "scenarios/zipf.h"
 
-#define MAX_WEIGHT (1ULL << 52)
+#define MAX_WEIGHT BIT_ULL(52)
 
-static_assert(LWSCALE_MAX_BANDS <= U64_MAX / MAX_WEIGHT);
+static_assert(U64_MAX / MAX_WEIGHT >= LWSCALE_MAX_BANDS);
 
 const struct param param_zipf = {
 	.name = "zipf",

@@ -22,6 +22,8 @@ const struct counter_info counter_infos[NR_COUNTERS] = {
 		"total time of all waits", SUM },
 	[COUNT_CUT_SHORT] = { "cut_short",
 		"waits that ended only after their window or run did", SUM },
+	[COUNT_RELEASE_WAIT_NS] = { "release_wait_ns",
+		"total time that releases waited for an inner spinlock", SUM },
 	[COUNT_WAIT_HISTOGRAM] = { "wait_histogram",
 		"nanoseconds of every wait", HISTOGRAM },
 	[COUNT_ACQUIRE_HISTOGRAM] = { "acquire_histogram",

@@ -9,7 +9,7 @@
 #include "host.h"
 
 #define HISTOGRAM_STEP_BITS 4
-#define HISTOGRAM_STEPS (1U << HISTOGRAM_STEP_BITS)
+#define HISTOGRAM_STEPS ((u32)BIT(HISTOGRAM_STEP_BITS))
 /* 2^42 ns is 73 minutes, which is longer than any run. */
 #define HISTOGRAM_RANGE_BITS 42
 #define HISTOGRAM_BUCKETS \

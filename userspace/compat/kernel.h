@@ -51,7 +51,7 @@ typedef __s64 s64;
 #define BIT_ULL(n) (1ULL << (n))
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define ALIGN(n, to) (DIV_ROUND_UP(n, to) * (to))
-#define array_index_nospec(index, size) (index)
+#define array_index_nospec(index, size) ((void)(size), (index))
 
 static inline u64 least_of(u64 a, u64 b)
 {
