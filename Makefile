@@ -19,7 +19,7 @@ LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 NATIVE_FLAGS = -Imodule -Iuserspace/native -Iuserspace/compat \
 	-fno-strict-aliasing -fno-strict-overflow
 TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
-	-Wno-missing-field-initializers -Wno-shadow -Wno-sign-compare
+	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
 
 flags_for = $(COMMON_FLAGS) \
 	$(if $(filter module/% userspace/native/% userspace/compat/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
