@@ -168,7 +168,9 @@ int lwscale_check(struct lwscale *lws, const struct lwscale_spec *spec);
  * @spec: the run
  * @result: where to store the records; NULL is stored on failure
  *
- * The workers block all signals, and are gone when this returns.
+ * The workers block all signals, and are gone when this returns. While they
+ * work the calling thread sleeps, at real-time priority if it may, so that it
+ * can stop them promptly however many they are.
  *
  * Return: 0, -ECANCELED after lwscale_stop(), -EINTR if the kernel saw the
  * process being suspended, or another error of struct lwscale_create, struct

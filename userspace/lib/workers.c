@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,10 +21,10 @@ struct team {
 	struct lwscale *lws;
 	const struct lwscale_spec *spec;
 	/*
-	 * Write-locked while threads are being started, so that a slow start
-	 * does not count against the time that workers have to meet.
+	 * Shut while threads are being started, so that a slow start does not
+	 * count against the time that workers have to meet.
 	 */
-	pthread_rwlock_t gate;
+	sem_t gate;
 	atomic_uint running;
 	atomic_int err; /* the first; whoever sets it may write @failed */
 	struct lwscale_work failed;
@@ -65,8 +66,14 @@ static void *worker_main(void *arg)
 	struct worker *worker = arg;
 	struct team *team = worker->team;
 
-	pthread_rwlock_rdlock(&team->gate);
-	pthread_rwlock_unlock(&team->gate);
+	/*
+	 * Each lets in two more. If the calling thread woke them all, the
+	 * scheduler would make it wait its turn for seconds, deaf to Ctrl-C.
+	 */
+	while (sem_wait(&team->gate))
+		;
+	sem_post(&team->gate);
+	sem_post(&team->gate);
 
 	if (team->spec->warmup_ns)
 		work(worker, LWSCALE_PHASE_WARMUP);
@@ -135,7 +142,6 @@ static int start_workers(struct team *team, struct worker *workers,
 	int err = 0;
 
 	sigfillset(&all);
-	pthread_rwlock_wrlock(&team->gate);
 	for (*started = 0; *started < team->spec->workers; ++*started) {
 		struct worker *worker = &workers[*started];
 
@@ -155,7 +161,6 @@ static int start_workers(struct team *team, struct worker *workers,
 		}
 	}
 	atomic_store(&team->running, *started);
-	pthread_rwlock_unlock(&team->gate);
 	return err;
 }
 
@@ -188,20 +193,24 @@ static int explain(const struct team *team)
 int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec)
 {
 	struct worker *workers = calloc(spec->workers, sizeof(*workers));
-	struct team team = {
-		.lws = lws,
-		.spec = spec,
-		.gate = PTHREAD_RWLOCK_INITIALIZER,
-	};
+	struct team team = { .lws = lws, .spec = spec };
+	struct lws_priority priority;
 	uint32_t started;
 	int err;
 
 	if (!workers)
 		return lws_fail_errno(-ENOMEM, "allocate the workers");
+	sem_init(&team.gate, 0, 0);
 	err = start_workers(&team, workers, &started);
+	/* No sooner, or the workers would inherit it. */
+	lws_priority_raise(&priority);
+	sem_post(&team.gate);
 	watch(&team);
+	lws_priority_restore(&priority);
+
 	for (uint32_t i = 0; i < started; i++)
 		pthread_join(workers[i].thread, NULL);
+	sem_destroy(&team.gate);
 	free(workers);
 	return err ? err : explain(&team);
 }
