@@ -87,9 +87,9 @@ void options_free(struct options *options)
 static _Noreturn void refuse_key(const struct options *options,
 				 const struct names *known, const char *key)
 {
-	size_t nearest = names_nearest(known, key);
+	int nearest = names_nearest(known, key);
 
-	if (nearest < known->count)
+	if (known->count && nearest >= 0)
 		die(STATUS_USAGE, "unknown option '--%s'; did you mean '--%s'?",
 		    key, known->words[nearest]);
 	die(STATUS_USAGE, "unknown option '--%s'; see 'lwscale %s --help'", key,

@@ -41,6 +41,31 @@ static json_t *totals_json(const struct sweep *sweep, const struct tally *tally)
 	return totals;
 }
 
+/*
+ * All workers share these, so a run has the greatest and not the sum. Repeats
+ * do add up, and ops over elapsed_ns must be a true rate.
+ */
+static const char *const run_wide[] = { "elapsed_ns", "windows",
+					"windows_missed" };
+
+static json_t *point_totals_json(const struct sweep *sweep,
+				 const struct point *point)
+{
+	json_t *totals = totals_json(sweep, &point->tally);
+
+	for (size_t i = 0; i < ARRAY_SIZE(run_wide); i++) {
+		uint64_t sum = 0, value;
+
+		for (unsigned int r = 0; r < point->nr_repeats; r++)
+			if (tally_value(&point->repeats[r].tally, run_wide[i],
+					LWSCALE_ALL, LWSCALE_ALL, &value))
+				sum += value;
+		if (lookup(totals, run_wide[i]))
+			put(totals, run_wide[i], json_count(sum));
+	}
+	return totals;
+}
+
 static json_t *buckets_json(const struct histogram *histogram)
 {
 	json_t *low = json_array(), *high = json_array(), *count = json_array();
@@ -199,7 +224,7 @@ static json_t *ratio_json(const struct point *point)
 	unsigned int i;
 
 	if (!baseline)
-		return json_null();
+		return estimate_json(samples, 0);
 	for (i = 0; i < point->nr_repeats && i < baseline->nr_repeats; i++)
 		samples[i] = throughput(&point->repeats[i]) /
 			     throughput(&baseline->repeats[i]);
@@ -365,7 +390,7 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 	put(json, "timing", json_string(timing));
 	put_settings(json, sweep, point, &run.spec);
 	put_summary(json, point, run.spec.workers);
-	put(json, "counters", totals_json(sweep, &point->tally));
+	put(json, "counters", point_totals_json(sweep, point));
 	put_places(json, sweep, point, &run.spec);
 	put(json, "runs", runs);
 	put_figures(json, sweep, &point->tally);

@@ -69,8 +69,8 @@ static size_t validate_group(const struct sweep *sweep,
 		if (!may_skip(sweep, point, err) ||
 		    (!count && i == nr_locks - 1))
 			refuse(sweep, point, err);
-		skip = xasprintf("skipping %s: %s", lock->name,
-				 lwscale_error());
+		skip = xasprintf("skipping %s where it is refused: %s",
+				 lock->name, lwscale_error());
 		if (names_find(skips, skip) < 0)
 			names_add(skips, skip);
 		free(skip);
