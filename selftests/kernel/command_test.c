@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What the lwscale command does only with the module. */
+#include <kselftest_harness.h>
+#include <sys/stat.h>
+
+#include "lib/command.h"
+#include "userspace/lib/liblwscale.h"
+
+TEST(stats_rise_by_what_a_run_reports)
+{
+	const char *path = "locks.lw-xadd.acquired_shared";
+	json_t *before = command_json("lwscale stats --format json");
+	json_t *result = command_json(QUICK_RUN "--lock lw-xadd --format json");
+	json_t *after = command_json("lwscale stats --format json");
+
+	EXPECT_TRUE(json_number_at(after, path) -
+			    json_number_at(before, path) ==
+		    json_number_at(result, "results.0.runs.0.acquired.shared"));
+}
+
+TEST(stats_watch_repeats_until_ctrl_c)
+{
+	struct command command;
+	struct stat out;
+
+	command_start(&command, "lwscale stats --watch 10ms --format csv");
+	do {
+		usleep(10000);
+		ASSERT_EQ(0, fstat(command.out_fd, &out));
+	} while (out.st_size < 4000);
+	kill(command.pid, SIGINT);
+	EXPECT_EQ(0, command_finish(&command));
+	EXPECT_EQ(command.out, strstr(command.out, "lock,acquired_"));
+	EXPECT_EQ(NULL, strstr(command.out, "\nlock,"));
+}
+
+TEST(emulation_is_stated)
+{
+	json_t *result =
+		command_json(QUICK_RUN "--backend native --format json");
+	const char *timing = json_string_at(result, "results.0.timing");
+
+	/* The name that selftests/vm/run gives its CPU when it has no KVM. */
+	if (strstr(json_string_at(result, "environment.cpu"), "emulated"))
+		EXPECT_STREQ("emulated", timing);
+}
+
+TEST(refusals_name_the_remedy)
+{
+	EXPECT_TRUE(command_refused(RUN "--lock pthread-rwlock", 2,
+				    "--backend native"));
+	EXPECT_TRUE(command_refused(RUN "--isolation preempt --workers 4096", 2,
+				    "a CPU for each worker"));
+	EXPECT_TRUE(
+		command_refused(RUN "--isolation irq --hold 50ms", 2, "hold"));
+}
+
+TEST(all_skips_the_locks_that_must_sleep)
+{
+	struct command command;
+
+	EXPECT_EQ(0, command_run(&command, QUICK_RUN
+				 "--lock all --isolation preempt --workers 1"));
+	EXPECT_NE(NULL, strstr(command.err, "skipping"));
+	EXPECT_NE(NULL, strstr(command.out, "lw-cas"));
+	EXPECT_EQ(NULL, strstr(command.out, " none "));
+}
+
+TEST(a_kept_turn_keeps_others_out)
+{
+	struct lwscale_spec spec = {
+		.size = sizeof(spec),
+		.scenario = "micro",
+		.lock = "lw-cas",
+		.workers = 1,
+		.duration_ns = 1000000,
+		.flags = LWSCALE_RUN_KEEP_TURN,
+	};
+	struct lwscale_result *result;
+	struct lwscale *lws;
+
+	ASSERT_EQ(0, lwscale_open("kernel", &lws));
+	ASSERT_EQ(0, lwscale_run(lws, &spec, &result));
+	EXPECT_TRUE(command_refused(QUICK_RUN, 1, "busy"));
+	lwscale_close(lws);
+}
+
+TEST(without_permission)
+{
+	if (geteuid())
+		SKIP(return, "only root can give up privileges");
+	/* Still able to read, since the tool may be in root's home. */
+	EXPECT_TRUE(command_refused(
+		"setpriv --reuid 65534 --inh-caps +dac_read_search "
+		"--ambient-caps +dac_read_search " QUICK_RUN,
+		1, "no permission"));
+	EXPECT_TRUE(
+		command_refused("setpriv --bounding-set -sys_nice " QUICK_RUN,
+				1, "CAP_SYS_NICE"));
+}
+
+TEST_HARNESS_MAIN
