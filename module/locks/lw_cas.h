@@ -20,14 +20,17 @@ static __always_inline int lw_cas_try(struct lw *lock, struct locker *me,
 				      enum lwscale_mode mode)
 {
 	int old = atomic_read(&lock->state);
-	bool free;
 
-	/* Like the original, swap even in vain: that is its barrier. */
-	do {
-		free = !(old & lw_conflicts(mode));
-	} while (!atomic_try_cmpxchg(&lock->state, &old,
-				     free ? old + lw_share(mode) : old));
-	return free ? 0 : -EBUSY;
+	for (;;) {
+		if (likely(!(old & lw_conflicts(mode)))) {
+			if (atomic_try_cmpxchg(&lock->state, &old,
+					       old + lw_share(mode)))
+				return 0;
+		} else if (atomic_try_cmpxchg(&lock->state, &old, old)) {
+			/* The original swaps even in vain, as its barrier. */
+			return -EBUSY;
+		}
+	}
 }
 
 static __always_inline int lw_cas_acquire(void *lock, struct locker *me,
