@@ -31,6 +31,13 @@ extern const struct host_traits host_traits;
 
 /* Monotonic nanoseconds, the same on every CPU. */
 static inline u64 host_clock(void);
+/*
+ * For timing waits. host_clock() drains the pipeline, and a waiter that pauses
+ * for that is backing off, which makes a contended spinlock look better than it
+ * is. A stamp may be a few instructions early or late instead.
+ */
+static inline u64 host_stamp(void);
+static inline u64 host_ns_since(u64 stamp);
 /* Keep the CPU busy, touching no memory, for a time proportional to @loops. */
 void host_burn(u32 loops);
 /* Pause until @word has none of @bits, at most @limit times; says how many. */

@@ -13,6 +13,7 @@
 #include <linux/mutex.h>
 #include <linux/nospec.h>
 #include <linux/sched.h>
+#include <linux/sched/clock.h>
 #include <linux/string.h>
 #include <linux/wait.h>
 
@@ -46,6 +47,17 @@ struct host_pages {
 static inline u64 host_clock(void)
 {
 	return ktime_get_ns();
+}
+
+static inline u64 host_stamp(void)
+{
+	return local_clock();
+}
+
+/* After a move to another CPU, that clock may have gone back a little. */
+static inline u64 host_ns_since(u64 stamp)
+{
+	return max_t(s64, local_clock() - stamp, 0);
 }
 
 void host_reschedule(struct host_thread *thread, bool holding);

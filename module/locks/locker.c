@@ -56,26 +56,24 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode)
 {
 	locker_charge(me, mode);
-	return host_clock();
+	return host_stamp();
 }
 
 int locker_end_wait(struct locker *me, u64 began, int result)
 {
-	u64 now = host_clock();
-	u64 ns = locker_interval(me, began, now);
+	u64 ns = host_ns_since(began);
 
 	locker_count(me, COUNT_CONTENDED, 1);
 	locker_count(me, COUNT_WAIT_NS, ns);
 	histogram_add(&me->tally->waits, ns);
-	if (now > me->closing_time || result < 0)
+	if (crew_gate(me->crew) != GATE_OPEN || result < 0)
 		locker_count(me, COUNT_CUT_SHORT, 1);
 	return result;
 }
 
 int locker_end_release_wait(struct locker *me, u64 began, int result)
 {
-	locker_count(me, COUNT_RELEASE_WAIT_NS,
-		     locker_interval(me, began, host_clock()));
+	locker_count(me, COUNT_RELEASE_WAIT_NS, host_ns_since(began));
 	return result;
 }
 

@@ -56,7 +56,6 @@ struct locker {
 	u32 stall_ns;
 	u64 stalls;
 	u64 closing_time; /* when the gate is due to close */
-	u64 clock_cost; /* of one reading, which every interval includes */
 	struct random random;
 };
 
@@ -87,11 +86,6 @@ static inline void locker_charge(struct locker *me, enum lwscale_mode mode)
 static inline void locker_count(struct locker *me, enum counter what, u64 n)
 {
 	me->tally->count[what] += n;
-}
-
-static inline u64 locker_interval(const struct locker *me, u64 from, u64 to)
-{
-	return to - from > me->clock_cost ? to - from - me->clock_cost : 0;
 }
 
 /* These two bracket an acquisition that left the fast path. */

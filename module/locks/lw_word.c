@@ -25,7 +25,7 @@ int lw_lock_queue_to_wake(struct lw *lock, struct locker *me)
 
 	if (queue_attempt(&lock->state))
 		return 0;
-	began = host_clock();
+	began = host_stamp();
 	return locker_end_release_wait(me, began, lw_queue_retry(lock, me));
 }
 

@@ -209,8 +209,9 @@ static noinline int micro_sample(const struct micro *micro,
 	lock_release_by_id(micro->locks.id, lock, me, mode, note);
 
 	histogram_add(&me->stats[mode].acquires,
-		      locker_interval(me, asked, got));
-	histogram_add(&me->stats[mode].holds, locker_interval(me, got, done));
+		      worker_interval(worker, asked, got));
+	histogram_add(&me->stats[mode].holds,
+		      worker_interval(worker, got, done));
 	account(micro, worker, 1, mode == LWSCALE_EXCLUSIVE);
 	if (worker->thinks)
 		worker_think(worker, true);

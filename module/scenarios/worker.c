@@ -91,10 +91,10 @@ int worker_reset(struct worker *worker, const struct setup *setup)
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
 
-	me->clock_cost = time_burn(0);
+	worker->clock_cost = time_burn(0);
 	if (!setup->hold_ns && !worker->think_ns)
 		return 0;
-	ns = locker_interval(me, 0, time_burn(CALIBRATION_LOOPS));
+	ns = worker_interval(worker, 0, time_burn(CALIBRATION_LOOPS));
 	/* Every limit on a hold would be void with a rate far too high. */
 	if (ns < CALIBRATION_LOOPS / MAX_LOOPS_PER_NS)
 		return -EOPNOTSUPP;
@@ -143,5 +143,5 @@ noinline void worker_think(struct worker *worker, bool sample)
 		locker_sleep(me, worker->think_sleep_ns, GATE_CLOSED, true);
 	if (sample)
 		histogram_add(&worker->think_times,
-			      locker_interval(me, began, host_clock()));
+			      worker_interval(worker, began, host_clock()));
 }

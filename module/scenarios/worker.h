@@ -14,6 +14,7 @@ struct worker {
 	struct locker locker;
 	u32 index;
 	u32 burn_rate; /* loops a nanosecond, in fixed point */
+	u64 clock_cost; /* of one reading, which every interval includes */
 	struct random random; /* the scenario's, which no lock draws from */
 	bool thinks;
 	u32 think_ns;
@@ -39,6 +40,11 @@ int worker_reset(struct worker *worker, const struct setup *setup);
 static inline bool worker_may_start(const struct worker *worker)
 {
 	return crew_gate(worker->locker.crew) == GATE_OPEN;
+}
+
+static inline u64 worker_interval(const struct worker *worker, u64 from, u64 to)
+{
+	return to - from - min_t(u64, to - from, worker->clock_cost);
 }
 
 static inline void worker_burn(const struct worker *worker, u32 ns)

@@ -37,6 +37,34 @@ static inline u64 host_clock(void)
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* 0 if there is no sound counter, and the clock must do. */
+extern double ns_per_tick;
+void stamps_init(void);
+
+static inline u64 read_counter(void)
+{
+#ifdef __x86_64__
+	return __builtin_ia32_rdtsc();
+#else
+	return 0;
+#endif
+}
+
+static inline u64 host_stamp(void)
+{
+	return ns_per_tick > 0 ? read_counter() : host_clock();
+}
+
+static inline u64 host_ns_since(u64 stamp)
+{
+	s64 ticks = (s64)(host_stamp() - stamp);
+
+	if (ticks < 0)
+		return 0;
+	return ns_per_tick > 0 ? (u64)((double)ticks * ns_per_tick) :
+				 (u64)ticks;
+}
+
 /* The scheduler does not wait to be asked. */
 static inline void host_offer(struct host_thread *thread, bool holding)
 {

@@ -31,6 +31,7 @@ static u64 involuntary_switches(void)
 void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool offers)
 {
+	stamps_init();
 }
 
 void host_enter(struct host_thread *thread)
