@@ -108,7 +108,7 @@ TEST_F(micro, locks_may_be_packed_but_not_overlap)
 
 	trial->spec.lock = "lw-tas";
 	EXPECT_EQ(-EINVAL, lwscale_check(trial->lws, &trial->spec));
-	EXPECT_NE(NULL, strstr(lwscale_error(), "at least 12"));
+	EXPECT_NE(NULL, strstr(lwscale_error(), "at least 16"));
 	trial_set(trial, "stride", 17);
 	EXPECT_EQ(-EINVAL, lwscale_check(trial->lws, &trial->spec));
 }

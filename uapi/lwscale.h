@@ -6,6 +6,10 @@
  *
  *	CREATE -> WORK (every worker: warm up, then measure) -> RESULTS -> DESTROY
  *
+ * Locks are also objects, which processes take one call at a time:
+ *
+ *	LOCK_CREATE -> a lock's descriptor; ATTACH on that -> a holder's descriptor
+ *
  * How it grows. Locks, scenarios, parameters, lock classes and counters are
  * found through DESCRIBE; their names last, their indexes may differ from one
  * version to the next. Structs grow at the end, and the module reads the size
@@ -76,6 +80,7 @@ enum lwscale_table {
 #define LWSCALE_LOCK_MUST_SLEEP (1U << 3) /* its waiters cannot poll */
 #define LWSCALE_LOCK_NEVER_SLEEPS (1U << 4) /* its waiters only spin */
 #define LWSCALE_LOCK_ATOMIC (1U << 5) /* its holders cannot be preempted */
+#define LWSCALE_LOCK_LWLOCK (1U << 6) /* has acquire-or-wait and a variable */
 
 /* The type of a parameter says what its value means. */
 enum lwscale_param_type {
@@ -321,6 +326,148 @@ struct lwscale_destroy {
 	__u32 pad;
 };
 
+/**
+ * struct lwscale_lock_create - make a lock object, on /dev/lwscale
+ * @lock: the name of one of our kinds; not a rival, and not none
+ * @flags: zero
+ * @max_holders: how many may be attached at once, up to 4096; 0 for 64
+ *
+ * Returns a descriptor, with close-on-exec set, that may be inherited or passed
+ * on. The lock lives as long as that or a holder's descriptor does, and its
+ * memory is charged to the caller.
+ *
+ * ENOENT: an unknown name. EOPNOTSUPP: not one of ours. ENOSPC: all objects
+ * together have room for 65536 holders, and each counts as at least 16.
+ */
+struct lwscale_lock_create {
+	char lock[LWSCALE_NAME_LEN];
+	__u32 flags;
+	__u32 max_holders;
+};
+
+/**
+ * struct lwscale_attach - become a holder, on a lock's descriptor
+ * @flags: zero
+ * @pad: zero
+ *
+ * Returns a descriptor, with close-on-exec set, or EUSERS if the lock is full.
+ *
+ * A holder has at most one hold or one wait. It belongs to the process that
+ * attached: to any other, its ioctls give EPERM. It ends when that process
+ * closes any copy of the descriptor, execs or exits, whoever else has a copy.
+ * Then its wait fails with ECANCELED, as do later ioctls, and its hold is
+ * released. While one thread is in a holder's ioctl, others get EALREADY.
+ */
+struct lwscale_attach {
+	__u32 flags;
+	__u32 pad;
+};
+
+/* Never wait: EBUSY if the lock cannot be had at once. */
+#define LWSCALE_ACQUIRE_TRY (1U << 0)
+/* If it cannot, wait until it is free and return EAGAIN, without it. */
+#define LWSCALE_ACQUIRE_OR_WAIT (1U << 1)
+
+/**
+ * struct lwscale_acquire - take the lock, on a holder's descriptor
+ * @mode: enum lwscale_mode; a lock without a shared mode is always exclusive
+ * @flags: at most one LWSCALE_ACQUIRE_*
+ * @deadline_ns: when to give up, on CLOCK_MONOTONIC; 0 for never
+ *
+ * EOWNERDEAD: the lock IS held, but an exclusive holder ended without releasing
+ * it. All who acquire are told so, up to and including the next exclusive
+ * holder, who is the first that can repair the data.
+ *
+ * These leave it not held. ETIMEDOUT. EINTR: a signal, even with SA_RESTART.
+ * EOPNOTSUPP: OR_WAIT needs LWSCALE_LOCK_LWLOCK. ENOTRECOVERABLE: its inner
+ * spinlock is stuck. EDEADLK: a spinlock stayed taken through 1000 sleeps.
+ *
+ * EDEADLK is also for a holder that has the lock already, and keeps it.
+ */
+struct lwscale_acquire {
+	__u32 mode;
+	__u32 flags;
+	__u64 deadline_ns;
+};
+
+/* Store @value in the variable first. Needs an exclusive hold. */
+#define LWSCALE_RELEASE_CLEAR (1U << 0)
+
+/**
+ * struct lwscale_release - give the lock up, on a holder's descriptor
+ * @flags: LWSCALE_RELEASE_*
+ * @pad: zero
+ * @value: for LWSCALE_RELEASE_CLEAR; otherwise zero
+ *
+ * EPERM: not held. EOPNOTSUPP: CLEAR needs LWSCALE_LOCK_LWLOCK.
+ */
+struct lwscale_release {
+	__u32 flags;
+	__u32 pad;
+	__u64 value;
+};
+
+/**
+ * struct lwscale_wait_var - wait for an exclusive holder's progress
+ * @flags: zero
+ * @changed: out: 1 if the variable differs, 0 if there is no exclusive holder
+ * @deadline_ns: as for ACQUIRE
+ * @value: in: the value last seen; out, if @changed: the new one
+ *
+ * Each LWLock object has one variable, at first 0. On a holder's descriptor;
+ * takes nothing. EDEADLK: the caller is that exclusive holder. The other errors
+ * are those of a wait in ACQUIRE.
+ */
+struct lwscale_wait_var {
+	__u32 flags;
+	__u32 changed;
+	__u64 deadline_ns;
+	__u64 value;
+};
+
+/**
+ * struct lwscale_update_var - set the variable, and wake those who watch it
+ * @flags: zero
+ * @pad: zero
+ * @value: the new one
+ *
+ * On a holder's descriptor. EPERM: not held exclusively. EOPNOTSUPP.
+ */
+struct lwscale_update_var {
+	__u32 flags;
+	__u32 pad;
+	__u64 value;
+};
+
+/* The next to acquire will get EOWNERDEAD. */
+#define LWSCALE_STATE_OWNER_DIED (1U << 0)
+
+/**
+ * struct lwscale_lock_state - a look at a lock, on its descriptor (all out)
+ * @flags: LWSCALE_STATE_*
+ * @max_holders: as created
+ * @attached: how many are
+ * @shared: how many of those hold it shared
+ * @exclusive: and exclusively
+ * @sleeping: how many are asleep in a wait, and have not been woken
+ * @variable: its value
+ *
+ * The counts are not taken at one instant, so they are exact only at rest.
+ *
+ * RESULTS works on a lock's descriptor too. Each holder gets the lowest free
+ * number below @max_holders, and a number's records cover all who have had it.
+ * ENODATA: nobody has.
+ */
+struct lwscale_lock_state {
+	__u32 flags;
+	__u32 max_holders;
+	__u32 attached;
+	__u32 shared;
+	__u32 exclusive;
+	__u32 sleeping;
+	__u64 variable;
+};
+
 #define LWSCALE_IOC_TYPE 0xD7
 
 #define LWSCALE_IOC_INFO _IOR(LWSCALE_IOC_TYPE, 0, struct lwscale_info)
@@ -330,5 +477,20 @@ struct lwscale_destroy {
 #define LWSCALE_IOC_STOP _IOW(LWSCALE_IOC_TYPE, 4, struct lwscale_stop)
 #define LWSCALE_IOC_RESULTS _IOWR(LWSCALE_IOC_TYPE, 5, struct lwscale_results)
 #define LWSCALE_IOC_DESTROY _IOW(LWSCALE_IOC_TYPE, 6, struct lwscale_destroy)
+#define LWSCALE_IOC_LOCK_CREATE \
+	_IOW(LWSCALE_IOC_TYPE, 7, struct lwscale_lock_create)
+
+/* On a lock's descriptor, besides RESULTS: */
+#define LWSCALE_IOC_ATTACH _IOW(LWSCALE_IOC_TYPE, 32, struct lwscale_attach)
+#define LWSCALE_IOC_LOCK_STATE \
+	_IOR(LWSCALE_IOC_TYPE, 33, struct lwscale_lock_state)
+
+/* On a holder's: */
+#define LWSCALE_IOC_ACQUIRE _IOW(LWSCALE_IOC_TYPE, 64, struct lwscale_acquire)
+#define LWSCALE_IOC_RELEASE _IOW(LWSCALE_IOC_TYPE, 65, struct lwscale_release)
+#define LWSCALE_IOC_WAIT_VAR \
+	_IOWR(LWSCALE_IOC_TYPE, 66, struct lwscale_wait_var)
+#define LWSCALE_IOC_UPDATE_VAR \
+	_IOW(LWSCALE_IOC_TYPE, 67, struct lwscale_update_var)
 
 #endif /* _UAPI_LWSCALE_H */

@@ -10,6 +10,13 @@ union argument {
 	struct lwscale_stop stop;
 	struct lwscale_results results;
 	struct lwscale_destroy destroy;
+	struct lwscale_lock_create lock_create;
+	struct lwscale_attach attach;
+	struct lwscale_lock_state lock_state;
+	struct lwscale_acquire acquire;
+	struct lwscale_release release;
+	struct lwscale_wait_var wait_var;
+	struct lwscale_update_var update_var;
 };
 
 static unsigned int without_size(unsigned int cmd)

@@ -4,7 +4,9 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
+#include "engine/command.h"
 #include "engine/session.h"
+#include "lock_file.h"
 #include "sysfs.h"
 
 static int lwscale_open(struct inode *inode, struct file *file)
@@ -15,9 +17,14 @@ static int lwscale_open(struct inode *inode, struct file *file)
 	return nonseekable_open(inode, file);
 }
 
+static const struct command lock_create = { LWSCALE_IOC_LOCK_CREATE, 40,
+					    lock_file_create };
+
 static long lwscale_ioctl(struct file *file, unsigned int cmd,
 			  unsigned long arg)
 {
+	if (_IOC_NR(cmd) == _IOC_NR(lock_create.cmd))
+		return command_run(&lock_create, 1, NULL, cmd, arg);
 	return session_command(file->private_data, cmd, arg);
 }
 

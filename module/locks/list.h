@@ -4,6 +4,9 @@
 #define LWSCALE_LOCKS_LIST_H
 
 #include "locks/lw_cas.h"
+#include "locks/lw_fair.h"
+#include "locks/lw_fifo.h"
+#include "locks/lw_split.h"
 #include "locks/lw_tas.h"
 #include "locks/lw_xadd.h"
 #include "locks/none.h"
@@ -17,7 +20,12 @@
 	X(lw_tas)	\
 	X(lw_tas_spin)	\
 	X(lw_xadd)	\
-	X(lw_cas)
+	X(lw_cas)	\
+	X(lw_xadd_fair)	\
+	X(lw_cas_fair)	\
+	X(lw_xadd_fifo)	\
+	X(lw_cas_fifo)	\
+	X(lw_split)
 
 #define ALL_LOCKS(X) OUR_LOCKS(X) HOST_RIVALS(X) X(none)
 

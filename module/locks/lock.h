@@ -23,6 +23,19 @@ typedef void lock_release_fn(void *lock, struct locker *me,
 
 #define KIND_MUTEX LWSCALE_LOCK_EXCLUDES
 #define KIND_RW (LWSCALE_LOCK_EXCLUDES | LWSCALE_LOCK_SHARED)
+#define KIND_LWLOCK (KIND_RW | LWSCALE_LOCK_LWLOCK)
+
+/* From these, lwlock.c makes acquire-or-wait and the variable's operations. */
+struct watch_ops {
+	/* Queue at the head, so that a change from now on will wake us. */
+	int (*watch)(void *lock, struct locker *me, enum watch watch);
+	/* Leave again, whether or not a wake-up is on its way. */
+	void (*unwatch)(void *lock, struct locker *me);
+	/* By the exclusive holder: wake all who watch. */
+	void (*notify)(void *lock, struct locker *me);
+	/* 1, or 0 with the last exclusive holder's writes visible, or an error. */
+	int (*is_exclusive)(void *lock, struct locker *me);
+};
 
 struct lock_kind {
 	const char *name;
@@ -34,7 +47,15 @@ struct lock_kind {
 	/* Both optional. The memory starts zeroed. */
 	int (*init)(void *lock, const struct crew *crew);
 	void (*destroy)(void *lock);
+	/* All of ours: acquire, or -EBUSY instead of waiting for a holder. */
+	lock_acquire_fn *try_acquire;
+	const struct watch_ops *watching; /* all LWLocks */
 };
+
+static inline u32 lock_bytes(const struct lock_kind *kind, u32 lockers)
+{
+	return kind->size + kind->size_per_locker * lockers;
+}
 
 /* Whether its slow paths are ours, and so count and time their waits. */
 static inline bool lock_is_ours(const struct lock_kind *kind)

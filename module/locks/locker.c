@@ -49,6 +49,7 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 	me->number = index + 1;
 	me->waiter = crew_waiter(crew, me->number);
 	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
+	me->deadline = HOST_FOREVER;
 	me->closing_time = HOST_FOREVER;
 	random_seed(&me->random, seed, me->number);
 }
@@ -66,6 +67,7 @@ int locker_end_wait(struct locker *me, u64 began, int result)
 	locker_count(me, COUNT_CONTENDED, 1);
 	locker_count(me, COUNT_WAIT_NS, ns);
 	histogram_add(&me->tally->waits, ns);
+	me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
 	if (crew_gate(me->crew) != GATE_OPEN || result < 0)
 		locker_count(me, COUNT_CUT_SHORT, 1);
 	return result;
@@ -83,13 +85,19 @@ int locker_stuck(struct locker *me)
 	return -EDEADLK;
 }
 
+void locker_cancel(struct locker *other)
+{
+	atomic_set(&other->cancelled, 1);
+	host_unpark(NULL, &other->waiter->event);
+}
+
 int locker_check(struct locker *me, bool optional)
 {
 	enum gate gate = crew_gate(me->crew);
 
 	if (gate == GATE_STUCK)
 		return -EDEADLK;
-	if (optional && gate == GATE_ABORTED)
+	if (optional && (gate == GATE_ABORTED || atomic_read(&me->cancelled)))
 		return -ECANCELED;
 	if (me->crew->polls &&
 	    host_clock() > me->closing_time + POLL_PATIENCE_NS)
@@ -144,7 +152,7 @@ int locker_wait(struct locker *me)
 {
 	if (me->crew->polls)
 		return poll_for_wakeup(me, true);
-	return sleep_for_wakeup(me, HOST_FOREVER, true);
+	return sleep_for_wakeup(me, me->deadline, true);
 }
 
 int locker_absorb_wakeup(struct locker *me)
@@ -171,16 +179,20 @@ void locker_wake(struct locker *me, struct waiter *waiter)
 int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional)
 {
 	struct host_event *event = &me->waiter->event;
-	u64 deadline = host_clock() + ns;
+	u64 until = host_clock() + ns;
+	bool overdue = optional && me->deadline < until;
 	int ticket, err;
 
 	do {
 		ticket = host_ticket(event);
 		if (crew_gate(me->crew) > gate)
 			return 0;
-		err = host_park(&me->thread, event, ticket, deadline, optional);
+		err = locker_check(me, optional) ?:
+			      host_park(&me->thread, event, ticket,
+					overdue ? me->deadline : until,
+					optional);
 	} while (!err);
-	return err == -ETIMEDOUT ? 0 : err;
+	return err == -ETIMEDOUT && !overdue ? 0 : err;
 }
 
 void locker_stall(struct locker *me)

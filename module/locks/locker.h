@@ -20,6 +20,13 @@ enum gate {
 	GATE_STUCK, /* a lock is broken: get out, and never mind its state */
 };
 
+/* What a waiter that does not want the lock itself is waiting for. */
+enum watch {
+	WATCH_NOTHING, /* it does want it */
+	WATCH_FREE,
+	WATCH_VARIABLE, /* an update, or the exclusive holder's release */
+};
+
 /*
  * Waiters live as long as their crew, so a waker may go on using one whose
  * thread has already seen the flag, returned and exited.
@@ -31,6 +38,7 @@ struct waiter {
 	u16 next;
 	u16 prev;
 	u8 mode;
+	u8 watch;
 	bool queued;
 	struct host_event event;
 } __aligned(PAD_BYTES);
@@ -48,7 +56,11 @@ struct locker {
 	struct waiter *waiter;
 	u16 number; /* from 1, so that 0 can end a queue */
 	u16 held; /* locks that it holds while it waits for something */
+	u16 watched; /* for a lock with several queues: which one it is in */
 	u32 spins_per_delay;
+	/* These end its optional waits: */
+	u64 deadline;
+	atomic_t cancelled; /* by another thread */
 	/* The class in hand, by mode, and where a slow path is counting. */
 	struct lock_stats *stats;
 	struct lock_stats *tally;
@@ -88,6 +100,13 @@ static inline void locker_count(struct locker *me, enum counter what, u64 n)
 	me->tally->count[what] += n;
 }
 
+/* The same from a fast path, where it should be rare. */
+static inline void locker_note(struct locker *me, enum lwscale_mode mode,
+			       enum counter what)
+{
+	me->stats[mode].count[what]++;
+}
+
 /* These two bracket an acquisition that left the fast path. */
 u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode);
 int locker_end_wait(struct locker *me, u64 began, int result);
@@ -95,9 +114,10 @@ int locker_end_wait(struct locker *me, u64 began, int result);
 int locker_end_release_wait(struct locker *me, u64 began, int result);
 
 /*
- * A wait that is @optional may fail with -EINTR or -ECANCELED. Any wait fails
- * with -EDEADLK once the crew is stuck.
+ * A wait that is @optional may fail with -EINTR, -ETIMEDOUT or -ECANCELED. Any
+ * wait fails with -EDEADLK once the crew is stuck.
  */
+void locker_cancel(struct locker *other);
 int locker_check(struct locker *me, bool optional);
 int locker_stuck(struct locker *me);
 
@@ -107,7 +127,7 @@ int locker_wait(struct locker *me);
 int locker_absorb_wakeup(struct locker *me);
 void locker_wake(struct locker *me, struct waiter *waiter);
 
-/* Sleep for all of @ns, unless the gate is found above @gate first. */
+/* Sleep for all of @ns, unless it fails or finds the gate above @gate. */
 int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional);
 void locker_stall(struct locker *me);
 

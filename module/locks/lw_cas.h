@@ -17,26 +17,28 @@ extern const struct lock_kind lw_cas_kind;
 int lw_cas_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode);
 
 static __always_inline int lw_cas_try(struct lw *lock, struct locker *me,
-				      enum lwscale_mode mode)
+				      enum lwscale_mode mode,
+				      enum lw_standing standing)
 {
 	int old = atomic_read(&lock->state);
 
 	for (;;) {
 		if (likely(!(old & lw_conflicts(mode)))) {
-			if (atomic_try_cmpxchg(&lock->state, &old,
-					       old + lw_share(mode)))
-				return 0;
-		} else if (atomic_try_cmpxchg(&lock->state, &old, old)) {
+			if (lw_swap(lock, me, mode, &old, old + lw_share(mode)))
+				break;
+		} else if (lw_swap(lock, me, mode, &old, old)) {
 			/* The original swaps even in vain, as its barrier. */
 			return -EBUSY;
 		}
 	}
+	lw_note_overtake(me, mode, standing, old);
+	return 0;
 }
 
 static __always_inline int lw_cas_acquire(void *lock, struct locker *me,
 					  enum lwscale_mode mode)
 {
-	if (likely(!lw_cas_try(lock, me, mode)))
+	if (likely(!lw_cas_try(lock, me, mode, LW_NEWCOMER)))
 		return 0;
 	return lw_cas_wait(lock, me, mode);
 }
@@ -44,7 +46,7 @@ static __always_inline int lw_cas_acquire(void *lock, struct locker *me,
 static __always_inline void lw_cas_release(void *lock, struct locker *me,
 					   enum lwscale_mode mode, int note)
 {
-	lw_subtract(lock, me, mode, lw_share(mode), LW_HOLDERS);
+	lw_subtract(lock, me, mode, lw_share(mode), LW_HOLDERS, lw_wake);
 }
 
 #endif

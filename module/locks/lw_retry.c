@@ -2,56 +2,72 @@
 /* Queueing and waking for the LWLocks whose waiters retry. */
 #include "locks/lw_retry.h"
 
-int lw_init(void *memory, const struct crew *crew)
-{
-	struct lw *lock = memory;
-
-	atomic_set(&lock->state, LW_RELEASE_OK);
-	return 0;
-}
-
 int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 {
-	int err = lw_lock_queue(lock, me);
+	int result = lw_lock_queue(lock, me);
 
-	if (err)
-		return err;
+	if (result)
+		return result;
+	result = queue_is_empty(&lock->queue) ? LW_DUE : LW_BEHIND;
 	queue_join(&lock->queue, me, mode);
 	lw_unlock_queue(lock, me, 0);
-	return 0;
+	return result;
 }
 
-/* The first waiter alone if it is a writer, and otherwise every reader. */
-static bool detach_next(struct queue *queue, struct locker *me,
+/*
+ * The watchers, who will not retry and so must not stand in for a waiter that
+ * will. Then the first waiter alone if it is a writer, or else every reader.
+ */
+static void detach_next(struct queue *queue, struct locker *me,
 			struct batch *batch)
 {
-	u16 number = READ_ONCE(queue->head);
+	u16 number = queue_detach_watchers(queue, me, batch);
 	u16 next;
 
-	if (!number)
-		return false;
-	if (queue_mode(me, number) == LWSCALE_EXCLUSIVE) {
+	if (number && queue_mode(me, number) == LWSCALE_EXCLUSIVE) {
 		queue_detach(queue, me, number, batch);
-		return true;
+		return;
 	}
 	for (; number; number = next) {
 		next = queue_next(me, number);
 		if (queue_mode(me, number) == LWSCALE_SHARED)
 			queue_detach(queue, me, number, batch);
 	}
-	return true;
 }
 
 void lw_wake(struct lw *lock, struct locker *me)
 {
 	struct batch batch = {};
-	bool retrying;
 
 	if (lw_lock_queue_to_wake(lock, me))
 		return;
-	retrying = detach_next(&lock->queue, me, &batch);
-	lw_unlock_queue(lock, me, retrying ? LW_RELEASE_OK : 0);
+	detach_next(&lock->queue, me, &batch);
+	lw_unlock_queue(lock, me,
+			batch.readers || batch.writers ? LW_RELEASE_OK : 0);
 	batch_wake(&batch, me);
+}
+
+static int allow_wakeups(struct lw *lock)
+{
+	return atomic_fetch_or(LW_RELEASE_OK, &lock->state) | LW_RELEASE_OK;
+}
+
+int lw_watch(void *memory, struct locker *me, enum watch watch)
+{
+	struct lw *lock = memory;
+	int state = lw_lock_queue(lock, me);
+
+	if (state)
+		return state;
+	queue_join_watching(&lock->queue, me, watch);
+	state = lw_unlock_queue(lock, me, 0);
+	/* It waits for this holder's release, not for some later one's. */
+	if (watch == WATCH_VARIABLE)
+		state = allow_wakeups(lock);
+	/* A fair Try can fail on a free lock, which no release will follow. */
+	if (lw_should_wake(state, LW_HOLDERS))
+		lw_wake(lock, me);
+	return 0;
 }
 
 /*
@@ -59,8 +75,9 @@ void lw_wake(struct lw *lock, struct locker *me)
  * it, then RELEASE_OK is its to set; and if nobody holds the lock, no release
  * will come to wake the others, so it passes the wake-up on.
  */
-void lw_leave_queue(struct lw *lock, struct locker *me)
+void lw_leave_queue(void *memory, struct locker *me)
 {
+	struct lw *lock = memory;
 	bool detached;
 	int state;
 
@@ -69,11 +86,17 @@ void lw_leave_queue(struct lw *lock, struct locker *me)
 	detached = !queue_leave(&lock->queue, me);
 	state = lw_unlock_queue(lock, me, 0);
 	if (detached) {
-		state = atomic_fetch_or(LW_RELEASE_OK, &lock->state) |
-			LW_RELEASE_OK;
+		state = allow_wakeups(lock);
 		if (locker_absorb_wakeup(me))
 			return;
 	}
 	if (lw_should_wake(state, LW_HOLDERS))
 		lw_wake(lock, me);
 }
+
+const struct watch_ops lw_watching = {
+	.watch = lw_watch,
+	.unwatch = lw_leave_queue,
+	.notify = lw_notify,
+	.is_exclusive = lw_is_exclusive,
+};

@@ -25,61 +25,75 @@
 
 #include "locks/lw_word.h"
 
+/* Where one who tries stands. */
+enum lw_standing {
+	LW_NEWCOMER, /* step 1, the first time */
+	LW_BEHIND, /* step 3, with others queued before it */
+	LW_DUE, /* step 3 with nobody before it, or it has slept */
+};
+
 /* Returns the holder's note, or -EBUSY. */
 typedef int lw_try_fn(struct lw *lock, struct locker *me,
-		      enum lwscale_mode mode);
+		      enum lwscale_mode mode, enum lw_standing standing);
 
-int lw_init(void *lock, const struct crew *crew);
+extern const struct watch_ops lw_watching;
+
+/* Returns an enum lw_standing, or an error. */
 int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode);
-void lw_leave_queue(struct lw *lock, struct locker *me);
+int lw_watch(void *lock, struct locker *me, enum watch watch);
+void lw_leave_queue(void *lock, struct locker *me);
 void lw_wake(struct lw *lock, struct locker *me);
 
-/* Wake if the word, as we have just left it, has none of @holders. */
-static __always_inline bool lw_should_wake(int state, int holders)
+/* A Try has succeeded on the word @old. */
+static __always_inline void lw_note_overtake(struct locker *me,
+					     enum lwscale_mode mode,
+					     enum lw_standing standing, int old)
 {
-	const int wanted = LW_HAS_WAITERS | LW_RELEASE_OK;
-
-	return (state & (wanted | holders)) == wanted;
-}
-
-static __always_inline void lw_subtract(struct lw *lock, struct locker *me,
-					enum lwscale_mode mode, int share,
-					int holders)
-{
-	if (unlikely(lw_should_wake(atomic_sub_return(share, &lock->state),
-				    holders))) {
-		locker_charge(me, mode);
-		lw_wake(lock, me);
-	}
+	if (standing == LW_NEWCOMER && unlikely(old & LW_HAS_WAITERS))
+		locker_note(me, mode, COUNT_OVERTAKES);
 }
 
 /* Steps 2 to 5, after the first Try has failed. */
-static __always_inline int lw_wait(struct lw *lock, struct locker *me,
-				   enum lwscale_mode mode, lw_try_fn *attempt)
+static __always_inline int lw_queue_and_retry(struct lw *lock,
+					      struct locker *me,
+					      enum lwscale_mode mode,
+					      lw_try_fn *attempt)
 {
-	u64 began = locker_begin_wait(me, mode);
+	bool slept = false;
 	int result;
 
-	do {
+	for (;;) {
 		result = lw_join_queue(lock, me, mode);
 		if (result < 0)
-			break;
-		result = attempt(lock, me, mode);
+			return result;
+		result = attempt(lock, me, mode, slept ? LW_DUE : result);
 		if (result >= 0) {
 			me->held++;
 			lw_leave_queue(lock, me);
 			me->held--;
-			break;
+			return result;
 		}
 		result = locker_wait(me);
 		if (result) {
 			lw_leave_queue(lock, me);
-			break;
+			return result;
 		}
+		slept = true;
 		atomic_fetch_or(LW_RELEASE_OK, &lock->state);
-		result = attempt(lock, me, mode);
-	} while (result < 0);
-	return locker_end_wait(me, began, result);
+		result = attempt(lock, me, mode, LW_DUE);
+		if (result >= 0)
+			return result;
+		locker_count(me, COUNT_FUTILE_WAKEUPS, 1);
+	}
+}
+
+static __always_inline int lw_wait(struct lw *lock, struct locker *me,
+				   enum lwscale_mode mode, lw_try_fn *attempt)
+{
+	u64 began = locker_begin_wait(me, mode);
+
+	return locker_end_wait(me, began,
+			       lw_queue_and_retry(lock, me, mode, attempt));
 }
 
 #endif

@@ -11,10 +11,11 @@ static int guard_contend(struct guarded *lock, struct locker *me,
 	return tas_spin_retry(&lock->guard, me, false);
 }
 
-static int guard_lock(struct guarded *lock, struct locker *me,
-		      enum guard_retry retry)
+static int guard_lock(struct guarded *lock, struct locker *me)
 {
-	return tas_attempt(&lock->guard) ? 0 : guard_contend(lock, me, retry);
+	if (tas_attempt(&lock->guard))
+		return 0;
+	return guard_contend(lock, me, READ_ONCE(lock->retry));
 }
 
 int guard_wait_to_release(struct guarded *lock, struct locker *me,
@@ -29,29 +30,27 @@ int guard_wait_to_release(struct guarded *lock, struct locker *me,
 	return locker_end_release_wait(me, began, err);
 }
 
+/* The watchers, and then one writer or the unbroken run of readers. */
 static void detach_next(struct guarded *lock, struct locker *me,
 			struct batch *batch)
 {
 	struct queue *queue = &lock->queue;
-	u16 head = READ_ONCE(queue->head);
-	bool readers;
+	u16 head = queue_detach_watchers(queue, me, batch);
 
 	if (!head)
 		return;
-	readers = queue_mode(me, head) == LWSCALE_SHARED;
 	do {
 		queue_detach(queue, me, head, batch);
 		head = READ_ONCE(queue->head);
-	} while (readers && head && queue_mode(me, head) == LWSCALE_SHARED);
+	} while (batch->readers && head &&
+		 queue_mode(me, head) == LWSCALE_SHARED);
 	WRITE_ONCE(lock->release_ok, false);
 }
 
-void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
-			     enum lwscale_mode mode)
+static void wake_and_unlock(struct guarded *lock, struct locker *me)
 {
 	struct batch batch = {};
 
-	locker_charge(me, mode);
 	if (!READ_ONCE(lock->exclusive) && !READ_ONCE(lock->readers) &&
 	    READ_ONCE(lock->release_ok))
 		detach_next(lock, me, &batch);
@@ -59,39 +58,48 @@ void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
 	batch_wake(&batch, me);
 }
 
-/* Stop waiting. If a wake-up was meant for us, the next waiter gets it. */
-static void guarded_leave(struct guarded *lock, struct locker *me,
-			  enum lwscale_mode mode, enum guard_retry retry)
+void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
+			     enum lwscale_mode mode)
 {
+	locker_charge(me, mode);
+	wake_and_unlock(lock, me);
+}
+
+/* Stop waiting. If a wake-up was meant for us, the next waiter gets it. */
+static void guarded_leave(void *memory, struct locker *me)
+{
+	struct guarded *lock = memory;
 	bool detached;
 
-	if (guard_lock(lock, me, retry))
+	if (guard_lock(lock, me))
 		return;
 	detached = !queue_leave(&lock->queue, me);
 	if (detached)
 		WRITE_ONCE(lock->release_ok, true);
-	guarded_wake_and_unlock(lock, me, mode);
+	wake_and_unlock(lock, me);
 	if (detached)
 		locker_absorb_wakeup(me);
 }
 
 static int sleep_and_retry(struct guarded *lock, struct locker *me,
-			   enum lwscale_mode mode, enum guard_retry retry)
+			   enum lwscale_mode mode)
 {
 	int err;
 
-	do {
+	for (;;) {
 		err = locker_wait(me);
 		if (err) {
-			guarded_leave(lock, me, mode, retry);
+			guarded_leave(lock, me);
 			return err;
 		}
-		err = guard_lock(lock, me, retry);
+		err = guard_lock(lock, me);
 		if (err)
 			return err;
 		WRITE_ONCE(lock->release_ok, true);
-	} while (!guarded_take_or_queue(lock, me, mode));
-	return 0;
+		if (guarded_settle(lock, me, mode, guarded_take(lock, mode)))
+			return 0;
+		locker_count(me, COUNT_FUTILE_WAKEUPS, 1);
+	}
 }
 
 /* The fast path found either the lock taken, and @queued, or the guard. */
@@ -103,33 +111,102 @@ int guarded_wait(struct guarded *lock, struct locker *me,
 
 	if (!queued) {
 		err = guard_contend(lock, me, retry);
-		queued = !err && !guarded_take_or_queue(lock, me, mode);
+		queued = !err && !guarded_arrive(lock, me, mode);
 	}
 	if (queued)
-		err = sleep_and_retry(lock, me, mode, retry);
+		err = sleep_and_retry(lock, me, mode);
 	return locker_end_wait(me, began, err);
 }
 
-static int guarded_init(void *memory, const struct crew *crew)
+static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode)
+{
+	bool taken;
+	int err;
+
+	locker_charge(me, mode);
+	err = guard_lock(lock, me);
+	if (err)
+		return err;
+	taken = guarded_take_first(lock, me, mode);
+	guard_unlock(lock, me);
+	return taken ? 0 : -EBUSY;
+}
+
+static int guarded_watch(void *memory, struct locker *me, enum watch watch)
 {
 	struct guarded *lock = memory;
+	int err = guard_lock(lock, me);
 
-	lock->release_ok = true;
+	if (err)
+		return err;
+	queue_join_watching(&lock->queue, me, watch);
+	if (watch == WATCH_VARIABLE)
+		WRITE_ONCE(lock->release_ok, true);
+	wake_and_unlock(lock, me);
+	return 0;
+}
+
+static void guarded_notify(void *memory, struct locker *me)
+{
+	struct guarded *lock = memory;
+	struct batch batch = {};
+
+	if (guard_lock(lock, me))
+		return;
+	queue_detach_watchers(&lock->queue, me, &batch);
+	guard_unlock(lock, me);
+	batch_wake(&batch, me);
+}
+
+static int guarded_is_exclusive(void *memory, struct locker *me)
+{
+	struct guarded *lock = memory;
+	int result = guard_lock(lock, me);
+
+	if (result)
+		return result;
+	result = READ_ONCE(lock->exclusive);
+	guard_unlock(lock, me);
+	return result;
+}
+
+static const struct watch_ops guarded_watching = {
+	.watch = guarded_watch,
+	.unwatch = guarded_leave,
+	.notify = guarded_notify,
+	.is_exclusive = guarded_is_exclusive,
+};
+
+static int lw_tas_init(void *lock, const struct crew *crew)
+{
+	*(struct guarded *)lock =
+		(struct guarded){ .release_ok = true, .retry = GUARD_TAS };
+	return 0;
+}
+
+static int lw_tas_spin_init(void *lock, const struct crew *crew)
+{
+	*(struct guarded *)lock =
+		(struct guarded){ .release_ok = true, .retry = GUARD_TAS_SPIN };
 	return 0;
 }
 
 const struct lock_kind lw_tas_kind = {
 	.name = "lw-tas",
 	.help = "the LWLock of PostgreSQL 9.3, guarded by tas",
-	.flags = KIND_RW,
+	.flags = KIND_LWLOCK,
 	.size = sizeof(struct guarded),
-	.init = guarded_init,
+	.init = lw_tas_init,
+	.try_acquire = guarded_try,
+	.watching = &guarded_watching,
 };
 
 const struct lock_kind lw_tas_spin_kind = {
 	.name = "lw-tas-spin",
 	.help = "the LWLock of PostgreSQL 9.4, guarded by tas-spin",
-	.flags = KIND_RW,
+	.flags = KIND_LWLOCK,
 	.size = sizeof(struct guarded),
-	.init = guarded_init,
+	.init = lw_tas_spin_init,
+	.try_acquire = guarded_try,
+	.watching = &guarded_watching,
 };

@@ -36,6 +36,8 @@ struct guarded {
 	bool exclusive;
 	bool release_ok;
 	struct queue queue;
+	/* For the rare paths. Reading it would disturb a contended guard. */
+	enum guard_retry retry;
 };
 
 extern const struct lock_kind lw_tas_kind, lw_tas_spin_kind;
@@ -70,17 +72,34 @@ static __always_inline bool guarded_take(struct guarded *lock,
 	return true;
 }
 
-/* Steps 2 and 3. Drops the guard either way. */
-static __always_inline bool guarded_take_or_queue(struct guarded *lock,
-						  struct locker *me,
-						  enum lwscale_mode mode)
+/* For one who has not waited yet. */
+static __always_inline bool guarded_take_first(struct guarded *lock,
+					       struct locker *me,
+					       enum lwscale_mode mode)
 {
-	bool taken = guarded_take(lock, mode);
+	if (unlikely(!guarded_take(lock, mode)))
+		return false;
+	if (unlikely(!queue_is_empty(&lock->queue)))
+		locker_note(me, mode, COUNT_OVERTAKES);
+	return true;
+}
 
+/* Step 3, unless step 2 has @taken it. Drops the guard either way. */
+static __always_inline bool guarded_settle(struct guarded *lock,
+					   struct locker *me,
+					   enum lwscale_mode mode, bool taken)
+{
 	if (unlikely(!taken))
 		queue_join(&lock->queue, me, mode);
 	guard_unlock(lock, me);
 	return taken;
+}
+
+static __always_inline bool
+guarded_arrive(struct guarded *lock, struct locker *me, enum lwscale_mode mode)
+{
+	return guarded_settle(lock, me, mode,
+			      guarded_take_first(lock, me, mode));
 }
 
 static __always_inline int guarded_acquire(struct guarded *lock,
@@ -90,7 +109,7 @@ static __always_inline int guarded_acquire(struct guarded *lock,
 {
 	if (unlikely(!tas_attempt(&lock->guard)))
 		return guarded_wait(lock, me, mode, retry, false);
-	if (unlikely(!guarded_take_or_queue(lock, me, mode)))
+	if (unlikely(!guarded_arrive(lock, me, mode)))
 		return guarded_wait(lock, me, mode, retry, true);
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The spinlock inside an atomic LWLock's word. */
+/* The spinlock inside an atomic LWLock's word, and what needs no more. */
 #include "locks/lw_word.h"
 #include "locks/spin.h"
 
@@ -41,4 +41,32 @@ int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)
 		new = (old & ~clear) | waiters;
 	} while (!atomic_try_cmpxchg(&lock->state, &old, new));
 	return new;
+}
+
+int lw_init(void *memory, const struct crew *crew)
+{
+	struct lw *lock = memory;
+
+	atomic_set(&lock->state, LW_RELEASE_OK);
+	return 0;
+}
+
+void lw_notify(void *memory, struct locker *me)
+{
+	struct lw *lock = memory;
+	struct batch batch = {};
+
+	if (lw_lock_queue(lock, me))
+		return;
+	queue_detach_watchers(&lock->queue, me, &batch);
+	lw_unlock_queue(lock, me, 0);
+	batch_wake(&batch, me);
+}
+
+int lw_is_exclusive(void *memory, struct locker *me)
+{
+	struct lw *lock = memory;
+
+	/* Pairs with the release's subtraction, which follows its writes. */
+	return !!(atomic_read_acquire(&lock->state) & LW_EXCLUSIVE);
 }

@@ -3,8 +3,8 @@
  * The state word that all atomic LWLocks share, and the bit that locks their
  * queue.
  *
- *	 30            29           28             24          23 ... 0
- *	[HAS_WAITERS] [RELEASE_OK] [QUEUE_LOCKED] [EXCLUSIVE] [readers]
+ *	     30            29            28         27       24       23...0
+ *	[HAS_WAITERS] [RELEASE_OK] [QUEUE_LOCKED] [FAIR] [EXCLUSIVE] [readers]
  *
  * Every change to the word is a read-modify-write that returns a value, and so
  * a full barrier, as PostgreSQL's atomics are. Linux's void atomics and failed
@@ -21,6 +21,7 @@ enum {
 	LW_EXCLUSIVE = BIT(24),
 	LW_READERS = LW_EXCLUSIVE - 1,
 	LW_HOLDERS = LW_EXCLUSIVE | LW_READERS,
+	LW_FAIR = BIT(27),
 	LW_QUEUE_LOCKED = BIT(28),
 	LW_RELEASE_OK = BIT(29),
 	LW_HAS_WAITERS = BIT(30),
@@ -46,6 +47,50 @@ static __always_inline int lw_conflicts(enum lwscale_mode mode)
 {
 	return mode == LWSCALE_SHARED ? LW_EXCLUSIVE : LW_HOLDERS;
 }
+
+/*
+ * Those who can still hold it when one in @mode has left, where the count may
+ * include readers that are only passing (see lw_xadd.h).
+ */
+static __always_inline int lw_others(enum lwscale_mode mode)
+{
+	return mode == LWSCALE_SHARED ? LW_HOLDERS : LW_EXCLUSIVE;
+}
+
+/* A Try's compare-and-swap. On failure @old is the word as it is now. */
+static __always_inline bool lw_swap(struct lw *lock, struct locker *me,
+				    enum lwscale_mode mode, int *old, int new)
+{
+	if (likely(atomic_try_cmpxchg(&lock->state, old, new)))
+		return true;
+	locker_note(me, mode, COUNT_CAS_RETRIES);
+	return false;
+}
+
+/* Whether to wake, given the word as we have just left it. */
+static __always_inline bool lw_should_wake(int state, int holders)
+{
+	const int wanted = LW_HAS_WAITERS | LW_RELEASE_OK;
+
+	return (state & (wanted | holders)) == wanted;
+}
+
+/* A release, which calls @wake if it leaves none of @holders. */
+static __always_inline void
+lw_subtract(struct lw *lock, struct locker *me, enum lwscale_mode mode,
+	    int share, int holders,
+	    void (*wake)(struct lw *lock, struct locker *me))
+{
+	if (unlikely(lw_should_wake(atomic_sub_return(share, &lock->state),
+				    holders))) {
+		locker_charge(me, mode);
+		wake(lock, me);
+	}
+}
+
+int lw_init(void *lock, const struct crew *crew);
+void lw_notify(void *lock, struct locker *me);
+int lw_is_exclusive(void *lock, struct locker *me);
 
 /* These fail only if the bit is stuck. The second times its wait. */
 int lw_lock_queue(struct lw *lock, struct locker *me);

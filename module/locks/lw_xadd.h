@@ -12,6 +12,8 @@
  *    sleep. The back-out must therefore be a whole release, wake check and all.
  *    A plain subtraction would leave that writer asleep on a free lock.
  *  - A writer's release ignores the count. It had no true readers beside it.
+ *
+ * For the same reason a conditional writer may fail on a lock that nobody holds.
  */
 #ifndef LWSCALE_LOCKS_LW_XADD_H
 #define LWSCALE_LOCKS_LW_XADD_H
@@ -22,33 +24,34 @@ extern const struct lock_kind lw_xadd_kind;
 
 int lw_xadd_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode);
 
-/* The holders that can still be there when one in @mode has left. */
-static __always_inline int lw_xadd_others(enum lwscale_mode mode)
-{
-	return mode == LWSCALE_SHARED ? LW_HOLDERS : LW_EXCLUSIVE;
-}
-
 static __always_inline void lw_xadd_release(void *lock, struct locker *me,
 					    enum lwscale_mode mode, int note)
 {
-	lw_subtract(lock, me, mode, lw_share(mode), lw_xadd_others(mode));
+	lw_subtract(lock, me, mode, lw_share(mode), lw_others(mode), lw_wake);
 }
 
 static __always_inline int lw_xadd_try(struct lw *lock, struct locker *me,
-				       enum lwscale_mode mode)
+				       enum lwscale_mode mode,
+				       enum lw_standing standing)
 {
+	int old;
+
 	if (mode == LWSCALE_EXCLUSIVE)
-		return lw_cas_try(lock, me, mode);
-	if (likely(!(atomic_fetch_add(LW_READER, &lock->state) & LW_EXCLUSIVE)))
-		return 0;
-	lw_xadd_release(lock, me, mode, 0);
-	return -EBUSY;
+		return lw_cas_try(lock, me, mode, standing);
+	old = atomic_fetch_add(LW_READER, &lock->state);
+	if (unlikely(old & LW_EXCLUSIVE)) {
+		locker_note(me, mode, COUNT_BACKOUTS);
+		lw_xadd_release(lock, me, mode, 0);
+		return -EBUSY;
+	}
+	lw_note_overtake(me, mode, standing, old);
+	return 0;
 }
 
 static __always_inline int lw_xadd_acquire(void *lock, struct locker *me,
 					   enum lwscale_mode mode)
 {
-	if (likely(!lw_xadd_try(lock, me, mode)))
+	if (likely(!lw_xadd_try(lock, me, mode, LW_NEWCOMER)))
 		return 0;
 	return lw_xadd_wait(lock, me, mode);
 }

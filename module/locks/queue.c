@@ -23,15 +23,28 @@ static void unlink_waiter(struct queue *queue, const struct crew *crew,
 	WRITE_ONCE(waiter->queued, false);
 }
 
-void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode)
+static void insert(struct queue *queue, struct locker *me, enum watch watch,
+		   u16 prev, u16 next)
 {
 	struct waiter *waiter = me->waiter;
 
 	atomic_set(&waiter->waiting, 1);
-	WRITE_ONCE(waiter->mode, mode);
+	WRITE_ONCE(waiter->watch, watch);
 	WRITE_ONCE(waiter->queued, true);
-	link_up(queue, me->crew, READ_ONCE(queue->tail), me->number);
-	link_up(queue, me->crew, me->number, 0);
+	link_up(queue, me->crew, prev, me->number);
+	link_up(queue, me->crew, me->number, next);
+}
+
+void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode)
+{
+	WRITE_ONCE(me->waiter->mode, mode);
+	insert(queue, me, WATCH_NOTHING, READ_ONCE(queue->tail), 0);
+}
+
+void queue_join_watching(struct queue *queue, struct locker *me,
+			 enum watch watch)
+{
+	insert(queue, me, watch, 0, READ_ONCE(queue->head));
 }
 
 bool queue_leave(struct queue *queue, struct locker *me)
@@ -52,12 +65,30 @@ void queue_detach(struct queue *queue, struct locker *me, u16 number,
 	else
 		batch->first = number;
 	batch->last = number;
+	if (queue_watch(me, number))
+		return;
+	if (queue_mode(me, number) == LWSCALE_SHARED)
+		batch->readers++;
+	else
+		batch->writers++;
+}
+
+u16 queue_detach_watchers(struct queue *queue, struct locker *me,
+			  struct batch *batch)
+{
+	u16 head;
+
+	while ((head = READ_ONCE(queue->head)) && queue_watch(me, head))
+		queue_detach(queue, me, head, batch);
+	return head;
 }
 
 void batch_wake(const struct batch *batch, struct locker *me)
 {
 	u16 number, next;
 
+	locker_count(me, COUNT_READER_BATCHES, !!batch->readers);
+	locker_count(me, COUNT_BATCHED_READERS, batch->readers);
 	for (number = batch->first; number; number = next) {
 		/* Once woken, a waiter reuses its links. */
 		next = number == batch->last ? 0 : queue_next(me, number);

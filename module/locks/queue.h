@@ -22,6 +22,8 @@ struct queue {
 struct batch {
 	u16 first;
 	u16 last;
+	u16 readers; /* who want the lock, and do not just watch */
+	u16 writers;
 };
 
 static inline bool queue_is_empty(const struct queue *queue)
@@ -39,11 +41,23 @@ static inline u16 queue_next(const struct locker *me, u16 number)
 	return READ_ONCE(crew_waiter(me->crew, number)->next);
 }
 
+static inline enum watch queue_watch(const struct locker *me, u16 number)
+{
+	return READ_ONCE(crew_waiter(me->crew, number)->watch);
+}
+
+/* At the tail. */
 void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode);
+/* At the head, so the watchers always come before all others. */
+void queue_join_watching(struct queue *queue, struct locker *me,
+			 enum watch watch);
 /* False if a waker has detached us already. */
 bool queue_leave(struct queue *queue, struct locker *me);
 void queue_detach(struct queue *queue, struct locker *me, u16 number,
 		  struct batch *batch);
+/* Returns the first waiter that is left, or 0. */
+u16 queue_detach_watchers(struct queue *queue, struct locker *me,
+			  struct batch *batch);
 void batch_wake(const struct batch *batch, struct locker *me);
 
 #endif

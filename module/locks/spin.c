@@ -16,8 +16,9 @@ int spin_back_off(struct locker *me, struct backoff *backoff, bool optional)
 
 	if (err || me->crew->polls)
 		return err;
+	/* Giving up on an inner spinlock leaves its lock in no state to use. */
 	if (backoff->sleeps == SPIN_MAX_SLEEPS)
-		return locker_stuck(me);
+		return optional ? -EDEADLK : locker_stuck(me);
 
 	/* Once the run is over, a long sleep would only hold up its end. */
 	if (gate != backoff->gate)

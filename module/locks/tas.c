@@ -27,11 +27,17 @@ int tas_spin_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
 	return locker_end_wait(me, began, tas_spin_retry(word, me, true));
 }
 
+static int tas_try(void *lock, struct locker *me, enum lwscale_mode mode)
+{
+	return tas_attempt(lock) ? 0 : -EBUSY;
+}
+
 const struct lock_kind tas_kind = {
 	.name = "tas",
 	.help = "spinlock that retries with the atomic exchange (PostgreSQL 9.3)",
 	.flags = KIND_MUTEX,
 	.size = sizeof(atomic_t),
+	.try_acquire = tas_try,
 };
 
 const struct lock_kind tas_spin_kind = {
@@ -39,4 +45,5 @@ const struct lock_kind tas_spin_kind = {
 	.help = "spinlock that reads before each retry (TAS_SPIN, PostgreSQL 9.4)",
 	.flags = KIND_MUTEX,
 	.size = sizeof(atomic_t),
+	.try_acquire = tas_try,
 };

@@ -81,7 +81,7 @@ int setup_add_locks(struct setup *setup, struct lock_array *locks,
 		    enum lock_id id, u32 count)
 {
 	const struct lock_kind *kind = lock_kinds[id];
-	u32 size = kind->size + kind->size_per_locker * setup->workers;
+	u32 size = lock_bytes(kind, setup->workers);
 	u32 stride = setup_get(setup, &param_stride);
 
 	if (!stride)

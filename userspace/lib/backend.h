@@ -3,7 +3,7 @@
 #ifndef LWSCALE_LIB_BACKEND_H
 #define LWSCALE_LIB_BACKEND_H
 
-/* @open and @command return 0 or a negative errno. */
+/* @open and @command return a negative errno on failure. */
 struct lwscale_backend {
 	int (*open)(void **file);
 	/* @cmd is an LWSCALE_IOC_* number. Any thread may call, at any time. */

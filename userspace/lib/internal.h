@@ -31,6 +31,9 @@ int lws_fail(int err, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 int lws_fail_errno(int err, const char *what);
 
+/* An ioctl on a lock's or a holder's descriptor. */
+int lws_lock_command(int fd, unsigned int cmd, void *arg);
+
 void lws_wake(struct lwscale *lws);
 
 int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from);

@@ -203,6 +203,109 @@ lwscale_result_record(const struct lwscale_result *result, size_t index);
  */
 void lwscale_result_free(struct lwscale_result *result);
 
+/*
+ * Lock objects. Locks and holders are descriptors: close() them. uapi/lwscale.h
+ * has the rules and all the errors. A deadline is in nanoseconds on
+ * CLOCK_MONOTONIC, or 0 for none.
+ */
+
+/**
+ * lwscale_lock_create() - make a lock that processes can share
+ * @lws: a handle on the kernel back end, which the lock may outlive
+ * @kind: the name of one of our locks
+ * @max_holders: how many may be attached at once; 0 for 64
+ *
+ * Return: the lock's descriptor, to be inherited or passed on, or an error.
+ */
+int lwscale_lock_create(struct lwscale *lws, const char *kind,
+			unsigned int max_holders);
+
+/**
+ * lwscale_lock_attach() - become a holder, for this process alone
+ * @lock: the lock's descriptor
+ *
+ * Return: the holder's descriptor, or an error.
+ */
+int lwscale_lock_attach(int lock);
+
+/**
+ * lwscale_lock_state() - count a lock's holders and sleepers
+ * @lock: the lock's descriptor
+ * @state: where to store them
+ * @size: sizeof(*@state)
+ *
+ * Return: 0 or an error.
+ */
+int lwscale_lock_state(int lock, struct lwscale_lock_state *state, size_t size);
+
+/**
+ * lwscale_lock_acquire() - take the lock, waiting if need be
+ * @holder: from lwscale_lock_attach()
+ * @mode: shared or exclusive
+ * @deadline_ns: when to give up
+ *
+ * Return: 0 or -EOWNERDEAD with the lock held; else -ETIMEDOUT, -EINTR or
+ * another error.
+ */
+int lwscale_lock_acquire(int holder, enum lwscale_mode mode,
+			 uint64_t deadline_ns);
+
+/**
+ * lwscale_lock_try() - take the lock if that needs no wait
+ * @holder: from lwscale_lock_attach()
+ * @mode: shared or exclusive
+ *
+ * Return: as lwscale_lock_acquire(), or -EBUSY.
+ */
+int lwscale_lock_try(int holder, enum lwscale_mode mode);
+
+/**
+ * lwscale_lock_acquire_or_wait() - take the lock, or else wait until it is free
+ * @holder: from lwscale_lock_attach()
+ * @mode: shared or exclusive
+ * @deadline_ns: when to give up
+ *
+ * Return: as lwscale_lock_acquire(), or -EAGAIN, without it, after a wait.
+ */
+int lwscale_lock_acquire_or_wait(int holder, enum lwscale_mode mode,
+				 uint64_t deadline_ns);
+
+/**
+ * lwscale_lock_release() - give the lock up
+ * @holder: from lwscale_lock_attach()
+ *
+ * Return: 0, or -EPERM if it is not held.
+ */
+int lwscale_lock_release(int holder);
+
+/**
+ * lwscale_lock_release_and_clear() - reset the variable, and then release
+ * @holder: the exclusive holder
+ * @value: what to reset it to
+ *
+ * Return: 0 or an error.
+ */
+int lwscale_lock_release_and_clear(int holder, uint64_t value);
+
+/**
+ * lwscale_lock_wait_var() - wait for the exclusive holder to update or release
+ * @holder: from lwscale_lock_attach()
+ * @value: the value last seen, and where to store a new one
+ * @deadline_ns: when to give up
+ *
+ * Return: 1 for a new value, 0 if there is no exclusive holder, or an error.
+ */
+int lwscale_lock_wait_var(int holder, uint64_t *value, uint64_t deadline_ns);
+
+/**
+ * lwscale_lock_update_var() - set the variable, and wake those who watch it
+ * @holder: the exclusive holder
+ * @value: the new one
+ *
+ * Return: 0 or an error.
+ */
+int lwscale_lock_update_var(int holder, uint64_t value);
+
 #ifdef __cplusplus
 }
 #endif

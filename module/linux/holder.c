@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What a lock object's holder can do, and the rules that keep the lock sound. */
+#include <linux/time_namespace.h>
+
+#include "locks/lwlock.h"
+#include "object.h"
+
+#define ACQUIRE_FLAGS (LWSCALE_ACQUIRE_TRY | LWSCALE_ACQUIRE_OR_WAIT)
+
+static const struct lock_kind *kind_of(const struct holder *holder)
+{
+	return lock_kinds[holder->object->id];
+}
+
+/* The caller's CLOCK_MONOTONIC is not ours if it has a time namespace. */
+static void set_deadline(struct holder *holder, u64 deadline)
+{
+	struct timespec64 now;
+	u64 left;
+
+	holder->locker.deadline = HOST_FOREVER;
+	if (!deadline)
+		return;
+	ktime_get_ts64(&now);
+	timens_add_monotonic(&now);
+	left = deadline - min_t(u64, deadline, timespec64_to_ns(&now));
+	if (left < KTIME_MAX / 2)
+		holder->locker.deadline = host_clock() + left;
+}
+
+/* Once an inner spinlock has stuck, the lock's state means nothing. */
+static int check_sound(const struct holder *holder)
+{
+	return crew_gate(&holder->object->crew) == GATE_STUCK ?
+		       -ENOTRECOVERABLE :
+		       0;
+}
+
+static int take(struct holder *holder, enum lwscale_mode mode, u32 flags)
+{
+	struct object *object = holder->object;
+	struct locker *me = &holder->locker;
+
+	if (flags & LWSCALE_ACQUIRE_TRY)
+		return kind_of(holder)->try_acquire(object->lock, me, mode);
+	if (flags & LWSCALE_ACQUIRE_OR_WAIT)
+		return lwlock_acquire_or_wait(object->id, object->lock, me,
+					      mode);
+	return lock_acquire_by_id(object->id, object->lock, me, mode);
+}
+
+/* Readers are warned too, but only a writer can repair, so only it settles. */
+static int tell_of_death(struct holder *holder)
+{
+	struct object *object = holder->object;
+
+	if (!READ_ONCE(object->owner_died))
+		return 0;
+	if (holder->holds == LWSCALE_EXCLUSIVE)
+		WRITE_ONCE(object->owner_died, false);
+	return -EOWNERDEAD;
+}
+
+int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
+{
+	const struct lock_kind *kind = kind_of(holder);
+	enum lwscale_mode mode = LWSCALE_EXCLUSIVE;
+	u64 asked_at = host_clock();
+	int note;
+
+	if (request->mode > LWSCALE_EXCLUSIVE ||
+	    request->flags & ~ACQUIRE_FLAGS || request->flags == ACQUIRE_FLAGS)
+		return -EINVAL;
+	if ((request->flags & LWSCALE_ACQUIRE_OR_WAIT) && !kind->watching)
+		return -EOPNOTSUPP;
+	/* Even shared: a fair lock would queue it behind a waiting writer. */
+	if (holder->holds != HOLDS_NOTHING)
+		return -EDEADLK;
+	if (request->mode == LWSCALE_SHARED &&
+	    (kind->flags & LWSCALE_LOCK_SHARED))
+		mode = LWSCALE_SHARED;
+
+	set_deadline(holder, request->deadline_ns);
+	note = check_sound(holder) ?: take(holder, mode, request->flags);
+	if (note < 0)
+		return check_sound(holder) ?: note;
+
+	WRITE_ONCE(holder->holds, mode);
+	holder->note = note;
+	holder->acquired_at = host_clock();
+	holder->stats[mode].count[COUNT_ACQUIRED]++;
+	histogram_add(&holder->stats[mode].acquires,
+		      holder->acquired_at - asked_at);
+	return tell_of_death(holder);
+}
+
+static void let_go(struct holder *holder, const u64 *clear_to)
+{
+	struct object *object = holder->object;
+	enum lwscale_mode mode = holder->holds;
+
+	histogram_add(&holder->stats[mode].holds,
+		      host_clock() - holder->acquired_at);
+	WRITE_ONCE(holder->holds, HOLDS_NOTHING);
+	if (clear_to)
+		lwlock_release_and_clear(object->id, object->lock,
+					 &holder->locker, holder->note,
+					 &object->variable, *clear_to);
+	else
+		lock_release_by_id(object->id, object->lock, &holder->locker,
+				   mode, holder->note);
+}
+
+static int check_may_set_variable(const struct holder *holder)
+{
+	if (!kind_of(holder)->watching)
+		return -EOPNOTSUPP;
+	return holder->holds == LWSCALE_EXCLUSIVE ? 0 : -EPERM;
+}
+
+int holder_release(struct holder *holder, struct lwscale_release *request)
+{
+	bool clear = request->flags & LWSCALE_RELEASE_CLEAR;
+	int err;
+
+	if (request->flags & ~LWSCALE_RELEASE_CLEAR || request->pad ||
+	    (request->value && !clear))
+		return -EINVAL;
+	if (clear)
+		err = check_may_set_variable(holder);
+	else
+		err = holder->holds == HOLDS_NOTHING ? -EPERM : 0;
+	if (!err)
+		let_go(holder, clear ? &request->value : NULL);
+	return err;
+}
+
+int holder_wait_var(struct holder *holder, struct lwscale_wait_var *request)
+{
+	struct object *object = holder->object;
+	int result;
+
+	request->changed = 0;
+	if (request->flags)
+		return -EINVAL;
+	if (!kind_of(holder)->watching)
+		return -EOPNOTSUPP;
+	if (holder->holds == LWSCALE_EXCLUSIVE)
+		return -EDEADLK;
+
+	set_deadline(holder, request->deadline_ns);
+	result = lwlock_wait_for_variable(object->id, object->lock,
+					  &holder->locker, &object->variable,
+					  &request->value);
+	request->changed = result > 0;
+	return check_sound(holder) ?: min(result, 0);
+}
+
+int holder_update_var(struct holder *holder, struct lwscale_update_var *request)
+{
+	struct object *object = holder->object;
+	int err;
+
+	if (request->flags || request->pad)
+		return -EINVAL;
+	err = check_may_set_variable(holder);
+	if (!err)
+		lwlock_update_variable(object->id, object->lock,
+				       &holder->locker, &object->variable,
+				       request->value);
+	return err;
+}
+
+void holder_detach(struct holder *holder)
+{
+	struct object *object = holder->object;
+
+	/* The release publishes this to the next holder. */
+	if (holder->holds == LWSCALE_EXCLUSIVE)
+		WRITE_ONCE(object->owner_died, true);
+	if (holder->holds != HOLDS_NOTHING)
+		let_go(holder, NULL);
+
+	mutex_lock(&object->mutex);
+	holder->attached = false;
+	mutex_unlock(&object->mutex);
+	object_put(object);
+}

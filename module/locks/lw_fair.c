@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The slow paths of lw-cas+fair and lw-xadd+fair. */
+#include "locks/lw_fair.h"
+
+int lw_cas_fair_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+{
+	return lw_wait(lock, me, mode, lw_cas_fair_try);
+}
+
+int lw_xadd_fair_wait(struct lw *lock, struct locker *me,
+		      enum lwscale_mode mode)
+{
+	return lw_wait(lock, me, mode, lw_xadd_fair_try);
+}
+
+static int lw_cas_fair_try_acquire(void *lock, struct locker *me,
+				   enum lwscale_mode mode)
+{
+	return lw_cas_fair_try(lock, me, mode, LW_NEWCOMER);
+}
+
+static int lw_xadd_fair_try_acquire(void *lock, struct locker *me,
+				    enum lwscale_mode mode)
+{
+	return lw_xadd_fair_try(lock, me, mode, LW_NEWCOMER);
+}
+
+const struct lock_kind lw_cas_fair_kind = {
+	.name = "lw-cas+fair",
+	.help = "lw-cas, whose readers yield to waiters once the first has left",
+	.flags = KIND_LWLOCK,
+	.size = sizeof(struct lw),
+	.init = lw_init,
+	.try_acquire = lw_cas_fair_try_acquire,
+	.watching = &lw_watching,
+};
+
+const struct lock_kind lw_xadd_fair_kind = {
+	.name = "lw-xadd+fair",
+	.help = "lw-xadd, whose readers yield to waiters once the first has left",
+	.flags = KIND_LWLOCK,
+	.size = sizeof(struct lw),
+	.init = lw_init,
+	.try_acquire = lw_xadd_fair_try_acquire,
+	.watching = &lw_watching,
+};

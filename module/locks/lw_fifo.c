@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Queueing and granting for the LWLocks that hand over. */
+#include "locks/lw_fifo.h"
+
+/* Whether the waiter's turn has come. If it wants the lock, it then has it. */
+static bool claim(struct lw *lock, struct locker *me, u16 number)
+{
+	enum lwscale_mode mode = queue_mode(me, number);
+	/* Pairs with the last release, whose writes a watcher must see too. */
+	int old = atomic_read_acquire(&lock->state);
+
+	switch (queue_watch(me, number)) {
+	case WATCH_FREE:
+		return !(old & LW_HOLDERS);
+	case WATCH_VARIABLE:
+		return !(old & LW_EXCLUSIVE);
+	default:
+		break;
+	}
+	/* If only a passing count is in the way, its back-out will grant. */
+	while (!(old & lw_conflicts(mode)))
+		if (atomic_try_cmpxchg(&lock->state, &old,
+				       old + lw_share(mode)))
+			return true;
+	return false;
+}
+
+static void grant_and_unlock(struct lw *lock, struct locker *me)
+{
+	struct batch batch = {};
+	u16 head;
+
+	while ((head = READ_ONCE(lock->queue.head)) && claim(lock, me, head))
+		queue_detach(&lock->queue, me, head, &batch);
+	lw_unlock_queue(lock, me, 0);
+	locker_count(me, COUNT_HANDOVERS, batch.readers + batch.writers);
+	batch_wake(&batch, me);
+}
+
+void lw_fifo_hand_over(struct lw *lock, struct locker *me)
+{
+	if (!lw_lock_queue_to_wake(lock, me))
+		grant_and_unlock(lock, me);
+}
+
+/* We have just joined the queue. */
+static void announce_and_unlock(struct lw *lock, struct locker *me)
+{
+	atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
+	grant_and_unlock(lock, me);
+}
+
+/* Returns whether our turn had come after all. */
+static bool leave(struct lw *lock, struct locker *me)
+{
+	bool detached;
+
+	if (lw_lock_queue(lock, me))
+		return false;
+	detached = !queue_leave(&lock->queue, me);
+	grant_and_unlock(lock, me);
+	return detached && !locker_absorb_wakeup(me);
+}
+
+static int queue_and_sleep(struct lw *lock, struct locker *me,
+			   enum lwscale_mode mode)
+{
+	int err = lw_lock_queue(lock, me);
+
+	if (err)
+		return err;
+	queue_join(&lock->queue, me, mode);
+	announce_and_unlock(lock, me);
+	err = locker_wait(me);
+	if (err && leave(lock, me))
+		lw_fifo_release(lock, me, mode, 0);
+	return err;
+}
+
+int lw_fifo_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+{
+	u64 began = locker_begin_wait(me, mode);
+
+	return locker_end_wait(me, began, queue_and_sleep(lock, me, mode));
+}
+
+static int lw_fifo_watch(void *memory, struct locker *me, enum watch watch)
+{
+	struct lw *lock = memory;
+	int err = lw_lock_queue(lock, me);
+
+	if (err)
+		return err;
+	queue_join_watching(&lock->queue, me, watch);
+	announce_and_unlock(lock, me);
+	return 0;
+}
+
+static void lw_fifo_unwatch(void *lock, struct locker *me)
+{
+	leave(lock, me);
+}
+
+static const struct watch_ops lw_fifo_watching = {
+	.watch = lw_fifo_watch,
+	.unwatch = lw_fifo_unwatch,
+	.notify = lw_notify,
+	.is_exclusive = lw_is_exclusive,
+};
+
+const struct lock_kind lw_cas_fifo_kind = {
+	.name = "lw-cas+fifo",
+	.help = "lw-cas, handed over in strict order of arrival",
+	.flags = KIND_LWLOCK,
+	.size = sizeof(struct lw),
+	.init = lw_init,
+	.try_acquire = lw_cas_fifo_try,
+	.watching = &lw_fifo_watching,
+};
+
+const struct lock_kind lw_xadd_fifo_kind = {
+	.name = "lw-xadd+fifo",
+	.help = "lw-xadd, handed over in strict order of arrival",
+	.flags = KIND_LWLOCK,
+	.size = sizeof(struct lw),
+	.init = lw_init,
+	.try_acquire = lw_xadd_fifo_try,
+	.watching = &lw_fifo_watching,
+};

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lw-split's writers and watchers. */
+#include "locks/lw_split.h"
+
+#define LAST_PART (SPLIT_PARTS - 1)
+
+static struct lw *part(void *memory, u32 index)
+{
+	struct lw_split *lock = memory;
+
+	return &lock->parts[index].lw;
+}
+
+void lw_split_release_first(struct lw_split *lock, struct locker *me, u32 count)
+{
+	while (count)
+		lw_cas_release(part(lock, --count), me, LWSCALE_EXCLUSIVE, 0);
+}
+
+/*
+ * From part @next on, as far as they are free. Returns the first that is not.
+ * Only passing the first part's queue counts as an overtake.
+ */
+static u32 take_free_parts(struct lw_split *lock, struct locker *me, u32 next)
+{
+	while (next < SPLIT_PARTS &&
+	       !lw_cas_try(part(lock, next), me, LWSCALE_EXCLUSIVE,
+			   next ? LW_DUE : LW_NEWCOMER))
+		next++;
+	return next;
+}
+
+/* However many parts are taken, this is one wait. */
+static noinline int lw_split_wait(struct lw_split *lock, struct locker *me,
+				  u32 next)
+{
+	u64 began = locker_begin_wait(me, LWSCALE_EXCLUSIVE);
+	int err;
+
+	do {
+		me->held += !!next;
+		err = lw_queue_and_retry(part(lock, next), me,
+					 LWSCALE_EXCLUSIVE, lw_cas_try);
+		me->held -= !!next;
+		if (err) {
+			lw_split_release_first(lock, me, next);
+			break;
+		}
+		next = take_free_parts(lock, me, next + 1);
+	} while (next < SPLIT_PARTS);
+	return locker_end_wait(me, began, err);
+}
+
+int lw_split_acquire_all(struct lw_split *lock, struct locker *me)
+{
+	u32 next = take_free_parts(lock, me, 0);
+
+	return next == SPLIT_PARTS ? 0 : lw_split_wait(lock, me, next);
+}
+
+static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode)
+{
+	u32 taken;
+
+	if (mode == LWSCALE_SHARED)
+		return lw_cas_try(lw_split_own(lock, me), me, mode,
+				  LW_NEWCOMER);
+	taken = take_free_parts(lock, me, 0);
+	if (taken == SPLIT_PARTS)
+		return 0;
+	lw_split_release_first(lock, me, taken);
+	return -EBUSY;
+}
+
+/* The last part that has a holder; a writer's is that until it lets go. */
+static int lw_split_watch(void *lock, struct locker *me, enum watch watch)
+{
+	u32 index = LAST_PART;
+
+	while (watch == WATCH_FREE && index &&
+	       !(atomic_read(&part(lock, index)->state) & LW_HOLDERS))
+		index--;
+	me->watched = index;
+	return lw_watch(part(lock, index), me, watch);
+}
+
+static void lw_split_unwatch(void *lock, struct locker *me)
+{
+	lw_leave_queue(part(lock, me->watched), me);
+}
+
+/*
+ * The variable was stored with a full barrier, and a watcher sets HAS_WAITERS
+ * with one before it reads that. So a part without the bit can be skipped.
+ */
+static void lw_split_notify(void *lock, struct locker *me)
+{
+	u32 i;
+
+	for (i = 0; i < SPLIT_PARTS; i++)
+		if (atomic_read(&part(lock, i)->state) & LW_HAS_WAITERS)
+			lw_notify(part(lock, i), me);
+}
+
+static int lw_split_is_exclusive(void *lock, struct locker *me)
+{
+	return lw_is_exclusive(part(lock, LAST_PART), me);
+}
+
+static const struct watch_ops lw_split_watching = {
+	.watch = lw_split_watch,
+	.unwatch = lw_split_unwatch,
+	.notify = lw_split_notify,
+	.is_exclusive = lw_split_is_exclusive,
+};
+
+static int lw_split_init(void *lock, const struct crew *crew)
+{
+	u32 i;
+
+	for (i = 0; i < SPLIT_PARTS; i++)
+		lw_init(part(lock, i), crew);
+	return 0;
+}
+
+const struct lock_kind lw_split_kind = {
+	.name = "lw-split",
+	.help = "16 padded lw-cas: a reader takes one, a writer takes all",
+	.flags = KIND_LWLOCK,
+	.size = sizeof(struct lw_split),
+	.init = lw_split_init,
+	.try_acquire = lw_split_try,
+	.watching = &lw_split_watching,
+};

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * The rest of the LWLock's interface, once for every kind that has watch_ops.
+ * PostgreSQL uses these for its write-ahead log.
+ *
+ * All wait by watching: they queue at the head, are woken along with whoever is
+ * next, and take nothing. Like an acquisition, each looks again after queueing,
+ * so that a change in between is not missed.
+ */
+#ifndef LWSCALE_LOCKS_LWLOCK_H
+#define LWSCALE_LOCKS_LWLOCK_H
+
+#include "locks/list.h"
+
+/* Returns a note, or -EAGAIN once the lock has been free, without taking it. */
+int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
+			   enum lwscale_mode mode);
+/*
+ * Returns 0 once there is no exclusive holder, or 1 once @variable differs from
+ * *@value, which it then updates.
+ */
+int lwlock_wait_for_variable(enum lock_id id, void *lock, struct locker *me,
+			     const atomic64_t *variable, u64 *value);
+
+/* These two are for the exclusive holder. */
+void lwlock_update_variable(enum lock_id id, void *lock, struct locker *me,
+			    atomic64_t *variable, u64 value);
+void lwlock_release_and_clear(enum lock_id id, void *lock, struct locker *me,
+			      int note, atomic64_t *variable, u64 value);
+
+#endif
