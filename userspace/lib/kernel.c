@@ -27,7 +27,9 @@ static int kernel_open(void **file)
 
 static int kernel_command(void *file, unsigned int cmd, void *arg)
 {
-	return ioctl(*(int *)file, cmd, arg) < 0 ? -errno : 0;
+	int result = ioctl(*(int *)file, cmd, arg);
+
+	return result < 0 ? -errno : result;
 }
 
 static void kernel_close(void *file)
