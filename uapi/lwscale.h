@@ -365,7 +365,7 @@ struct lwscale_attach {
 
 /* Never wait: EBUSY if the lock cannot be had at once. */
 #define LWSCALE_ACQUIRE_TRY (1U << 0)
-/* If it cannot, wait until it is free and return EAGAIN, without it. */
+/* If it cannot, wait for a release or an update; then EAGAIN, without it. */
 #define LWSCALE_ACQUIRE_OR_WAIT (1U << 1)
 
 /**

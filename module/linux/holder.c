@@ -42,7 +42,8 @@ static int take(struct holder *holder, enum lwscale_mode mode, u32 flags)
 	struct locker *me = &holder->locker;
 
 	if (flags & LWSCALE_ACQUIRE_TRY)
-		return kind_of(holder)->try_acquire(object->lock, me, mode);
+		return kind_of(holder)->try_acquire(object->lock, me, mode,
+						    NEWCOMER);
 	if (flags & LWSCALE_ACQUIRE_OR_WAIT)
 		return lwlock_acquire_or_wait(object->id, object->lock, me,
 					      mode);

@@ -25,9 +25,20 @@ typedef void lock_release_fn(void *lock, struct locker *me,
 #define KIND_RW (LWSCALE_LOCK_EXCLUDES | LWSCALE_LOCK_SHARED)
 #define KIND_LWLOCK (KIND_RW | LWSCALE_LOCK_LWLOCK)
 
+/* Where one who tries stands. */
+enum standing {
+	NEWCOMER,
+	BEHIND, /* it has just queued, and others were there */
+	DUE, /* it has just queued, alone; or it has slept */
+};
+
+/* Like acquire, but -EBUSY instead of waiting for a holder. */
+typedef int lock_try_fn(void *lock, struct locker *me, enum lwscale_mode mode,
+			enum standing standing);
+
 /* From these, lwlock.c makes acquire-or-wait and the variable's operations. */
 struct watch_ops {
-	/* Queue at the head, so that a change from now on will wake us. */
+	/* Queue at the head, for the next change. Returns a standing. */
 	int (*watch)(void *lock, struct locker *me, enum watch watch);
 	/* Leave again, whether or not a wake-up is on its way. */
 	void (*unwatch)(void *lock, struct locker *me);
@@ -47,8 +58,7 @@ struct lock_kind {
 	/* Both optional. The memory starts zeroed. */
 	int (*init)(void *lock, const struct crew *crew);
 	void (*destroy)(void *lock);
-	/* All of ours: acquire, or -EBUSY instead of waiting for a holder. */
-	lock_acquire_fn *try_acquire;
+	lock_try_fn *try_acquire; /* all of ours */
 	const struct watch_ops *watching; /* all LWLocks */
 };
 

@@ -7,18 +7,12 @@ int lw_cas_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 	return lw_wait(lock, me, mode, lw_cas_try);
 }
 
-static int lw_cas_try_acquire(void *lock, struct locker *me,
-			      enum lwscale_mode mode)
-{
-	return lw_cas_try(lock, me, mode, LW_NEWCOMER);
-}
-
 const struct lock_kind lw_cas_kind = {
 	.name = "lw-cas",
 	.help = "the LWLock since PostgreSQL 9.6: a compare-and-swap loop",
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct lw),
 	.init = lw_init,
-	.try_acquire = lw_cas_try_acquire,
+	.try_acquire = lw_cas_try,
 	.watching = &lw_watching,
 };

@@ -16,10 +16,11 @@ extern const struct lock_kind lw_cas_kind;
 
 int lw_cas_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode);
 
-static __always_inline int lw_cas_try(struct lw *lock, struct locker *me,
+static __always_inline int lw_cas_try(void *memory, struct locker *me,
 				      enum lwscale_mode mode,
-				      enum lw_standing standing)
+				      enum standing standing)
 {
+	struct lw *lock = memory;
 	int old = atomic_read(&lock->state);
 
 	for (;;) {
@@ -38,7 +39,7 @@ static __always_inline int lw_cas_try(struct lw *lock, struct locker *me,
 static __always_inline int lw_cas_acquire(void *lock, struct locker *me,
 					  enum lwscale_mode mode)
 {
-	if (likely(!lw_cas_try(lock, me, mode, LW_NEWCOMER)))
+	if (likely(!lw_cas_try(lock, me, mode, NEWCOMER)))
 		return 0;
 	return lw_cas_wait(lock, me, mode);
 }

@@ -13,16 +13,19 @@ int lw_xadd_fair_wait(struct lw *lock, struct locker *me,
 	return lw_wait(lock, me, mode, lw_xadd_fair_try);
 }
 
-static int lw_cas_fair_try_acquire(void *lock, struct locker *me,
-				   enum lwscale_mode mode)
+/*
+ * Look first. Readers that keep trying, and never queue, could otherwise keep a
+ * passing count in the word for ever, and the writer out.
+ */
+static int lw_xadd_fair_try_gently(void *memory, struct locker *me,
+				   enum lwscale_mode mode,
+				   enum standing standing)
 {
-	return lw_cas_fair_try(lock, me, mode, LW_NEWCOMER);
-}
+	struct lw *lock = memory;
 
-static int lw_xadd_fair_try_acquire(void *lock, struct locker *me,
-				    enum lwscale_mode mode)
-{
-	return lw_xadd_fair_try(lock, me, mode, LW_NEWCOMER);
+	if (!lw_fair_admits(atomic_read(&lock->state), mode, standing))
+		return -EBUSY;
+	return lw_xadd_fair_try(lock, me, mode, standing);
 }
 
 const struct lock_kind lw_cas_fair_kind = {
@@ -31,7 +34,7 @@ const struct lock_kind lw_cas_fair_kind = {
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct lw),
 	.init = lw_init,
-	.try_acquire = lw_cas_fair_try_acquire,
+	.try_acquire = lw_cas_fair_try,
 	.watching = &lw_watching,
 };
 
@@ -41,6 +44,6 @@ const struct lock_kind lw_xadd_fair_kind = {
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct lw),
 	.init = lw_init,
-	.try_acquire = lw_xadd_fair_try_acquire,
+	.try_acquire = lw_xadd_fair_try_gently,
 	.watching = &lw_watching,
 };

@@ -10,7 +10,7 @@
  *	FAIR set -> clear	a writer's Try; in lw-cas+fair also a reader's,
  *				which makes that reader the next first
  *
- * A reader that is LW_DUE ignores FAIR, or it could wait for ever behind its
+ * A reader that is DUE ignores FAIR, or it could wait for ever behind its
  * own HAS_WAITERS. Writers still overtake, and waking is that of lw_retry.h.
  *
  * Adding FAIR instead of or-ing it saves an atomic operation, and is sound as
@@ -34,20 +34,21 @@ int lw_xadd_fair_wait(struct lw *lock, struct locker *me,
 		      enum lwscale_mode mode);
 
 static __always_inline bool lw_fair_admits(int state, enum lwscale_mode mode,
-					   enum lw_standing standing)
+					   enum standing standing)
 {
 	const int shut = LW_FAIR | LW_HAS_WAITERS;
 
 	if (state & lw_conflicts(mode))
 		return false;
-	return mode == LWSCALE_EXCLUSIVE || standing == LW_DUE ||
+	return mode == LWSCALE_EXCLUSIVE || standing == DUE ||
 	       (state & shut) != shut;
 }
 
-static __always_inline int lw_cas_fair_try(struct lw *lock, struct locker *me,
+static __always_inline int lw_cas_fair_try(void *memory, struct locker *me,
 					   enum lwscale_mode mode,
-					   enum lw_standing standing)
+					   enum standing standing)
 {
+	struct lw *lock = memory;
 	int old = atomic_read(&lock->state);
 
 	for (;;) {
@@ -68,7 +69,7 @@ static __always_inline int lw_cas_fair_try(struct lw *lock, struct locker *me,
 static __always_inline int lw_cas_fair_acquire(void *lock, struct locker *me,
 					       enum lwscale_mode mode)
 {
-	int note = lw_cas_fair_try(lock, me, mode, LW_NEWCOMER);
+	int note = lw_cas_fair_try(lock, me, mode, NEWCOMER);
 
 	return likely(note >= 0) ? note : lw_cas_fair_wait(lock, me, mode);
 }
@@ -88,10 +89,11 @@ static __always_inline void lw_xadd_fair_release(void *lock, struct locker *me,
 		    lw_wake);
 }
 
-static __always_inline int lw_xadd_fair_try(struct lw *lock, struct locker *me,
+static __always_inline int lw_xadd_fair_try(void *memory, struct locker *me,
 					    enum lwscale_mode mode,
-					    enum lw_standing standing)
+					    enum standing standing)
 {
+	struct lw *lock = memory;
 	int old, note;
 
 	if (mode == LWSCALE_EXCLUSIVE)
@@ -114,7 +116,7 @@ static __always_inline int lw_xadd_fair_try(struct lw *lock, struct locker *me,
 static __always_inline int lw_xadd_fair_acquire(void *lock, struct locker *me,
 						enum lwscale_mode mode)
 {
-	int note = lw_xadd_fair_try(lock, me, mode, LW_NEWCOMER);
+	int note = lw_xadd_fair_try(lock, me, mode, NEWCOMER);
 
 	return likely(note >= 0) ? note : lw_xadd_fair_wait(lock, me, mode);
 }

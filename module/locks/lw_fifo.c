@@ -30,10 +30,12 @@ static void grant_and_unlock(struct lw *lock, struct locker *me)
 	struct batch batch = {};
 	u16 head;
 
-	while ((head = READ_ONCE(lock->queue.head)) && claim(lock, me, head))
+	while ((head = READ_ONCE(lock->queue.head)) && claim(lock, me, head)) {
 		queue_detach(&lock->queue, me, head, &batch);
+		if (head != me->number && !queue_watch(me, head))
+			locker_count(me, COUNT_HANDOVERS, 1);
+	}
 	lw_unlock_queue(lock, me, 0);
-	locker_count(me, COUNT_HANDOVERS, batch.readers + batch.writers);
 	batch_wake(&batch, me);
 }
 
@@ -87,13 +89,13 @@ int lw_fifo_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 static int lw_fifo_watch(void *memory, struct locker *me, enum watch watch)
 {
 	struct lw *lock = memory;
-	int err = lw_lock_queue(lock, me);
+	int result = lw_lock_queue(lock, me);
 
-	if (err)
-		return err;
-	queue_join_watching(&lock->queue, me, watch);
+	if (result)
+		return result;
+	result = queue_join_watching(&lock->queue, me, watch);
 	announce_and_unlock(lock, me);
-	return 0;
+	return result;
 }
 
 static void lw_fifo_unwatch(void *lock, struct locker *me)
@@ -114,7 +116,7 @@ const struct lock_kind lw_cas_fifo_kind = {
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct lw),
 	.init = lw_init,
-	.try_acquire = lw_cas_fifo_try,
+	.try_acquire = lw_fifo_try,
 	.watching = &lw_fifo_watching,
 };
 
@@ -124,6 +126,7 @@ const struct lock_kind lw_xadd_fifo_kind = {
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct lw),
 	.init = lw_init,
-	.try_acquire = lw_xadd_fifo_try,
+	/* Passing counts that never queue could starve the head. */
+	.try_acquire = lw_fifo_try,
 	.watching = &lw_fifo_watching,
 };

@@ -2,8 +2,8 @@
 /*
  * lw-cas+fifo and lw-xadd+fifo: strict order of arrival, with hand-over.
  *
- * A Try fails whenever HAS_WAITERS is set, so then only the holder of the queue
- * lock can add a true holder to the word. It does so on the waiters' behalf:
+ * A newcomer's Try fails whenever HAS_WAITERS is set. From then on holders are
+ * added to the word under the queue's lock, on the waiters' behalf:
  *
  *   grant: while the word admits the head of the queue, add its share, and
  *          detach it. That is one writer, or the unbroken run of readers.
@@ -39,13 +39,17 @@ static __always_inline void lw_fifo_release(void *lock, struct locker *me,
 #define lw_cas_fifo_release lw_fifo_release
 #define lw_xadd_fifo_release lw_fifo_release
 
-static __always_inline int lw_cas_fifo_try(void *memory, struct locker *me,
-					   enum lwscale_mode mode)
+/* Only a watcher is ever DUE here: nobody was queued before it. */
+static __always_inline int lw_fifo_try(void *memory, struct locker *me,
+				       enum lwscale_mode mode,
+				       enum standing standing)
 {
+	int refusal = lw_conflicts(mode) |
+		      (standing == DUE ? 0 : LW_HAS_WAITERS);
 	struct lw *lock = memory;
 	int old = atomic_read(&lock->state);
 
-	while (likely(!(old & (lw_conflicts(mode) | LW_HAS_WAITERS))))
+	while (likely(!(old & refusal)))
 		if (lw_swap(lock, me, mode, &old, old + lw_share(mode)))
 			return 0;
 	return -EBUSY;
@@ -57,7 +61,7 @@ static __always_inline int lw_xadd_fifo_try(void *memory, struct locker *me,
 	struct lw *lock = memory;
 
 	if (mode == LWSCALE_EXCLUSIVE)
-		return lw_cas_fifo_try(lock, me, mode);
+		return lw_fifo_try(lock, me, mode, NEWCOMER);
 	if (likely(!(atomic_fetch_add(LW_READER, &lock->state) &
 		     (LW_EXCLUSIVE | LW_HAS_WAITERS))))
 		return 0;
@@ -69,7 +73,7 @@ static __always_inline int lw_xadd_fifo_try(void *memory, struct locker *me,
 static __always_inline int lw_cas_fifo_acquire(void *lock, struct locker *me,
 					       enum lwscale_mode mode)
 {
-	if (likely(!lw_cas_fifo_try(lock, me, mode)))
+	if (likely(!lw_fifo_try(lock, me, mode, NEWCOMER)))
 		return 0;
 	return lw_fifo_wait(lock, me, mode);
 }

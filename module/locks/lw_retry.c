@@ -8,8 +8,7 @@ int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 
 	if (result)
 		return result;
-	result = queue_is_empty(&lock->queue) ? LW_DUE : LW_BEHIND;
-	queue_join(&lock->queue, me, mode);
+	result = queue_join(&lock->queue, me, mode);
 	lw_unlock_queue(lock, me, 0);
 	return result;
 }
@@ -17,33 +16,35 @@ int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 /*
  * The watchers, who will not retry and so must not stand in for a waiter that
  * will. Then the first waiter alone if it is a writer, or else every reader.
+ * Returns whether any of them will retry.
  */
-static void detach_next(struct queue *queue, struct locker *me,
+static bool detach_next(struct queue *queue, struct locker *me,
 			struct batch *batch)
 {
-	u16 number = queue_detach_watchers(queue, me, batch);
-	u16 next;
+	u16 first = queue_detach_watchers(queue, me, batch);
+	u16 number, next;
 
-	if (number && queue_mode(me, number) == LWSCALE_EXCLUSIVE) {
-		queue_detach(queue, me, number, batch);
-		return;
+	if (queue_wants(me, first, LWSCALE_EXCLUSIVE)) {
+		queue_detach(queue, me, first, batch);
+		return true;
 	}
-	for (; number; number = next) {
+	for (number = first; number; number = next) {
 		next = queue_next(me, number);
 		if (queue_mode(me, number) == LWSCALE_SHARED)
 			queue_detach(queue, me, number, batch);
 	}
+	return first;
 }
 
 void lw_wake(struct lw *lock, struct locker *me)
 {
 	struct batch batch = {};
+	bool retrying;
 
 	if (lw_lock_queue_to_wake(lock, me))
 		return;
-	detach_next(&lock->queue, me, &batch);
-	lw_unlock_queue(lock, me,
-			batch.readers || batch.writers ? LW_RELEASE_OK : 0);
+	retrying = detach_next(&lock->queue, me, &batch);
+	lw_unlock_queue(lock, me, retrying ? LW_RELEASE_OK : 0);
 	batch_wake(&batch, me);
 }
 
@@ -55,11 +56,11 @@ static int allow_wakeups(struct lw *lock)
 int lw_watch(void *memory, struct locker *me, enum watch watch)
 {
 	struct lw *lock = memory;
-	int state = lw_lock_queue(lock, me);
+	int state, result = lw_lock_queue(lock, me);
 
-	if (state)
-		return state;
-	queue_join_watching(&lock->queue, me, watch);
+	if (result)
+		return result;
+	result = queue_join_watching(&lock->queue, me, watch);
 	state = lw_unlock_queue(lock, me, 0);
 	/* It waits for this holder's release, not for some later one's. */
 	if (watch == WATCH_VARIABLE)
@@ -67,7 +68,7 @@ int lw_watch(void *memory, struct locker *me, enum watch watch)
 	/* A fair Try can fail on a free lock, which no release will follow. */
 	if (lw_should_wake(state, LW_HOLDERS))
 		lw_wake(lock, me);
-	return 0;
+	return result;
 }
 
 /*
@@ -78,19 +79,24 @@ int lw_watch(void *memory, struct locker *me, enum watch watch)
 void lw_leave_queue(void *memory, struct locker *me)
 {
 	struct lw *lock = memory;
-	bool detached;
+	bool detached, reader_next;
 	int state;
 
 	if (lw_lock_queue(lock, me))
 		return;
 	detached = !queue_leave(&lock->queue, me);
+	reader_next =
+		queue_wants(me, READ_ONCE(lock->queue.head), LWSCALE_SHARED);
 	state = lw_unlock_queue(lock, me, 0);
 	if (detached) {
 		state = allow_wakeups(lock);
 		if (locker_absorb_wakeup(me))
 			return;
 	}
-	if (lw_should_wake(state, LW_HOLDERS))
+	/* Readers who yielded to us have no cause to wait for other readers. */
+	if (lw_should_wake(state, reader_next && (state & LW_FAIR) ?
+					  LW_EXCLUSIVE :
+					  LW_HOLDERS))
 		lw_wake(lock, me);
 }
 

@@ -25,31 +25,21 @@
 
 #include "locks/lw_word.h"
 
-/* Where one who tries stands. */
-enum lw_standing {
-	LW_NEWCOMER, /* step 1, the first time */
-	LW_BEHIND, /* step 3, with others queued before it */
-	LW_DUE, /* step 3 with nobody before it, or it has slept */
-};
-
-/* Returns the holder's note, or -EBUSY. */
-typedef int lw_try_fn(struct lw *lock, struct locker *me,
-		      enum lwscale_mode mode, enum lw_standing standing);
-
 extern const struct watch_ops lw_watching;
 
-/* Returns an enum lw_standing, or an error. */
+/* Returns an enum standing, or an error. */
 int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode);
 int lw_watch(void *lock, struct locker *me, enum watch watch);
 void lw_leave_queue(void *lock, struct locker *me);
 void lw_wake(struct lw *lock, struct locker *me);
 
-/* A Try has succeeded on the word @old. */
+/* A Try has succeeded on @old. Was anyone queued, or woken and on their way? */
 static __always_inline void lw_note_overtake(struct locker *me,
 					     enum lwscale_mode mode,
-					     enum lw_standing standing, int old)
+					     enum standing standing, int old)
 {
-	if (standing == LW_NEWCOMER && unlikely(old & LW_HAS_WAITERS))
+	if (standing == NEWCOMER &&
+	    unlikely((old & (LW_HAS_WAITERS | LW_RELEASE_OK)) != LW_RELEASE_OK))
 		locker_note(me, mode, COUNT_OVERTAKES);
 }
 
@@ -57,7 +47,7 @@ static __always_inline void lw_note_overtake(struct locker *me,
 static __always_inline int lw_queue_and_retry(struct lw *lock,
 					      struct locker *me,
 					      enum lwscale_mode mode,
-					      lw_try_fn *attempt)
+					      lock_try_fn *attempt)
 {
 	bool slept = false;
 	int result;
@@ -66,7 +56,7 @@ static __always_inline int lw_queue_and_retry(struct lw *lock,
 		result = lw_join_queue(lock, me, mode);
 		if (result < 0)
 			return result;
-		result = attempt(lock, me, mode, slept ? LW_DUE : result);
+		result = attempt(lock, me, mode, slept ? DUE : result);
 		if (result >= 0) {
 			me->held++;
 			lw_leave_queue(lock, me);
@@ -80,7 +70,7 @@ static __always_inline int lw_queue_and_retry(struct lw *lock,
 		}
 		slept = true;
 		atomic_fetch_or(LW_RELEASE_OK, &lock->state);
-		result = attempt(lock, me, mode, LW_DUE);
+		result = attempt(lock, me, mode, DUE);
 		if (result >= 0)
 			return result;
 		locker_count(me, COUNT_FUTILE_WAKEUPS, 1);
@@ -88,7 +78,7 @@ static __always_inline int lw_queue_and_retry(struct lw *lock,
 }
 
 static __always_inline int lw_wait(struct lw *lock, struct locker *me,
-				   enum lwscale_mode mode, lw_try_fn *attempt)
+				   enum lwscale_mode mode, lock_try_fn *attempt)
 {
 	u64 began = locker_begin_wait(me, mode);
 

@@ -17,17 +17,25 @@ void lw_split_release_first(struct lw_split *lock, struct locker *me, u32 count)
 		lw_cas_release(part(lock, --count), me, LWSCALE_EXCLUSIVE, 0);
 }
 
-/*
- * From part @next on, as far as they are free. Returns the first that is not.
- * Only passing the first part's queue counts as an overtake.
- */
+/* From part @next on, as far as they are free. Returns the first that is not. */
 static u32 take_free_parts(struct lw_split *lock, struct locker *me, u32 next)
 {
 	while (next < SPLIT_PARTS &&
-	       !lw_cas_try(part(lock, next), me, LWSCALE_EXCLUSIVE,
-			   next ? LW_DUE : LW_NEWCOMER))
+	       !lw_cas_try(part(lock, next), me, LWSCALE_EXCLUSIVE, DUE))
 		next++;
 	return next;
+}
+
+/* Writers queue at the first part, so that is where one is overtaken. */
+static u32 try_all_parts(struct lw_split *lock, struct locker *me,
+			 enum standing standing)
+{
+	int before = atomic_read(&part(lock, 0)->state);
+	u32 taken = take_free_parts(lock, me, 0);
+
+	if (taken == SPLIT_PARTS)
+		lw_note_overtake(me, LWSCALE_EXCLUSIVE, standing, before);
+	return taken;
 }
 
 /* However many parts are taken, this is one wait. */
@@ -53,35 +61,36 @@ static noinline int lw_split_wait(struct lw_split *lock, struct locker *me,
 
 int lw_split_acquire_all(struct lw_split *lock, struct locker *me)
 {
-	u32 next = take_free_parts(lock, me, 0);
+	u32 next = try_all_parts(lock, me, NEWCOMER);
 
 	return next == SPLIT_PARTS ? 0 : lw_split_wait(lock, me, next);
 }
 
-static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode)
+/* A newcomer remembers which part refused it, in case it goes on to watch. */
+static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode,
+			enum standing standing)
 {
-	u32 taken;
+	u32 index = me->number % SPLIT_PARTS;
 
-	if (mode == LWSCALE_SHARED)
-		return lw_cas_try(lw_split_own(lock, me), me, mode,
-				  LW_NEWCOMER);
-	taken = take_free_parts(lock, me, 0);
-	if (taken == SPLIT_PARTS)
-		return 0;
-	lw_split_release_first(lock, me, taken);
+	if (mode == LWSCALE_SHARED) {
+		if (!lw_cas_try(part(lock, index), me, mode, standing))
+			return 0;
+	} else {
+		index = try_all_parts(lock, me, standing);
+		if (index == SPLIT_PARTS)
+			return 0;
+		lw_split_release_first(lock, me, index);
+	}
+	if (standing == NEWCOMER)
+		me->watched = index;
 	return -EBUSY;
 }
 
-/* The last part that has a holder; a writer's is that until it lets go. */
 static int lw_split_watch(void *lock, struct locker *me, enum watch watch)
 {
-	u32 index = LAST_PART;
-
-	while (watch == WATCH_FREE && index &&
-	       !(atomic_read(&part(lock, index)->state) & LW_HOLDERS))
-		index--;
-	me->watched = index;
-	return lw_watch(part(lock, index), me, watch);
+	if (watch == WATCH_VARIABLE)
+		me->watched = LAST_PART;
+	return lw_watch(part(lock, me->watched), me, watch);
 }
 
 static void lw_split_unwatch(void *lock, struct locker *me)

@@ -36,14 +36,14 @@ static void detach_next(struct guarded *lock, struct locker *me,
 {
 	struct queue *queue = &lock->queue;
 	u16 head = queue_detach_watchers(queue, me, batch);
+	bool readers = queue_wants(me, head, LWSCALE_SHARED);
 
 	if (!head)
 		return;
 	do {
 		queue_detach(queue, me, head, batch);
 		head = READ_ONCE(queue->head);
-	} while (batch->readers && head &&
-		 queue_mode(me, head) == LWSCALE_SHARED);
+	} while (readers && queue_wants(me, head, LWSCALE_SHARED));
 	WRITE_ONCE(lock->release_ok, false);
 }
 
@@ -118,7 +118,8 @@ int guarded_wait(struct guarded *lock, struct locker *me,
 	return locker_end_wait(me, began, err);
 }
 
-static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode)
+static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode,
+		       enum standing standing)
 {
 	bool taken;
 	int err;
@@ -127,7 +128,8 @@ static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode)
 	err = guard_lock(lock, me);
 	if (err)
 		return err;
-	taken = guarded_take_first(lock, me, mode);
+	taken = standing == NEWCOMER ? guarded_take_first(lock, me, mode) :
+				       guarded_take(lock, mode);
 	guard_unlock(lock, me);
 	return taken ? 0 : -EBUSY;
 }
@@ -135,15 +137,15 @@ static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode)
 static int guarded_watch(void *memory, struct locker *me, enum watch watch)
 {
 	struct guarded *lock = memory;
-	int err = guard_lock(lock, me);
+	int result = guard_lock(lock, me);
 
-	if (err)
-		return err;
-	queue_join_watching(&lock->queue, me, watch);
+	if (result)
+		return result;
+	result = queue_join_watching(&lock->queue, me, watch);
 	if (watch == WATCH_VARIABLE)
 		WRITE_ONCE(lock->release_ok, true);
 	wake_and_unlock(lock, me);
-	return 0;
+	return result;
 }
 
 static void guarded_notify(void *memory, struct locker *me)

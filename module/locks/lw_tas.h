@@ -79,7 +79,8 @@ static __always_inline bool guarded_take_first(struct guarded *lock,
 {
 	if (unlikely(!guarded_take(lock, mode)))
 		return false;
-	if (unlikely(!queue_is_empty(&lock->queue)))
+	if (unlikely(!queue_is_empty(&lock->queue) ||
+		     !READ_ONCE(lock->release_ok)))
 		locker_note(me, mode, COUNT_OVERTAKES);
 	return true;
 }

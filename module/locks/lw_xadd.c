@@ -7,18 +7,12 @@ int lw_xadd_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 	return lw_wait(lock, me, mode, lw_xadd_try);
 }
 
-static int lw_xadd_try_acquire(void *lock, struct locker *me,
-			       enum lwscale_mode mode)
-{
-	return lw_xadd_try(lock, me, mode, LW_NEWCOMER);
-}
-
 const struct lock_kind lw_xadd_kind = {
 	.name = "lw-xadd",
 	.help = "the wait-free shared acquisition proposed in 2014: one fetch-add",
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct lw),
 	.init = lw_init,
-	.try_acquire = lw_xadd_try_acquire,
+	.try_acquire = lw_xadd_try,
 	.watching = &lw_watching,
 };

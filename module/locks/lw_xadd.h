@@ -30,10 +30,11 @@ static __always_inline void lw_xadd_release(void *lock, struct locker *me,
 	lw_subtract(lock, me, mode, lw_share(mode), lw_others(mode), lw_wake);
 }
 
-static __always_inline int lw_xadd_try(struct lw *lock, struct locker *me,
+static __always_inline int lw_xadd_try(void *memory, struct locker *me,
 				       enum lwscale_mode mode,
-				       enum lw_standing standing)
+				       enum standing standing)
 {
+	struct lw *lock = memory;
 	int old;
 
 	if (mode == LWSCALE_EXCLUSIVE)
@@ -51,7 +52,7 @@ static __always_inline int lw_xadd_try(struct lw *lock, struct locker *me,
 static __always_inline int lw_xadd_acquire(void *lock, struct locker *me,
 					   enum lwscale_mode mode)
 {
-	if (likely(!lw_xadd_try(lock, me, mode, LW_NEWCOMER)))
+	if (likely(!lw_xadd_try(lock, me, mode, NEWCOMER)))
 		return 0;
 	return lw_xadd_wait(lock, me, mode);
 }

@@ -16,9 +16,9 @@ static int watch_until_free(const struct lock_kind *kind, void *lock,
 {
 	int result = kind->watching->watch(lock, me, WATCH_FREE);
 
-	if (result)
+	if (result < 0)
 		return result;
-	result = kind->try_acquire(lock, me, mode);
+	result = kind->try_acquire(lock, me, mode, result);
 	if (result == -EBUSY)
 		return sleep_watching(kind->watching, lock, me) ?: -EAGAIN;
 	me->held++;
@@ -31,7 +31,7 @@ int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
 			   enum lwscale_mode mode)
 {
 	const struct lock_kind *kind = lock_kinds[id];
-	int result = kind->try_acquire(lock, me, mode);
+	int result = kind->try_acquire(lock, me, mode, NEWCOMER);
 	u64 began;
 
 	if (result != -EBUSY)
@@ -68,7 +68,7 @@ static int watch_variable(const struct watch_ops *ops, void *lock,
 
 	do {
 		result = ops->watch(lock, me, WATCH_VARIABLE);
-		if (result)
+		if (result < 0)
 			break;
 		result = look(ops, lock, me, variable, value);
 		if (result != -EBUSY) {

@@ -12,7 +12,10 @@
 
 #include "locks/list.h"
 
-/* Returns a note, or -EAGAIN once the lock has been free, without taking it. */
+/*
+ * Returns a note; or -EAGAIN, without the lock, when it is worth another look:
+ * what was in the way has been released, or the variable updated.
+ */
 int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
 			   enum lwscale_mode mode);
 /*

@@ -23,8 +23,8 @@ static void unlink_waiter(struct queue *queue, const struct crew *crew,
 	WRITE_ONCE(waiter->queued, false);
 }
 
-static void insert(struct queue *queue, struct locker *me, enum watch watch,
-		   u16 prev, u16 next)
+static enum standing insert(struct queue *queue, struct locker *me,
+			    enum watch watch, u16 prev, u16 next)
 {
 	struct waiter *waiter = me->waiter;
 
@@ -33,18 +33,20 @@ static void insert(struct queue *queue, struct locker *me, enum watch watch,
 	WRITE_ONCE(waiter->queued, true);
 	link_up(queue, me->crew, prev, me->number);
 	link_up(queue, me->crew, me->number, next);
+	return prev || next ? BEHIND : DUE;
 }
 
-void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode)
+enum standing queue_join(struct queue *queue, struct locker *me,
+			 enum lwscale_mode mode)
 {
 	WRITE_ONCE(me->waiter->mode, mode);
-	insert(queue, me, WATCH_NOTHING, READ_ONCE(queue->tail), 0);
+	return insert(queue, me, WATCH_NOTHING, READ_ONCE(queue->tail), 0);
 }
 
-void queue_join_watching(struct queue *queue, struct locker *me,
-			 enum watch watch)
+enum standing queue_join_watching(struct queue *queue, struct locker *me,
+				  enum watch watch)
 {
-	insert(queue, me, watch, 0, READ_ONCE(queue->head));
+	return insert(queue, me, watch, 0, READ_ONCE(queue->head));
 }
 
 bool queue_leave(struct queue *queue, struct locker *me)
@@ -65,12 +67,6 @@ void queue_detach(struct queue *queue, struct locker *me, u16 number,
 	else
 		batch->first = number;
 	batch->last = number;
-	if (queue_watch(me, number))
-		return;
-	if (queue_mode(me, number) == LWSCALE_SHARED)
-		batch->readers++;
-	else
-		batch->writers++;
 }
 
 u16 queue_detach_watchers(struct queue *queue, struct locker *me,
@@ -85,14 +81,20 @@ u16 queue_detach_watchers(struct queue *queue, struct locker *me,
 
 void batch_wake(const struct batch *batch, struct locker *me)
 {
-	u16 number, next;
+	u16 number, next, readers = 0;
 
-	locker_count(me, COUNT_READER_BATCHES, !!batch->readers);
-	locker_count(me, COUNT_BATCHED_READERS, batch->readers);
 	for (number = batch->first; number; number = next) {
 		/* Once woken, a waiter reuses its links. */
 		next = number == batch->last ? 0 : queue_next(me, number);
+		/* One who finds itself next in line has not been woken. */
+		if (number == me->number) {
+			atomic_set(&me->waiter->waiting, 0);
+			continue;
+		}
+		readers += queue_wants(me, number, LWSCALE_SHARED);
 		locker_wake(me, crew_waiter(me->crew, number));
 		locker_offer(me);
 	}
+	locker_count(me, COUNT_READER_BATCHES, !!readers);
+	locker_count(me, COUNT_BATCHED_READERS, readers);
 }

@@ -11,7 +11,7 @@
 #ifndef LWSCALE_LOCKS_QUEUE_H
 #define LWSCALE_LOCKS_QUEUE_H
 
-#include "locks/locker.h"
+#include "locks/lock.h"
 
 struct queue {
 	u16 head;
@@ -22,8 +22,6 @@ struct queue {
 struct batch {
 	u16 first;
 	u16 last;
-	u16 readers; /* who want the lock, and do not just watch */
-	u16 writers;
 };
 
 static inline bool queue_is_empty(const struct queue *queue)
@@ -46,11 +44,19 @@ static inline enum watch queue_watch(const struct locker *me, u16 number)
 	return READ_ONCE(crew_waiter(me->crew, number)->watch);
 }
 
+static inline bool queue_wants(const struct locker *me, u16 number,
+			       enum lwscale_mode mode)
+{
+	return number && !queue_watch(me, number) &&
+	       queue_mode(me, number) == mode;
+}
+
 /* At the tail. */
-void queue_join(struct queue *queue, struct locker *me, enum lwscale_mode mode);
+enum standing queue_join(struct queue *queue, struct locker *me,
+			 enum lwscale_mode mode);
 /* At the head, so the watchers always come before all others. */
-void queue_join_watching(struct queue *queue, struct locker *me,
-			 enum watch watch);
+enum standing queue_join_watching(struct queue *queue, struct locker *me,
+				  enum watch watch);
 /* False if a waker has detached us already. */
 bool queue_leave(struct queue *queue, struct locker *me);
 void queue_detach(struct queue *queue, struct locker *me, u16 number,

@@ -27,7 +27,8 @@ int tas_spin_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
 	return locker_end_wait(me, began, tas_spin_retry(word, me, true));
 }
 
-static int tas_try(void *lock, struct locker *me, enum lwscale_mode mode)
+static int tas_try(void *lock, struct locker *me, enum lwscale_mode mode,
+		   enum standing standing)
 {
 	return tas_attempt(lock) ? 0 : -EBUSY;
 }

@@ -15,12 +15,21 @@ static const struct {
 	{ "sleeps", "sleeps", LWSCALE_ALL },
 	{ "wakeups", "wakeups", LWSCALE_ALL },
 	{ "wait_ns", "wait_ns", LWSCALE_ALL },
+	{ "release_wait_ns", "release_wait_ns", LWSCALE_ALL },
+	{ "futile_wakeups", "futile_wakeups", LWSCALE_ALL },
+	{ "overtakes", "overtakes", LWSCALE_ALL },
+	{ "handovers", "handovers", LWSCALE_ALL },
+	{ "reader_batches", "reader_batches", LWSCALE_ALL },
+	{ "batched_readers", "batched_readers", LWSCALE_ALL },
+	{ "cas_retries", "cas_retries", LWSCALE_ALL },
+	{ "backouts", "backouts", LWSCALE_ALL },
 };
 
 static void check_rise(struct __test_metadata *_metadata, struct trial *trial)
 {
 	long long before[ARRAY_SIZE(totals)], reported;
 	const char *lock = trial->spec.lock;
+	long long longest = sysfs_total(lock, "max_wait_ns");
 
 	for (size_t i = 0; i < ARRAY_SIZE(totals); i++) {
 		before[i] = sysfs_total(lock, totals[i].file);
@@ -34,6 +43,12 @@ static void check_rise(struct __test_metadata *_metadata, struct trial *trial)
 			  sysfs_total(lock, totals[i].file) - before[i])
 		TH_LOG("%s/%s", lock, totals[i].file);
 	}
+	for (unsigned int i = 0; i < 4; i++) {
+		reported = trial_sum(trial, "max_wait_ns",
+				     (struct filter){ i / 2, NULL, i % 2 });
+		longest = reported > longest ? reported : longest;
+	}
+	EXPECT_EQ(longest, sysfs_total(lock, "max_wait_ns"));
 }
 
 TEST(totals_match_the_results_and_leave_out_the_warm_up)

@@ -15,7 +15,7 @@ static const char *cause_of(int err)
 	case EBUSY:
 		return "the lock is taken";
 	case EAGAIN:
-		return "the lock has been free, and is not held";
+		return "the wait is over, and the lock is not held; look again";
 	case ETIMEDOUT:
 		return "the deadline passed";
 	case EPERM:
