@@ -28,12 +28,18 @@ static void set_deadline(struct holder *holder, u64 deadline)
 		holder->locker.deadline = host_clock() + left;
 }
 
-/* Once an inner spinlock has stuck, the lock's state means nothing. */
+/*
+ * Once an inner spinlock has stuck, the lock's state means nothing, and no
+ * release will wake its sleepers. So every call on the lock ends with this.
+ */
 static int check_sound(const struct holder *holder)
 {
-	return crew_gate(&holder->object->crew) == GATE_STUCK ?
-		       -ENOTRECOVERABLE :
-		       0;
+	struct crew *crew = &holder->object->crew;
+
+	if (crew_gate(crew) != GATE_STUCK)
+		return 0;
+	crew_rouse(crew);
+	return -ENOTRECOVERABLE;
 }
 
 static int take(struct holder *holder, enum lwscale_mode mode, u32 flags)
@@ -65,9 +71,9 @@ static int tell_of_death(struct holder *holder)
 int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 {
 	const struct lock_kind *kind = kind_of(holder);
-	enum lwscale_mode mode = LWSCALE_EXCLUSIVE;
+	enum lwscale_mode mode;
 	u64 asked_at = host_clock();
-	int note;
+	int note, err;
 
 	if (request->mode > LWSCALE_EXCLUSIVE ||
 	    request->flags & ~ACQUIRE_FLAGS || request->flags == ACQUIRE_FLAGS)
@@ -77,16 +83,18 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 	/* Even shared: a fair lock would queue it behind a waiting writer. */
 	if (holder->holds != HOLDS_NOTHING)
 		return -EDEADLK;
-	if (request->mode == LWSCALE_SHARED &&
-	    (kind->flags & LWSCALE_LOCK_SHARED))
-		mode = LWSCALE_SHARED;
+	mode = array_index_nospec(request->mode, NR_MODES);
 
 	set_deadline(holder, request->deadline_ns);
 	note = check_sound(holder) ?: take(holder, mode, request->flags);
+	err = check_sound(holder);
 	if (note < 0)
-		return check_sound(holder) ?: note;
+		return err ?: note;
 
-	WRITE_ONCE(holder->holds, mode);
+	WRITE_ONCE(holder->holds, kind->flags & LWSCALE_LOCK_SHARED ?
+					  mode :
+					  LWSCALE_EXCLUSIVE);
+	holder->asked = mode;
 	holder->note = note;
 	holder->acquired_at = host_clock();
 	holder->stats[mode].count[COUNT_ACQUIRED]++;
@@ -98,7 +106,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 static void let_go(struct holder *holder, const u64 *clear_to)
 {
 	struct object *object = holder->object;
-	enum lwscale_mode mode = holder->holds;
+	enum lwscale_mode mode = holder->asked;
 
 	histogram_add(&holder->stats[mode].holds,
 		      host_clock() - holder->acquired_at);
@@ -110,6 +118,7 @@ static void let_go(struct holder *holder, const u64 *clear_to)
 	else
 		lock_release_by_id(object->id, object->lock, &holder->locker,
 				   mode, holder->note);
+	check_sound(holder);
 }
 
 static int check_may_set_variable(const struct holder *holder)
@@ -150,9 +159,11 @@ int holder_wait_var(struct holder *holder, struct lwscale_wait_var *request)
 		return -EDEADLK;
 
 	set_deadline(holder, request->deadline_ns);
-	result = lwlock_wait_for_variable(object->id, object->lock,
-					  &holder->locker, &object->variable,
-					  &request->value);
+	result = check_sound(holder) ?:
+			 lwlock_wait_for_variable(object->id, object->lock,
+						  &holder->locker,
+						  &object->variable,
+						  &request->value);
 	request->changed = result > 0;
 	return check_sound(holder) ?: min(result, 0);
 }
@@ -165,11 +176,12 @@ int holder_update_var(struct holder *holder, struct lwscale_update_var *request)
 	if (request->flags || request->pad)
 		return -EINVAL;
 	err = check_may_set_variable(holder);
-	if (!err)
-		lwlock_update_variable(object->id, object->lock,
-				       &holder->locker, &object->variable,
-				       request->value);
-	return err;
+	if (err)
+		return err;
+	lwlock_update_variable(object->id, object->lock, &holder->locker,
+			       &object->variable, request->value);
+	check_sound(holder);
+	return 0;
 }
 
 void holder_detach(struct holder *holder)

@@ -16,21 +16,25 @@
 #include "object.h"
 
 struct attachment {
-	fl_owner_t owner; /* the attaching process; only ever compared */
+	/* The attaching process. Once @ended, another may have its address. */
+	fl_owner_t owner;
 	atomic_t ended;
+	struct mutex ending; /* so that no close returns before the end is over */
 	struct mutex mutex; /* held through each call on @holder */
 	struct holder *holder; /* not to be used once @ended */
 };
 
 static void end_attachment(struct attachment *attachment)
 {
-	if (atomic_xchg(&attachment->ended, 1))
-		return;
-	/* Another thread of the process may be asleep, with the mutex. */
-	locker_cancel(&attachment->holder->locker);
-	mutex_lock(&attachment->mutex);
-	holder_detach(attachment->holder);
-	mutex_unlock(&attachment->mutex);
+	mutex_lock(&attachment->ending);
+	if (!atomic_xchg(&attachment->ended, 1)) {
+		/* Another thread of the process may be asleep, with the mutex. */
+		locker_cancel(&attachment->holder->locker);
+		mutex_lock(&attachment->mutex);
+		holder_detach(attachment->holder);
+		mutex_unlock(&attachment->mutex);
+	}
+	mutex_unlock(&attachment->ending);
 }
 
 static int holder_file_flush(struct file *file, fl_owner_t id)
@@ -87,6 +91,8 @@ static long holder_file_ioctl(struct file *file, unsigned int cmd,
 	struct attachment *attachment = file->private_data;
 	int err = -ECANCELED;
 
+	if (atomic_read(&attachment->ended))
+		return -ECANCELED;
 	if (current->files != attachment->owner)
 		return -EPERM;
 	if (!mutex_trylock(&attachment->mutex))
@@ -125,6 +131,7 @@ static int do_attach(void *object, void *arg)
 	}
 	attachment->owner = current->files;
 	attachment->holder = holder;
+	mutex_init(&attachment->ending);
 	mutex_init(&attachment->mutex);
 
 	fd = anon_inode_getfd("lwscale-holder", &holder_fops, attachment,

@@ -63,8 +63,9 @@ static int build(struct object *object, u32 holders)
 		return -ENOMEM;
 	err = host_map(&object->pages, waiters + lock_bytes(kind, holders),
 		       LWSCALE_CPU_ANY);
+	/* This is no wait, so it starts again once the signal is handled. */
 	if (err)
-		return err;
+		return err == -EINTR ? -ERESTARTNOINTR : err;
 	crew_init(&object->crew, object->pages.base, holders, false);
 	if (kind->init)
 		err = kind->init(object->pages.base + waiters, &object->crew);

@@ -20,6 +20,7 @@ struct holder {
 	struct object *object;
 	bool attached; /* object->mutex */
 	int holds; /* an enum lwscale_mode, or HOLDS_NOTHING */
+	enum lwscale_mode asked; /* differs if the lock has no shared mode */
 	int note;
 	u64 acquired_at;
 	struct lock_stats stats[NR_MODES];
