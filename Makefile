@@ -34,6 +34,7 @@ TEST_HELPERS = $(call objects,selftests/lib/*.c)
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
 PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
 	$(wildcard selftests/host/portable/*_test.c))
+EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
 .PHONY: all module userspace tests demo test lint bench clean help libraries print-cflags
 .DELETE_ON_ERROR:
@@ -59,7 +60,7 @@ test: ## install what is missing, then run the tests, here and in guests
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run
 
-tests: userspace $(TESTS) $(PORTABLE_TESTS)
+tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXAMPLES)
 
 lint: ## style and static checks
 	@selftests/setup/packages build guest lint
@@ -108,6 +109,9 @@ $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 endef
 
 $(BUILD)/bin/lwscale: $(CLI) $(BUILD)/lib/liblwscale.a
+	$(link)
+
+$(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/userspace/lib/%.o $(BUILD)/lib/liblwscale.a
 	$(link)
 
 $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-helpers.a \
