@@ -354,7 +354,7 @@ struct lwscale_lock_create {
  *
  * A holder has at most one hold or one wait. It belongs to the process that
  * attached: to any other, its ioctls give EPERM. It ends when that process
- * closes any copy of the descriptor, execs or exits, whoever else has a copy.
+ * closes any copy of the descriptor, as exec and exit do, whoever else has one.
  * Then its wait fails with ECANCELED, as do later ioctls, and its hold is
  * released. While one thread is in a holder's ioctl, others get EALREADY.
  */
