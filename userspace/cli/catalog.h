@@ -3,6 +3,8 @@
 #ifndef LWSCALE_CLI_CATALOG_H
 #define LWSCALE_CLI_CATALOG_H
 
+#include <stdbool.h>
+
 #include "userspace/cli/names.h"
 #include "userspace/lib/liblwscale.h"
 
@@ -26,5 +28,10 @@ const struct lwscale_describe *catalog_scenario(const struct lwscale *lws,
 						const char *name);
 const struct lwscale_describe *
 catalog_lock(const struct lwscale *lws, const char *backend, const char *name);
+
+/* Only lwscale's own locks can be objects. The second dies on any other. */
+bool lock_is_ours(const struct lwscale_describe *lock);
+const struct lwscale_describe *catalog_our_lock(const struct lwscale *lws,
+						const char *name);
 
 #endif

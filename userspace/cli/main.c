@@ -24,6 +24,8 @@ static const struct command {
 	const char *help;
 } commands[] = {
 	{ "run", run_command, "measure locks in a contention scenario" },
+	{ "stress", stress_command,
+	  "check locks among processes, which may be killed" },
 	{ "list", list_command,
 	  "show the locks, scenarios, parameters and counters" },
 	{ "stats", stats_command,
@@ -50,7 +52,7 @@ static void print_usage(FILE *file)
 	      "Measures PostgreSQL's spinlocks and LWLocks under contention.\n\n",
 	      file);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(file, "  %-7s%s\n", commands[i].name, commands[i].help);
+		fprintf(file, "  %-8s%s\n", commands[i].name, commands[i].help);
 	fputs("\nTo try it without the module:\n"
 	      "  lwscale run --backend native --lock lw-tas-spin,lw-cas --workers 1,2\n",
 	      file);

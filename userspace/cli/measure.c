@@ -44,10 +44,24 @@ static void catch_signals(void)
 		sigaction(SIGHUP, &action, NULL);
 }
 
+bool measure_disturbed(void)
+{
+	return interrupted || continued;
+}
+
+static void outcome_free(struct outcome *outcome)
+{
+	lwscale_result_free(outcome->result);
+	free(outcome->records);
+	free(outcome->error);
+	*outcome = (struct outcome){};
+}
+
 /* Time spent suspended would pass for a slow lock, so such a run is redone. */
-static int run_undisturbed(struct lwscale *lws, const struct lwscale_spec *spec,
+static int run_undisturbed(const struct sweep *sweep, const struct point *point,
+			   const struct lwscale_spec *spec,
 			   struct progress *progress, const char *label,
-			   struct lwscale_result **result)
+			   struct outcome *outcome)
 {
 	unsigned int unexplained = 0;
 
@@ -56,15 +70,17 @@ static int run_undisturbed(struct lwscale *lws, const struct lwscale_spec *spec,
 
 		continued = false;
 		progress_begin_run(progress, label);
-		err = lwscale_run(lws, spec, result);
-		if (!continued && err != -EINTR) {
-			/* A signal between two runs cancels the second. */
-			if (err == -ECANCELED)
-				continue;
+		if (sweep->driver)
+			err = sweep->driver->run(sweep, point, spec, outcome);
+		else
+			err = lwscale_run(sweep->lws, spec, &outcome->result);
+		if (!continued && err != -EINTR && err != -ECANCELED)
 			return err;
-		}
 
-		lwscale_result_free(*result);
+		outcome_free(outcome);
+		/* A signal between two runs cancels the second. */
+		if (!continued && err == -ECANCELED)
+			continue;
 		if (!continued && ++unexplained > MAX_UNEXPLAINED_INTERRUPTS)
 			return err;
 		if (!interrupted)
@@ -73,28 +89,36 @@ static int run_undisturbed(struct lwscale *lws, const struct lwscale_spec *spec,
 	return -ECANCELED;
 }
 
-static void add_repeat(const struct lwscale *lws, struct point *point,
-		       const struct lwscale_spec *spec,
-		       const struct lwscale_result *result)
+static void add_record(const struct sweep *sweep, struct point *point,
+		       struct repeat *repeat,
+		       const struct lwscale_record *record)
 {
-	const struct lwscale_describe *counter = NULL;
+	const struct lwscale_describe *counter =
+		sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, record->counter);
+
+	tally_add(&point->tally, counter, record);
+	if (counter->type == LWSCALE_COUNTER_HISTOGRAM)
+		return;
+	tally_add(&repeat->tally, counter, record);
+	if (!strcmp(counter->name, "ops"))
+		repeat->worker_ops[record->worker] += record->value;
+}
+
+static void add_repeat(const struct sweep *sweep, struct point *point,
+		       const struct lwscale_spec *spec,
+		       const struct outcome *outcome)
+{
 	const struct lwscale_record *record;
 	struct repeat repeat = {
 		.seed = spec->seed,
 		.worker_ops = xcalloc(spec->workers, sizeof(uint64_t)),
 	};
 
-	for (size_t i = 0; (record = lwscale_result_record(result, i)); i++) {
-		if (!counter || counter->index != record->counter)
-			counter = lwscale_get_entry(lws, LWSCALE_TABLE_COUNTERS,
-						    0, record->counter);
-		tally_add(&point->tally, counter, record);
-		if (counter->type == LWSCALE_COUNTER_HISTOGRAM)
-			continue;
-		tally_add(&repeat.tally, counter, record);
-		if (!strcmp(counter->name, "ops"))
-			repeat.worker_ops[record->worker] += record->value;
-	}
+	for (size_t i = 0; (record = lwscale_result_record(outcome->result, i));
+	     i++)
+		add_record(sweep, point, &repeat, record);
+	for (size_t i = 0; i < outcome->nr_records; i++)
+		add_record(sweep, point, &repeat, &outcome->records[i]);
 	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
 				       sizeof(repeat));
 	point->repeats[point->nr_repeats++] = repeat;
@@ -104,7 +128,7 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 			  struct progress *progress)
 {
 	char *label = point_label(sweep, point);
-	struct lwscale_result *result;
+	struct outcome outcome = {};
 	struct point_spec run;
 	int err;
 
@@ -117,10 +141,10 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 		run.spec.context = progress;
 	}
 
-	err = run_undisturbed(sweep->lws, &run.spec, progress, label, &result);
+	err = run_undisturbed(sweep, point, &run.spec, progress, label,
+			      &outcome);
 	if (!err) {
-		add_repeat(sweep->lws, point, &run.spec, result);
-		lwscale_result_free(result);
+		add_repeat(sweep, point, &run.spec, &outcome);
 		progress_end_run(progress);
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
@@ -128,8 +152,10 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 	} else if (err == -EBUSY) {
 		notice("the module is busy with another run; wait for that to end");
 	} else {
-		notice("%s (at %s)", lwscale_error(), label);
+		notice("%s (at %s)",
+		       outcome.error ? outcome.error : lwscale_error(), label);
 	}
+	outcome_free(&outcome);
 	free(run.cpus);
 	free(label);
 	return !err;

@@ -12,4 +12,7 @@
  */
 bool measure_sweep(struct sweep *sweep);
 
+/* Has a signal or a suspension made the run in progress pointless? */
+bool measure_disturbed(void);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "userspace/cli/names.h"
+#include "userspace/cli/options.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/util.h"
 
@@ -119,6 +120,15 @@ struct text param_format(const struct lwscale_describe *param, uint64_t value)
 						   LWSCALE_STALL_NS(value))
 					   .s);
 	return quantity_format(type_of(param)->quantity, value);
+}
+
+void param_print_help(const struct lwscale_describe *param)
+{
+	char *help = xasprintf("%s (default %s)", param->help,
+			       param_format(param, param->initial).s);
+
+	options_print_line(param->name, param_placeholder(param), help);
+	free(help);
 }
 
 struct text param_key(const struct lwscale_describe *param)

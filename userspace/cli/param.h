@@ -18,6 +18,7 @@ struct text param_format(const struct lwscale_describe *param, uint64_t value);
 
 const char *param_type_name(const struct lwscale_describe *param);
 const char *param_placeholder(const struct lwscale_describe *param);
+void param_print_help(const struct lwscale_describe *param);
 
 /* As it appears in a result's "params". */
 struct text param_key(const struct lwscale_describe *param);

@@ -63,15 +63,19 @@ static void plan_words(struct axis *axis, const struct options *options,
 static void plan_scenario(struct sweep *sweep, const struct options *options)
 {
 	const struct names *operands = &options->operands;
-	struct names params;
+	const struct lwscale_describe *entry;
+	struct names params = {};
 
-	sweep->scenario =
-		catalog_scenario(sweep->lws, operands->count ?
-						     operands->words[0] :
-						     DEFAULT_SCENARIO);
-	params = catalog_names(sweep->lws, LWSCALE_TABLE_PARAMS,
-			       sweep->scenario->index);
-	options_check(options, &params, 1);
+	if (sweep->driver)
+		sweep->scenario = &sweep->driver->scenario;
+	else
+		sweep->scenario = catalog_scenario(sweep->lws,
+						   operands->count ?
+							   operands->words[0] :
+							   DEFAULT_SCENARIO);
+	while ((entry = sweep_entry(sweep, LWSCALE_TABLE_PARAMS, params.count)))
+		names_add(&params, entry->name);
+	options_check(options, &params, sweep->driver ? 0 : 1);
 	if (params.count > LWSCALE_MAX_SETTINGS)
 		die(STATUS_FAILED, "this scenario needs a newer lwscale");
 	sweep->nr_axes = AXIS_PARAMS + params.count;
@@ -98,7 +102,7 @@ static void plan_runs(struct sweep *sweep, const struct options *options)
 
 	common->duration_ns = get_number(options, "duration", QUANTITY_TIME, 1,
 					 longest, NS_PER_SEC);
-	warmup = common->duration_ns / 10;
+	warmup = sweep->driver ? 0 : common->duration_ns / 10;
 	if (warmup > MAX_DEFAULT_WARMUP)
 		warmup = MAX_DEFAULT_WARMUP;
 	common->warmup_ns = get_number(options, "warmup", QUANTITY_TIME, 0,
@@ -109,7 +113,7 @@ static void plan_runs(struct sweep *sweep, const struct options *options)
 		get_number(options, "seed", QUANTITY_COUNT, 0, INT64_MAX, 1);
 	sweep->repeats = get_number(options, "repeat", QUANTITY_COUNT, 1,
 				    MAX_REPEATS, 5);
-	if (options_has(options, "verify"))
+	if (sweep->driver || options_has(options, "verify"))
 		common->flags |= LWSCALE_RUN_VERIFY;
 }
 
@@ -177,7 +181,10 @@ static const struct lwscale_describe *name_lock(struct sweep *sweep,
 {
 	const struct lwscale_describe *lock;
 
-	lock = catalog_lock(sweep->lws, sweep->backend, name);
+	if (sweep->driver)
+		lock = catalog_our_lock(sweep->lws, name);
+	else
+		lock = catalog_lock(sweep->lws, sweep->backend, name);
 	axis_add(&sweep->axes[AXIS_LOCK], lock->index);
 	axis_add(&sweep->named_locks, lock->index);
 	return lock;
@@ -197,7 +204,8 @@ static void plan_locks(struct sweep *sweep, const struct options *options)
 		for (lock = lwscale_get_entry(sweep->lws, LWSCALE_TABLE_LOCKS,
 					      0, 0);
 		     lock; lock = next_entry(sweep->lws, lock))
-			if (lock->flags & LWSCALE_LOCK_EXCLUDES)
+			if (sweep->driver ? lock_is_ours(lock) :
+					    lock->flags & LWSCALE_LOCK_EXCLUDES)
 				axis_add(&sweep->axes[AXIS_LOCK], lock->index);
 	}
 	names_free(&items);
@@ -219,6 +227,10 @@ static char *open_backend(struct sweep *sweep, const struct options *options)
 	sweep->backend =
 		lwscale_backend_name(names_choose(&backends, "back end", name));
 	names_free(&backends);
+	if (sweep->driver && strcmp(sweep->backend, "kernel") != 0)
+		die(STATUS_USAGE,
+		    "only the kernel back end has locks that processes can share; to check locks on threads, use 'lwscale run --backend %s --verify'",
+		    sweep->backend);
 	if (!lwscale_open(sweep->backend, &sweep->lws))
 		return NULL;
 	error = must(strdup(lwscale_error()));
@@ -226,11 +238,12 @@ static char *open_backend(struct sweep *sweep, const struct options *options)
 	return error;
 }
 
-void plan_sweep(struct sweep *sweep, const struct options *options)
+void plan_driven_sweep(struct sweep *sweep, const struct options *options,
+		       struct driver *driver)
 {
 	char *unavailable;
 
-	*sweep = (struct sweep){};
+	*sweep = (struct sweep){ .driver = driver };
 	unavailable = open_backend(sweep, options);
 
 	/* Mistakes in these are worth knowing before one loads a module. */
@@ -240,7 +253,10 @@ void plan_sweep(struct sweep *sweep, const struct options *options)
 	plan_memory(sweep, options);
 	plan_words(&sweep->axes[AXIS_ISOLATION], options, "isolation",
 		   isolation_names, ARRAY_SIZE(isolation_names),
-		   lwscale_get_info(sweep->lws)->default_isolation);
+		   driver ? LWSCALE_ISOLATION_NONE :
+			    lwscale_get_info(sweep->lws)->default_isolation);
+	if (unavailable && driver)
+		die(STATUS_FAILED, "%s", unavailable);
 	if (unavailable)
 		die(STATUS_FAILED,
 		    "%s; or measure on ordinary threads with --backend native",
@@ -249,4 +265,9 @@ void plan_sweep(struct sweep *sweep, const struct options *options)
 	check_isolations(sweep);
 	plan_locks(sweep, options);
 	sweep_expand(sweep);
+}
+
+void plan_sweep(struct sweep *sweep, const struct options *options)
+{
+	plan_driven_sweep(sweep, options, NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* From options to a sweep. Both calls die on anything that would not run. */
+/* From options to a sweep. These die on anything that would not run. */
 #ifndef LWSCALE_CLI_PLAN_H
 #define LWSCALE_CLI_PLAN_H
 
@@ -10,6 +10,10 @@
 
 /* Opens the back end, and makes the points. */
 void plan_sweep(struct sweep *sweep, const struct options *options);
+
+/* The same for the scenario of @driver, unless that is NULL. */
+void plan_driven_sweep(struct sweep *sweep, const struct options *options,
+		       struct driver *driver);
 
 /* Puts every point to the back end; drops those that "--lock all" may skip. */
 void validate_sweep(struct sweep *sweep);

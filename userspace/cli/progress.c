@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "userspace/cli/progress.h"
@@ -12,10 +11,7 @@ static const char full[] = "####################";
 
 static double now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	return (double)monotonic_ns() / 1e9;
 }
 
 static size_t terminal_width(void)

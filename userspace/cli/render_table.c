@@ -70,6 +70,8 @@ static struct text setting_text(const json_t *point, const char *path)
 
 	if (json_is_string(value))
 		return text_printf("%s", json_string_value(value));
+	if (json_is_true(value))
+		return text_printf("on");
 	if (json_is_object(value) && number_at(value, "probability"))
 		return text_printf("%.9g:%s", number_at(value, "probability"),
 				   time_at(value, "time_ns").s);
@@ -232,6 +234,12 @@ static void put_figures(json_t *row, const json_t *point)
 	put_cell(row, "PREEMPTED", lookup(point, "preemptions"), round_count);
 	put_cell(row, "HOLDING", lookup(point, "holder_preemptions"),
 		 round_count);
+	if (number_at(point, "params.kill")) {
+		put_cell(row, "KILLS", lookup(point, "counters.kills"),
+			 round_count);
+		put_cell(row, "OWNER-DEATHS",
+			 lookup(point, "counters.owner_deaths"), round_count);
+	}
 	put_cell(row, "VIOLATIONS", lookup(point, "violations"), round_count);
 	put(row, "BY-SOCKET", sockets_cell(lookup(point, "sockets")));
 }

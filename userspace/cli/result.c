@@ -27,15 +27,14 @@ static void put_total(json_t *object, const struct tally *tally,
 	    counter_json(tally, counter, LWSCALE_ALL, LWSCALE_ALL));
 }
 
-/* Every counter that the back end knows, so that all points have the same. */
+/* Every counter that the scenario knows, so that all points have the same. */
 static json_t *totals_json(const struct sweep *sweep, const struct tally *tally)
 {
 	const struct lwscale_describe *counter;
 	json_t *totals = json_object();
 
-	for (counter = lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0,
-					 0);
-	     counter; counter = next_entry(sweep->lws, counter))
+	for (unsigned int i = 0;
+	     (counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, i)); i++)
 		if (counter->type != LWSCALE_COUNTER_HISTOGRAM)
 			put_total(totals, tally, counter->name);
 	return totals;
@@ -85,9 +84,8 @@ static json_t *figure_json(const struct sweep *sweep,
 	const struct lwscale_describe *lock_class;
 	json_t *json = json_object();
 
-	lock_class = lwscale_get_entry(sweep->lws, LWSCALE_TABLE_CLASSES,
-				       sweep->scenario->index,
-				       figure->lock_class);
+	lock_class =
+		sweep_entry(sweep, LWSCALE_TABLE_CLASSES, figure->lock_class);
 	put(json, "counter", json_string(figure->counter->name));
 	put(json, "class",
 	    lock_class ? json_string(lock_class->name) : json_null());
@@ -334,6 +332,8 @@ static void put_settings(json_t *json, const struct sweep *sweep,
 		put(params, param_key(param).s,
 		    param_json(param, point_value(sweep, point, axis)));
 	}
+	if (sweep->driver)
+		json_object_update(params, sweep->driver->fixed_params);
 	put(json, "isolation", json_string(isolation_names[spec->isolation]));
 	put(json, "scenario", json_string(spec->scenario));
 	put(json, "lock", json_string(spec->lock));

@@ -69,21 +69,59 @@ struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
 	return &sweep->points[repeat % 2 ? sweep->nr_points - 1 - turn : turn];
 }
 
-/* SplitMix64, cut to the 53 bits that any reader of JSON keeps exactly. */
+/* Cut to the 53 bits that any reader of JSON keeps exactly. */
 uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat)
 {
-	uint64_t x = sweep->common.seed + (repeat + 1ULL) * 0x9e3779b97f4a7c15;
+	uint64_t state = sweep->common.seed + repeat * RANDOM_STEP;
 
-	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-	x = (x ^ x >> 27) * 0x94d049bb133111eb;
-	return (x ^ x >> 31) >> 11;
+	return random_next(&state) >> 11;
+}
+
+static const struct lwscale_describe *nth(const struct lwscale_describe *table,
+					  unsigned int index)
+{
+	for (; table->name[0]; table++)
+		if (!index--)
+			return table;
+	return NULL;
+}
+
+/* A driver's counters are numbered on from the back end's. */
+static const struct lwscale_describe *nth_counter(const struct sweep *sweep,
+						  unsigned int index)
+{
+	const struct lwscale_describe *counter;
+	unsigned int known = 0;
+
+	counter =
+		lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, index);
+	if (counter || !sweep->driver)
+		return counter;
+	while (lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, known))
+		known++;
+	return nth(sweep->driver->counters, index - known);
+}
+
+const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
+					   enum lwscale_table table,
+					   unsigned int index)
+{
+	const struct driver *driver = sweep->driver;
+
+	if (table == LWSCALE_TABLE_COUNTERS)
+		return nth_counter(sweep, index);
+	if (!driver)
+		return lwscale_get_entry(sweep->lws, table,
+					 sweep->scenario->index, index);
+	return nth(table == LWSCALE_TABLE_PARAMS ? driver->params :
+						   driver->classes,
+		   index);
 }
 
 const struct lwscale_describe *sweep_param(const struct sweep *sweep,
 					   unsigned int axis)
 {
-	return lwscale_get_entry(sweep->lws, LWSCALE_TABLE_PARAMS,
-				 sweep->scenario->index, axis - AXIS_PARAMS);
+	return sweep_entry(sweep, LWSCALE_TABLE_PARAMS, axis - AXIS_PARAMS);
 }
 
 bool isolation_has_windows(uint64_t isolation)

@@ -3,6 +3,7 @@
 #ifndef LWSCALE_CLI_SWEEP_H
 #define LWSCALE_CLI_SWEEP_H
 
+#include "userspace/cli/driver.h"
 #include "userspace/cli/machine.h"
 #include "userspace/cli/tally.h"
 
@@ -43,6 +44,7 @@ struct sweep {
 	struct lwscale *lws;
 	const char *backend;
 	struct machine machine;
+	struct driver *driver; /* NULL if the back end runs the scenario */
 	const struct lwscale_describe *scenario;
 	const struct lwscale_describe *baseline; /* a lock, or NULL */
 	struct axis named_locks; /* as opposed to those that "all" brought in */
@@ -75,6 +77,10 @@ struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
 			 size_t turn);
 uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat);
 
+/* A parameter, class or counter of the scenario, or NULL past the last. */
+const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
+					   enum lwscale_table table,
+					   unsigned int index);
 const struct lwscale_describe *sweep_param(const struct sweep *sweep,
 					   unsigned int axis);
 bool isolation_has_windows(uint64_t isolation);

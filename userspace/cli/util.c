@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "userspace/cli/util.h"
 
@@ -70,6 +71,23 @@ char *xasprintf(const char *format, ...)
 		text = NULL;
 	va_end(args);
 	return must(text);
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+uint64_t random_next(uint64_t *state)
+{
+	uint64_t x = *state += RANDOM_STEP;
+
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+	x = (x ^ x >> 27) * 0x94d049bb133111eb;
+	return x ^ x >> 31;
 }
 
 char *read_text(const char *path)

@@ -4,6 +4,7 @@
 #define LWSCALE_CLI_UTIL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -31,6 +32,12 @@ void *must(void *pointer) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *array, size_t count, size_t size);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+uint64_t monotonic_ns(void);
+
+/* SplitMix64, which adds RANDOM_STEP to @state each time. */
+#define RANDOM_STEP 0x9e3779b97f4a7c15
+uint64_t random_next(uint64_t *state);
 
 /* A small text file, without its last newline; NULL if it cannot be read. */
 char *read_text(const char *path);

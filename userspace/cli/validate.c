@@ -12,6 +12,9 @@ static int check(const struct sweep *sweep, const struct point *point)
 	struct point_spec run;
 	int err;
 
+	/* A driver takes whatever the plan let through. */
+	if (sweep->driver)
+		return 0;
 	point_spec(sweep, point, &run);
 	if (isolation_has_windows(run.spec.isolation) &&
 	    run.spec.workers > sweep->machine.nr_cpus)

@@ -43,16 +43,6 @@ int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec);
 int lws_collect(struct lwscale *lws, uint32_t workers,
 		struct lwscale_result **collected);
 
-struct lws_priority {
-	bool raised;
-	int nice;
-	uint64_t flags;
-	uint64_t slice_ns;
-};
-
-void lws_priority_raise(struct lws_priority *saved);
-void lws_priority_restore(const struct lws_priority *saved);
-
 /* Fills at most LWSCALE_MAX_BANDS of @bands, and returns how many. */
 unsigned int lws_zipf_bands(double exponent, struct lwscale_band *bands);
 

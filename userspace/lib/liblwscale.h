@@ -189,7 +189,7 @@ void lwscale_stop(struct lwscale *lws);
 
 /**
  * lwscale_result_record() - enumerate a run's records, worker by worker
- * @result: from lwscale_run()
+ * @result: from lwscale_run() or lwscale_lock_results()
  * @index: from 0
  *
  * Return: a struct that lives as long as @result, or NULL past the last.
@@ -199,7 +199,7 @@ lwscale_result_record(const struct lwscale_result *result, size_t index);
 
 /**
  * lwscale_result_free() - free a run's records
- * @result: from lwscale_run(), or NULL
+ * @result: from lwscale_run() or lwscale_lock_results(), or NULL
  */
 void lwscale_result_free(struct lwscale_result *result);
 
@@ -237,6 +237,18 @@ int lwscale_lock_attach(int lock);
  * Return: 0 or an error.
  */
 int lwscale_lock_state(int lock, struct lwscale_lock_state *state, size_t size);
+
+/**
+ * lwscale_lock_results() - collect what a lock's holders have counted so far
+ * @lock: the lock's descriptor
+ * @result: where to store the records; NULL is stored on failure
+ *
+ * A record's worker is a holder's number, and covers all who have had that.
+ * Read and free them as those of a run.
+ *
+ * Return: 0 or an error.
+ */
+int lwscale_lock_results(int lock, struct lwscale_result **result);
 
 /**
  * lwscale_lock_acquire() - take the lock, waiting if need be

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "userspace/lib/internal.h"
+#include "userspace/lib/priority.h"
 
 /* The least that the scheduler grants. */
 #define SHORT_SLICE_NS 100000

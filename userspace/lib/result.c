@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The records of a finished run. */
+/* The records of a finished run, or of a lock object. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -26,7 +26,8 @@ static int reserve(struct lwscale_result *result, size_t more)
 	return 0;
 }
 
-static int collect_worker(struct lwscale *lws, uint32_t worker,
+/* From the run of @lws, or if that is NULL from the descriptor @lock. */
+static int collect_worker(struct lwscale *lws, int lock, uint32_t worker,
 			  struct lwscale_result *result)
 {
 	uint32_t room = 1024;
@@ -42,7 +43,8 @@ static int collect_worker(struct lwscale *lws, uint32_t worker,
 		if (err)
 			return err;
 		args.records = (uintptr_t)(result->records + result->count);
-		err = lws_command(lws, LWSCALE_IOC_RESULTS, &args);
+		err = lws ? lws_command(lws, LWSCALE_IOC_RESULTS, &args) :
+			    lws_lock_command(lock, LWSCALE_IOC_RESULTS, &args);
 		if (err)
 			return err;
 		if (args.count <= room) {
@@ -53,20 +55,38 @@ static int collect_worker(struct lwscale *lws, uint32_t worker,
 	}
 }
 
-int lws_collect(struct lwscale *lws, uint32_t workers,
-		struct lwscale_result **collected)
+static int collect(struct lwscale *lws, int lock, uint32_t workers,
+		   struct lwscale_result **collected)
 {
 	struct lwscale_result *result = calloc(1, sizeof(*result));
 	int err = result ? 0 : -ENOMEM;
 
 	for (uint32_t worker = 0; !err && worker < workers; worker++)
-		err = collect_worker(lws, worker, result);
+		err = collect_worker(lws, lock, worker, result);
+	/* Holders get the lowest free number, so the rest are unused too. */
+	if (!lws && err == -ENODATA)
+		err = 0;
 	if (err) {
 		lwscale_result_free(result);
 		return lws_fail_errno(err, "read the results");
 	}
 	*collected = result;
 	return 0;
+}
+
+int lws_collect(struct lwscale *lws, uint32_t workers,
+		struct lwscale_result **collected)
+{
+	return collect(lws, -1, workers, collected);
+}
+
+int lwscale_lock_results(int lock, struct lwscale_result **result)
+{
+	struct lwscale_lock_state state;
+	int err = lwscale_lock_state(lock, &state, sizeof(state));
+
+	*result = NULL;
+	return err ? err : collect(NULL, lock, state.max_holders, result);
 }
 
 const struct lwscale_record *

@@ -11,6 +11,7 @@
 #include <sys/eventfd.h>
 
 #include "userspace/lib/internal.h"
+#include "userspace/lib/priority.h"
 
 #define STACK_SIZE (256 * 1024UL)
 

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/environment.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/measure.h"
+#include "userspace/cli/output.h"
+#include "userspace/cli/perform.h"
+#include "userspace/cli/plan.h"
+#include "userspace/cli/render.h"
+#include "userspace/cli/result.h"
+#include "userspace/cli/rows.h"
+
+static enum format choose_format(const struct options *options)
+{
+	const char *name = options_get(options, "format", NULL);
+	const char *extension =
+		strrchr(options_get(options, "output", ""), '.');
+
+	if (name)
+		return choose(FORMAT_NAMES, "format", name);
+	if (extension && !strcasecmp(extension, ".json"))
+		return FORMAT_JSON;
+	if (extension && !strcasecmp(extension, ".csv"))
+		return FORMAT_CSV;
+	return FORMAT_TABLE;
+}
+
+static bool write_result(struct output *output, enum format format,
+			 const json_t *result)
+{
+	size_t size = 0;
+	char *data = NULL;
+	FILE *file = must(open_memstream(&data, &size));
+	bool written;
+
+	if (format == FORMAT_JSON)
+		json_print(file, result, 1);
+	else if (format == FORMAT_CSV)
+		render_csv(file, result);
+	else
+		render_table(file, result);
+	if (ferror(file) || fclose(file))
+		die(STATUS_FAILED, "out of memory");
+	written = output_write(output, data, size);
+	free(data);
+	return written;
+}
+
+/* Says what the checks found, and where they could not have found anything. */
+static bool report_violations(const struct sweep *sweep)
+{
+	const char *check = sweep->driver ? "the check of mutual exclusion" :
+					    "--verify";
+	bool broken = false, alone = false, read_only = false;
+
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		const struct point *point = &sweep->points[i];
+		uint64_t violations, writes;
+		char *label;
+
+		if (!tally_value(&point->tally, "violations", LWSCALE_ALL,
+				 LWSCALE_ALL, &violations))
+			continue;
+		tally_value(&point->tally, "acquired", LWSCALE_ALL,
+			    LWSCALE_EXCLUSIVE, &writes);
+		alone |= point_value(sweep, point, AXIS_WORKERS) == 1;
+		read_only |= !writes;
+		/* A driver has told of its own already. */
+		if (!violations || sweep->driver)
+			continue;
+
+		label = point_label(sweep, point);
+		notice("mutual exclusion was broken: %" PRIu64
+		       " violations (at %s)",
+		       violations, label);
+		free(label);
+		broken = true;
+	}
+	if (alone)
+		notice("%s cannot catch anything with one worker; raise --workers",
+		       check);
+	if (read_only)
+		notice("%s cannot catch anything where no worker writes; raise --writes",
+		       check);
+	return broken || (sweep->driver && sweep->driver->violated);
+}
+
+static json_t *describe_environment(const struct sweep *sweep, char **argv)
+{
+	const char *module = NULL;
+
+	if (!strcmp(sweep->backend, "kernel"))
+		module = lwscale_get_info(sweep->lws)->version;
+	return environment_json(sweep->machine.topology, module, argv);
+}
+
+enum status perform_sweep(const struct options *options, struct driver *driver,
+			  char **argv)
+{
+	enum format format = choose_format(options);
+	json_t *environment, *result;
+	struct output output;
+	enum status status;
+	struct sweep sweep;
+
+	plan_driven_sweep(&sweep, options, driver);
+	validate_sweep(&sweep);
+	output_open(&output, options_get(options, "output", NULL));
+	environment = describe_environment(&sweep, argv);
+
+	status = measure_sweep(&sweep) ? STATUS_DONE : STATUS_FAILED;
+
+	/* An empty result is not worth the file that it would replace. */
+	result = result_json(&sweep, environment);
+	if (json_array_size(lookup(result, "results")) &&
+	    !write_result(&output, format, result))
+		status = STATUS_FAILED;
+	if (report_violations(&sweep))
+		status = STATUS_VIOLATION;
+
+	json_decref(result);
+	sweep_free(&sweep);
+	return status;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A sweep from start to finish: plan it, measure it, write the result. */
+#ifndef LWSCALE_CLI_PERFORM_H
+#define LWSCALE_CLI_PERFORM_H
+
+#include "userspace/cli/driver.h"
+#include "userspace/cli/options.h"
+#include "userspace/cli/util.h"
+
+/* Entries of a table of struct option_spec. */
+/* clang-format off */
+#define SWEEP_PLACE_OPTIONS \
+	{ "cpus", "LIST", "such as 0-3,8 (default the inherited CPU mask)", 0 }, \
+	{ "placement", "NAME,...", \
+	  "cores (default; siblings last), compact (siblings first) or spread (by socket)", \
+	  0 }
+#define SWEEP_OUTPUT_OPTIONS \
+	{ "format", "NAME", "table, json or csv (default by -o's extension, else table)", 0 }, \
+	{ "output", "FILE", "write the result here, not to standard output", 'o' }, \
+	{ "help", NULL, "show this", 'h' }
+/* clang-format on */
+
+/* @driver is NULL for a scenario of the back end's. Dies on bad input. */
+enum status perform_sweep(const struct options *options, struct driver *driver,
+			  char **argv);
+
+#endif
