@@ -91,6 +91,7 @@ enum lwscale_param_type {
 	LWSCALE_PARAM_CHOICE = 4, /* an index into @choices */
 	LWSCALE_PARAM_ZIPF = 5, /* the exponent times 10^6, with bands */
 	LWSCALE_PARAM_STALL = 6, /* see LWSCALE_STALL() */
+	LWSCALE_PARAM_LOCK = 7, /* 1 + an index of locks; 0 for the run's lock */
 };
 
 /* A chance in parts per billion, and a time of at most the parameter's @max. */
