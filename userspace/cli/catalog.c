@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "userspace/cli/catalog.h"
+#include "userspace/cli/param.h"
 #include "userspace/cli/util.h"
 
 const char *const isolation_names[] = {
@@ -68,6 +69,7 @@ static const struct lwscale_describe *choose_entry(const struct lwscale *lws,
 const struct lwscale_describe *catalog_scenario(const struct lwscale *lws,
 						const char *name)
 {
+	param_use_locks(lws);
 	return choose_entry(lws, LWSCALE_TABLE_SCENARIOS, "scenario", name);
 }
 

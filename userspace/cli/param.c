@@ -2,12 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/catalog.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/options.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/util.h"
 
 #define CERTAIN 1000000000
+
+/* The word for a lock parameter's 0, which leaves the choice to --lock. */
+#define SAME_LOCK "same"
+
+static struct names locks;
 
 static const struct param_type {
 	const char *name;
@@ -23,6 +29,7 @@ static const struct param_type {
 	[LWSCALE_PARAM_CHOICE] = { "choice", NULL, QUANTITY_COUNT, 1 },
 	[LWSCALE_PARAM_ZIPF] = { "zipf", "S", QUANTITY_DECIMAL, 1000000 },
 	[LWSCALE_PARAM_STALL] = { "stall", "P:TIME", QUANTITY_TIME, 1 },
+	[LWSCALE_PARAM_LOCK] = { "lock", "LOCK", QUANTITY_COUNT, 1 },
 };
 
 /* A newer module's types can still be set, as raw numbers. */
@@ -31,6 +38,12 @@ static const struct param_type *type_of(const struct lwscale_describe *param)
 	if (param->type >= ARRAY_SIZE(types))
 		return &types[LWSCALE_PARAM_COUNT];
 	return &types[param->type];
+}
+
+void param_use_locks(const struct lwscale *lws)
+{
+	names_free(&locks);
+	locks = catalog_names(lws, LWSCALE_TABLE_LOCKS, 0);
 }
 
 const char *param_type_name(const struct lwscale_describe *param)
@@ -89,6 +102,10 @@ uint64_t param_parse(const struct lwscale_describe *param, const char *text)
 			      text_printf("--%s value", param->name).s, text);
 	case LWSCALE_PARAM_STALL:
 		return parse_stall(param, text);
+	case LWSCALE_PARAM_LOCK:
+		if (!strcmp(text, SAME_LOCK))
+			return 0;
+		return 1 + names_choose(&locks, "lock", text);
 	default:
 		return parse_in_range(param->name, text,
 				      type_of(param)->quantity, param->min,
@@ -107,10 +124,19 @@ static struct text format_choice(const char *choices, uint64_t value)
 	return text;
 }
 
+static const char *lock_name(uint64_t value)
+{
+	if (!value)
+		return SAME_LOCK;
+	return value <= locks.count ? locks.words[value - 1] : "-";
+}
+
 struct text param_format(const struct lwscale_describe *param, uint64_t value)
 {
 	if (param->type == LWSCALE_PARAM_CHOICE)
 		return format_choice(param->choices, value);
+	if (param->type == LWSCALE_PARAM_LOCK)
+		return text_printf("%s", lock_name(value));
 	if (param->type == LWSCALE_PARAM_STALL && value)
 		return text_printf("%s:%s",
 				   quantity_format(QUANTITY_CHANCE,
@@ -155,6 +181,8 @@ json_t *param_json(const struct lwscale_describe *param, uint64_t value)
 	switch (param->type) {
 	case LWSCALE_PARAM_CHOICE:
 		return json_string(format_choice(param->choices, value).s);
+	case LWSCALE_PARAM_LOCK:
+		return value ? json_string(lock_name(value)) : json_null();
 	case LWSCALE_PARAM_STALL:
 		return json_pack("{so so}", "probability",
 				 scaled(LWSCALE_STALL_PPB(value), CERTAIN),

@@ -8,6 +8,12 @@
 #include "userspace/cli/units.h"
 #include "userspace/lib/liblwscale.h"
 
+/*
+ * Parameters that name a lock count in the table of @lws from now on.
+ * catalog_scenario() calls this, so it holds for the scenario last chosen.
+ */
+void param_use_locks(const struct lwscale *lws);
+
 /* These die, naming the option, on a value that is malformed or out of range. */
 uint64_t param_parse(const struct lwscale_describe *param, const char *text);
 uint64_t parse_in_range(const char *key, const char *text,

@@ -11,6 +11,9 @@
 static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...",
 	  "locks from 'lwscale list', or all (default lw-cas)", 0 },
+	{ "lock-for", "CLASS=LOCK,...",
+	  "another lock for one class of the scenario's, such as mapping=lw-cas",
+	  0 },
 	{ "baseline", "LOCK", "add each lock's ratio to this one", 0 },
 	{ "workers", "N,...", "threads (default one for each CPU)", 0 },
 	{ "duration", "TIME", "measured time of each run (default 1s)", 0 },
