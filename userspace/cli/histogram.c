@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,4 +68,19 @@ uint64_t histogram_quantile(const struct histogram *histogram,
 	for (; rank > bucket->count; bucket++)
 		rank -= bucket->count;
 	return bucket->low + (bucket->high - bucket->low) / 2;
+}
+
+double histogram_mean(const struct histogram *histogram)
+{
+	double sum = 0;
+
+	if (!histogram->samples)
+		return NAN;
+	for (size_t i = 0; i < histogram->nr_buckets; i++) {
+		const struct bucket *bucket = &histogram->buckets[i];
+
+		sum += ((double)bucket->low + (double)bucket->high) / 2 *
+		       (double)bucket->count;
+	}
+	return sum / (double)histogram->samples;
 }

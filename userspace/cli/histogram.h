@@ -30,4 +30,7 @@ void histogram_free(struct histogram *histogram);
 uint64_t histogram_quantile(const struct histogram *histogram,
 			    unsigned int per_mille);
 
+/* With each sample in the middle of its bucket; NAN if there is none. */
+double histogram_mean(const struct histogram *histogram);
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* What all points share goes in a heading, and what varies in the columns. */
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,6 +71,8 @@ static struct text setting_text(const json_t *point, const char *path)
 
 	if (json_is_string(value))
 		return text_printf("%s", json_string_value(value));
+	if (!value)
+		return text_printf("-");
 	if (json_is_true(value))
 		return text_printf("on");
 	if (json_is_object(value) && number_at(value, "probability"))
@@ -102,12 +105,12 @@ static struct names print_settings(FILE *file, const json_t *points)
 	for (size_t i = 0; i < paths.count; i++) {
 		const char *path = paths.words[i];
 		struct text value = setting_text(first, path);
-		bool is_param = strchr(path, '.');
+		json_t *json = lookup(first, path);
+		bool is_amount = strchr(path, '.') && !json_is_string(json);
 
 		if (varies(points, path))
 			names_add(&swept, path);
-		else if (is_param ? strcmp(value.s, "0") != 0 :
-				    !!lookup(first, path))
+		else if (json && (!is_amount || strcmp(value.s, "0")))
 			fprintf(file, ", %s %s", setting_name(path).s, value.s);
 	}
 	fputs("\n\n", file);
@@ -139,6 +142,22 @@ static struct text round_ratio(double ratio)
 static struct text round_share(double share)
 {
 	return text_printf("%.2f", share);
+}
+
+static struct text round_per_op(double count)
+{
+	return text_printf(count < 0.1 ? "%.2g" : "%.2f", count);
+}
+
+static struct text round_percent(double share)
+{
+	return text_printf("%.1f%%", 100 * share);
+}
+
+/* A miss in a thousand matters, so it must not round to 100%. */
+static struct text round_hits(double share)
+{
+	return text_printf("%.2f%%", floor(10000 * share + 1e-6) / 100);
 }
 
 static struct text round_count(double count)
@@ -212,6 +231,27 @@ static json_t *achieved(const json_t *point, const char *key)
 	return lookup(lookup(point, "achieved"), key);
 }
 
+/* Both cover the waits: one is exact, and the other is there for any lock. */
+static double class_cost(const json_t *lock_class)
+{
+	return fmax(number_at(lock_class, "wait_share"),
+		    number_at(lock_class, "acquire_share"));
+}
+
+static json_t *costliest_cell(const json_t *classes)
+{
+	json_t *lock_class, *worst = NULL;
+	size_t i;
+
+	json_array_foreach(classes, i, lock_class)
+		if (class_cost(lock_class) > class_cost(worst))
+			worst = lock_class;
+	if (!worst || json_array_size(classes) < 2)
+		return json_null();
+	return json_sprintf("%s %s", string_at(worst, "class"),
+			    round_percent(class_cost(worst)).s);
+}
+
 static void put_figures(json_t *row, const json_t *point)
 {
 	json_t *rate = lookup(point, "ops_per_sec");
@@ -224,6 +264,8 @@ static void put_figures(json_t *row, const json_t *point)
 	put_cell(row, "RATIO", lookup(ratio, "median"), round_ratio);
 	put(row, "RATIO-INTERVAL",
 	    interval_cell(is_baseline ? NULL : ratio, round_ratio));
+	put_cell(row, "HITS", lookup(point, "hit_ratio"), round_hits);
+	put(row, "COSTLIEST", costliest_cell(lookup(point, "classes")));
 	put_cell(row, "S-WAIT-P99", lookup(point, "wait_ns.shared.p99"),
 		 round_time);
 	put_cell(row, "X-WAIT-P99", lookup(point, "wait_ns.exclusive.p99"),
@@ -271,6 +313,52 @@ static void print_method(FILE *file, const json_t *point, bool uneven)
 			string_at(point, "baseline"));
 }
 
+static void append_classes(json_t *rows, const json_t *point,
+			   const struct names *swept)
+{
+	json_t *classes = lookup(point, "classes"), *class;
+	size_t i;
+
+	if (json_array_size(classes) < 2)
+		return;
+	json_array_foreach(classes, i, class) {
+		json_t *row;
+
+		if (!number_at(class, "acquired_per_op"))
+			continue;
+		row = json_object();
+		put_settings(row, point, swept);
+		put(row, "CLASS", json_string(string_at(class, "class")));
+		put_cell(row, "PER-OP", lookup(class, "acquired_per_op"),
+			 round_per_op);
+		put_cell(row, "CONTENDED", lookup(class, "contended_share"),
+			 round_percent);
+		put_cell(row, "WAITING", lookup(class, "wait_share"),
+			 round_percent);
+		put_cell(row, "ACQUIRING", lookup(class, "acquire_share"),
+			 round_percent);
+		put_cell(row, "HELD", lookup(class, "hold_share"),
+			 round_percent);
+		append(rows, row);
+	}
+}
+
+static void print_classes(FILE *file, const json_t *points,
+			  const struct names *swept)
+{
+	json_t *rows = json_array(), *point;
+	size_t i;
+
+	json_array_foreach(points, i, point)
+		append_classes(rows, point, swept);
+	if (json_array_size(rows)) {
+		fputs("\nBy lock class. WAITING (exact), ACQUIRING and HELD (sampled) are shares of the workers' time.\n\n",
+		      file);
+		rows_print_table(file, rows);
+	}
+	json_decref(rows);
+}
+
 void render_table(FILE *file, const json_t *result)
 {
 	json_t *points = lookup(result, "results"), *point;
@@ -295,6 +383,7 @@ void render_table(FILE *file, const json_t *result)
 	}
 	rows_print_table(file, rows);
 	print_method(file, first, uneven);
+	print_classes(file, points, &swept);
 	if (json_is_true(lookup(result, "interrupted")))
 		fputs("The sweep was interrupted: points or repeats are missing.\n",
 		      file);

@@ -8,6 +8,7 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/result.h"
+#include "userspace/cli/result_classes.h"
 #include "userspace/cli/util.h"
 
 static json_t *counter_json(const struct tally *tally, const char *counter,
@@ -375,6 +376,22 @@ static void put_summary(json_t *json, const struct point *point,
 	put_total(json, tally, "violations");
 }
 
+static json_t *classes_json(const struct sweep *sweep,
+			    const struct point *point, uint32_t workers)
+{
+	const struct lwscale_describe *lock_class;
+	json_t *classes = json_array();
+	double worker_ns = 0;
+
+	for (unsigned int i = 0; i < point->nr_repeats; i++)
+		worker_ns += workers * total(&point->repeats[i], "elapsed_ns");
+	for (unsigned int i = 0;
+	     (lock_class = sweep_entry(sweep, LWSCALE_TABLE_CLASSES, i)); i++)
+		append(classes, class_json(&point->tally, i, lock_class->name,
+					   worker_ns));
+	return classes;
+}
+
 static json_t *point_json(const struct sweep *sweep, const struct point *point,
 			  const char *timing)
 {
@@ -390,6 +407,8 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 	put(json, "timing", json_string(timing));
 	put_settings(json, sweep, point, &run.spec);
 	put_summary(json, point, run.spec.workers);
+	put(json, "hit_ratio", hit_ratio_json(&point->tally));
+	put(json, "classes", classes_json(sweep, point, run.spec.workers));
 	put(json, "counters", point_totals_json(sweep, point));
 	put_places(json, sweep, point, &run.spec);
 	put(json, "runs", runs);

@@ -8,6 +8,17 @@
 #include "userspace/cli/rows.h"
 #include "userspace/cli/util.h"
 
+enum format format_of_path(const char *path)
+{
+	const char *extension = strrchr(path, '.');
+
+	if (extension && !strcasecmp(extension, ".json"))
+		return FORMAT_JSON;
+	if (extension && !strcasecmp(extension, ".csv"))
+		return FORMAT_CSV;
+	return FORMAT_TABLE;
+}
+
 static struct names columns_of(const json_t *rows)
 {
 	struct names columns = {};
@@ -81,10 +92,21 @@ void rows_print_table(FILE *file, const json_t *rows)
 	names_free(&columns);
 }
 
-static void print_field(FILE *file, const char *text, bool last)
+/* Quotes do not stop a spreadsheet from running it; an apostrophe does. */
+static const char *formula_guard(const char *text)
 {
-	if (strpbrk(text, ",\"\r\n")) {
-		fputc('"', file);
+	char first = text[strspn(text, " \t\r\n")];
+
+	return first && strchr("=+-@", first) ? "'" : "";
+}
+
+static void print_field(FILE *file, const char *text, bool is_number, bool last)
+{
+	const char *guard = is_number ? "" : formula_guard(text);
+
+	/* Where the decimal mark is a comma, a semicolon starts a new cell. */
+	if (strpbrk(text, ",;\t\"\r\n")) {
+		fprintf(file, "\"%s", guard);
 		for (; *text; text++) {
 			if (*text == '"')
 				fputc('"', file);
@@ -92,7 +114,7 @@ static void print_field(FILE *file, const char *text, bool last)
 		}
 		fputc('"', file);
 	} else {
-		fputs(text, file);
+		fprintf(file, "%s%s", guard, text);
 	}
 	fputc(last ? '\n' : ',', file);
 }
@@ -102,12 +124,17 @@ void rows_print_csv(FILE *file, const json_t *rows, bool header)
 	struct names columns = columns_of(rows);
 
 	for (size_t i = 0; header && i < columns.count; i++)
-		print_field(file, columns.words[i], i + 1 == columns.count);
+		print_field(file, columns.words[i], false,
+			    i + 1 == columns.count);
 	for (size_t row = 0; row < json_array_size(rows); row++) {
 		for (size_t i = 0; i < columns.count; i++) {
 			char *text = cell_text(rows, row, columns.words[i]);
+			json_t *value =
+				json_object_get(json_array_get(rows, row),
+						columns.words[i]);
 
 			print_field(file, text ? text : "",
+				    json_is_number(value),
 				    i + 1 == columns.count);
 			free(text);
 		}
