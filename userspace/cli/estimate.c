@@ -19,6 +19,11 @@ static int compare_doubles(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+void sort_samples(double *samples, size_t count)
+{
+	qsort(samples, count, sizeof(*samples), compare_doubles);
+}
+
 /* The chance of exactly @k heads in @n tosses. */
 static double binomial(double n, double k)
 {
@@ -33,7 +38,7 @@ struct estimate estimate_median(double *samples, size_t count)
 
 	if (!count)
 		return estimate;
-	qsort(samples, count, sizeof(*samples), compare_doubles);
+	sort_samples(samples, count);
 	estimate.median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
 
 	for (size_t k = 0; k < count / 2; k++) {

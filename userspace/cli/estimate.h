@@ -13,6 +13,8 @@ struct estimate {
 	double confidence; /* that the true median is within @low to @high */
 };
 
+void sort_samples(double *samples, size_t count);
+
 /* Sorts @samples. */
 struct estimate estimate_median(double *samples, size_t count);
 
