@@ -25,7 +25,7 @@ u64 memory_limit(void)
 
 u64 setup_busy_ns(const struct setup *setup)
 {
-	return setup_get(setup, &param_think) +
+	return setup->busy_ns + setup_get(setup, &param_think) +
 	       setup_get(setup, &param_footprint) / LINE_BYTES *
 		       PRIVATE_LINE_NS;
 }

@@ -107,6 +107,7 @@ static int check_range(struct setup *setup, const struct param *param,
 		[LWSCALE_PARAM_CHOICE] = "",
 		[LWSCALE_PARAM_ZIPF] = " millionths",
 		[LWSCALE_PARAM_STALL] = " ns",
+		[LWSCALE_PARAM_LOCK] = "",
 	};
 
 	if (param->type == LWSCALE_PARAM_STALL) {

@@ -8,6 +8,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 {
 	const struct phase *phase = &run->phases[LWSCALE_PHASE_MEASURE];
 	const struct locker *me = &worker->locker;
+	int which;
 
 	record_value(out, COUNT_OPS, worker->ops);
 	record_value(out, COUNT_ELAPSED_NS, phase->elapsed_ns);
@@ -23,6 +24,9 @@ static void record_worker(struct recorder *out, const struct run *run,
 		record_value(out, COUNT_STALLS, me->stalls);
 	if (run->setup.verify)
 		record_value(out, COUNT_VIOLATIONS, worker->violations);
+	for (which = 0; which < NR_COUNTERS; which++)
+		if (run->setup.scenario->counters & BIT_ULL(which))
+			record_value(out, which, worker->count[which]);
 	record_histogram(out, COUNT_THINK_HISTOGRAM, &worker->think_times);
 }
 

@@ -33,8 +33,8 @@ u64 run_memory(const struct run *run)
  */
 static u32 sample_period(const struct setup *setup)
 {
-	u64 ns = BARE_OPERATION_NS + setup->hold_ns + setup_busy_ns(setup) +
-		 setup_get(setup, &param_think_sleep);
+	u64 ns = BARE_OPERATION_NS + setup->least_ns + setup_busy_ns(setup) -
+		 setup->busy_ns + setup_get(setup, &param_think_sleep);
 
 	return 1U << fls64(div64_u64(SAMPLE_EVERY_NS, ns));
 }

@@ -7,12 +7,13 @@
  * path inlined, and a second, bare copy for when there is nothing else to do.
  */
 #include "scenarios/scenario.h"
+#include "scenarios/witness.h"
 #include "scenarios/zipf.h"
 
-/* Readers read the version, and writers raise it, without atomics. */
+/* Readers read the value, and writers raise it, without atomics. */
 struct line {
-	u64 version;
-	u32 writer; /* under verification, in the first line: who is inside */
+	u64 value;
+	struct witness witness; /* under verification, in a lock's first line */
 } __aligned(LINE_BYTES);
 
 struct micro {
@@ -27,13 +28,6 @@ struct micro {
 	bool verify;
 	bool bare;
 	atomic64_t *writes; /* under verification: how many there were */
-};
-
-static const struct param param_writes = {
-	.name = "writes",
-	.help = "percent of each worker's acquisitions that are exclusive",
-	.type = LWSCALE_PARAM_PERCENT,
-	.max = PPM,
 };
 
 static const struct param param_writers = {
@@ -72,7 +66,7 @@ static int micro_plan(void *state, struct setup *setup)
 	struct micro *micro = state;
 	int err;
 
-	micro->write_chance = chance_of(setup_get(setup, &param_writes), PPM);
+	micro->write_chance = setup_write_chance(setup);
 	micro->writers = setup_get(setup, &param_writers);
 	if (micro->writers && micro->write_chance)
 		return setup_refuse(
@@ -90,10 +84,12 @@ static int micro_plan(void *state, struct setup *setup)
 		max_t(u32, setup_get(setup, &param_lines), setup->verify);
 	micro->line_stride = ALIGN(micro->nr_lines, PAD_BYTES / LINE_BYTES);
 	setup->hold_ns = micro->hold_ns + micro->nr_lines * SHARED_LINE_NS;
+	setup->least_ns = micro->hold_ns + micro->nr_lines;
 	micro->bare = count == 1 && !setup->hold_ns &&
 		      !setup_get(setup, &param_stall);
 
-	err = setup_add_locks(setup, &micro->locks, setup->lock, count);
+	err = setup_add_locks(setup, &micro->locks,
+			      &(struct lock_needs){ .count = count });
 	if (err)
 		return err;
 	setup_reserve(setup, "lines", (void **)&micro->lines,
@@ -120,36 +116,26 @@ static __always_inline void hold(const struct micro *micro,
 				 struct worker *worker, struct line *lines,
 				 enum lwscale_mode mode)
 {
-	u64 version;
+	u64 value;
 	u32 i;
 
 	for (i = 0; i < micro->nr_lines; i++) {
-		version = READ_ONCE(lines[i].version);
+		value = READ_ONCE(lines[i].value);
 		if (mode == LWSCALE_EXCLUSIVE)
-			WRITE_ONCE(lines[i].version, version + 1);
+			WRITE_ONCE(lines[i].value, value + 1);
 	}
 	worker_delay(worker, micro->hold_ns, true);
 	locker_linger(&worker->locker);
 }
 
-/* No other writer may be inside when we come, or come while we are. */
 static noinline void hold_and_verify(const struct micro *micro,
 				     struct worker *worker, struct line *lines,
 				     enum lwscale_mode mode)
 {
-	bool writes = mode == LWSCALE_EXCLUSIVE;
-	u32 stamp = writes ? worker->locker.number : 0;
-	u64 version = READ_ONCE(lines->version) + writes;
-	bool intruder = READ_ONCE(lines->writer);
+	u64 version = witness_enter(&lines->witness, worker, mode);
 
-	if (writes)
-		WRITE_ONCE(lines->writer, stamp);
 	hold(micro, worker, lines, mode);
-	if (intruder || READ_ONCE(lines->writer) != stamp ||
-	    READ_ONCE(lines->version) != version)
-		worker->violations++;
-	if (writes)
-		WRITE_ONCE(lines->writer, 0);
+	witness_leave(&lines->witness, worker, mode, version);
 }
 
 static __always_inline void critical_section(const struct micro *micro,
@@ -337,14 +323,14 @@ static u64 micro_audit(const void *state)
 	for (i = 0; i < micro->locks.count; i++) {
 		if (yield_now_and_then(i))
 			return 0;
-		versions += READ_ONCE(lines_of(micro, i)->version);
+		versions += READ_ONCE(lines_of(micro, i)->witness.version);
 	}
 	return versions != (u64)atomic64_read(micro->writes);
 }
 
 static const struct param *const micro_params[] = {
-	&param_writes,	   &param_writers, &param_hold,	  &param_lines,
-	&param_lock_count, &param_zipf,	   COMMON_PARAMS,
+	&param_writes,	   &param_writers, &param_hold,	 &param_lines,
+	&param_lock_count, &param_zipf,	   &param_think, COMMON_PARAMS,
 };
 
 static const struct class_info micro_classes[] = {

@@ -18,6 +18,7 @@ struct scenario {
 	u32 nr_params;
 	const struct class_info *classes;
 	u32 nr_classes;
+	u64 counters; /* BIT_ULL() of those in worker->count that it keeps */
 	size_t state_size;
 
 	/* Check the parameters, and reserve memory and each class's locks. */
@@ -34,7 +35,7 @@ struct scenario {
 	u64 (*audit)(const void *state);
 };
 
-#define ALL_SCENARIOS(X) X(micro)
+#define ALL_SCENARIOS(X) X(micro) X(snapshot) X(buffers) X(pgbench)
 
 #define DECLARE_SCENARIO(name) extern const struct scenario name##_scenario;
 ALL_SCENARIOS(DECLARE_SCENARIO)

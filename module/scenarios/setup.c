@@ -2,6 +2,13 @@
 /* Parameters, memory and locks, as every scenario sets them up. */
 #include "scenarios/scenario.h"
 
+const struct param param_writes = {
+	.name = "writes",
+	.help = "percent of each worker's operations that write",
+	.type = LWSCALE_PARAM_PERCENT,
+	.max = PPM,
+};
+
 const struct param param_think = {
 	.name = "think",
 	.help = "busy time after each operation, with no lock held",
@@ -77,15 +84,47 @@ void setup_reserve(struct setup *setup, const char *name, void **pointer,
 	setup->shared_bytes += ALIGN(bytes, PAD_BYTES);
 }
 
-int setup_add_locks(struct setup *setup, struct lock_array *locks,
-		    enum lock_id id, u32 count)
+/* Returns an enum lock_id, if that lock can do what is needed. */
+static int choose_lock(struct setup *setup, const struct lock_needs *needs)
 {
+	const char *name = setup->scenario->classes[setup->nr_classes].name;
+	u64 choice = needs->choice ? setup_get(setup, needs->choice) : 0;
+	int id = choice ? array_index_nospec(choice - 1, NR_LOCKS) :
+			  setup->lock;
 	const struct lock_kind *kind = lock_kinds[id];
-	u32 size = lock_bytes(kind, setup->workers);
-	u32 stride = setup_get(setup, &param_stride);
 
+	if (!needs->choice)
+		return id;
+	/* The limits go by the run's own lock, even if no class uses it. */
+	if (!lock_is_ours(lock_kinds[setup->lock]))
+		kind = lock_kinds[setup->lock];
+	if (!lock_is_ours(kind))
+		return setup_refuse(
+			setup, -EINVAL,
+			"%s runs only in micro; use one of lwscale's own locks",
+			kind->name);
+	if (needs->watching && !kind->watching)
+		return setup_refuse(
+			setup, -EINVAL,
+			"the class %s waits for variables, which %s cannot; give it an LWLock, with --lock-for %s=lw-cas",
+			name, kind->name, name);
+	return id;
+}
+
+int setup_add_locks(struct setup *setup, struct lock_array *locks,
+		    const struct lock_needs *needs)
+{
+	u32 stride = needs->pad_to ? 0 : setup_get(setup, &param_stride);
+	int id = choose_lock(setup, needs);
+	const struct lock_kind *kind;
+	u32 size, count = needs->count;
+
+	if (id < 0)
+		return id;
+	kind = lock_kinds[id];
+	size = ALIGN(lock_bytes(kind, setup->workers), 8) + needs->payload;
 	if (!stride)
-		stride = ALIGN(max_t(u32, size, 1), PAD_BYTES);
+		stride = ALIGN(max_t(u32, size, 1), needs->pad_to ?: PAD_BYTES);
 	if (stride < size || stride % 8)
 		return setup_refuse(
 			setup, -EINVAL,
@@ -101,6 +140,8 @@ int setup_add_locks(struct setup *setup, struct lock_array *locks,
 		.id = id,
 		.stride = stride,
 		.count = count,
+		.payload_offset = size - needs->payload,
+		.lock_class = setup->nr_classes,
 	};
 	setup_reserve(setup, setup->scenario->classes[setup->nr_classes].name,
 		      &locks->base, (u64)count * stride);

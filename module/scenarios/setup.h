@@ -41,6 +41,18 @@ struct lock_array {
 	u32 stride;
 	u32 count;
 	u32 ready; /* how many are initialised */
+	u32 payload_offset;
+	u32 lock_class;
+};
+
+/* What a scenario needs of them. */
+struct lock_needs {
+	/* The parameter that picks one of ours; NULL takes any that the run has. */
+	const struct param *choice;
+	u32 count;
+	u32 payload; /* bytes of the scenario's own after each */
+	u32 pad_to; /* 0 leaves that to the stride parameter */
+	bool watching; /* must be an LWLock */
 };
 
 struct setup {
@@ -62,15 +74,16 @@ struct setup {
 	struct lock_array *classes[MAX_CLASSES];
 	u32 nr_classes;
 	u64 hold_ns; /* the longest that one operation has locks */
+	u64 busy_ns; /* and keeps a CPU otherwise, thinking aside */
+	u64 least_ns; /* the quickest that it can be, likewise */
 };
 
-/* Every scenario has these. */
-extern const struct param param_think, param_think_sleep, param_footprint,
-	param_stride, param_stall;
+/* Every scenario has these; the first two perhaps in a version of its own. */
+extern const struct param param_writes, param_think, param_think_sleep,
+	param_footprint, param_stride, param_stall;
 
-#define COMMON_PARAMS                                                      \
-	&param_think, &param_think_sleep, &param_footprint, &param_stride, \
-		&param_stall
+#define COMMON_PARAMS \
+	&param_think_sleep, &param_footprint, &param_stride, &param_stall
 
 /* Returns @err, after noting the cause and the remedy for the user. */
 __printf(3, 4) int setup_refuse(struct setup *setup, int err,
@@ -79,6 +92,11 @@ __printf(3, 4) int setup_refuse(struct setup *setup, int err,
 /* Returns an index into the scenario's params, or -ENOENT. */
 int setup_find(const struct setup *setup, const char *name);
 u64 setup_get(const struct setup *setup, const struct param *param);
+
+static inline u64 setup_write_chance(const struct setup *setup)
+{
+	return chance_of(setup_get(setup, &param_writes), PPM);
+}
 
 static inline bool setup_has_windows(const struct setup *setup)
 {
@@ -89,11 +107,16 @@ void setup_reserve(struct setup *setup, const char *name, void **pointer,
 		   u64 bytes);
 /* Reserves the locks of the scenario's next class. */
 int setup_add_locks(struct setup *setup, struct lock_array *locks,
-		    enum lock_id id, u32 count);
+		    const struct lock_needs *needs);
 
 static inline void *lock_at(const struct lock_array *locks, u32 index)
 {
 	return locks->base + (size_t)index * locks->stride;
+}
+
+static inline void *lock_payload(const struct lock_array *locks, u32 index)
+{
+	return lock_at(locks, index) + locks->payload_offset;
 }
 
 int lock_array_init(struct lock_array *locks, const struct crew *crew);

@@ -52,6 +52,7 @@ void worker_init(struct worker *worker, const struct setup *setup,
 	me->stall_ns = LWSCALE_STALL_NS(stall);
 
 	worker->index = index;
+	worker->nr_classes = setup->nr_classes;
 	random_seed(&worker->random, setup->seed, index);
 	worker->think_ns = setup_get(setup, &param_think);
 	worker->think_sleep_ns = setup_get(setup, &param_think_sleep);
@@ -88,6 +89,7 @@ int worker_reset(struct worker *worker, const struct setup *setup)
 	me->stalls = 0;
 	me->thread.preemptions = 0;
 	me->thread.holder_preemptions = 0;
+	memset(worker->count, 0, sizeof(worker->count));
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
 
@@ -113,6 +115,12 @@ static bool carry_on(struct worker *worker, bool holding)
 	else
 		host_breathe(&me->thread);
 	return crew_gate(me->crew) < GATE_ABORTED && !host_signalled();
+}
+
+bool worker_has_time(struct worker *worker)
+{
+	return carry_on(worker, false) &&
+	       host_clock() < worker->locker.closing_time;
 }
 
 void worker_delay_long(struct worker *worker, u32 ns, bool holding)

@@ -23,6 +23,10 @@ struct worker {
 	u8 *footprint;
 	u64 ops;
 	u64 violations;
+	u64 count[NR_COUNTERS]; /* those that are the scenario's own */
+	u32 nr_classes;
+	u32 samples;
+	u32 sampled_class; /* in this operation; MAX_CLASSES for none */
 	struct histogram think_times;
 	struct lock_stats stats[][NR_MODES]; /* by class */
 };
@@ -62,6 +66,9 @@ static inline void worker_delay(struct worker *worker, u32 ns, bool holding)
 	else if (ns)
 		worker_burn(worker, ns);
 }
+
+/* Within an operation that could go on and on, with no lock held. */
+bool worker_has_time(struct worker *worker);
 
 /* Between operations. Only for a worker that @thinks. */
 void worker_think(struct worker *worker, bool sample);

@@ -64,6 +64,12 @@ const struct counter_info counter_infos[NR_COUNTERS] = {
 		"failed checks of mutual exclusion, warm-up included", SUM },
 	[COUNT_THINK_HISTOGRAM] = { "think_histogram",
 		"nanoseconds of thinking, sampled", HISTOGRAM },
+	[COUNT_WRITE_OPS] = { "write_ops",
+		"transactions that wrote", SUM },
+	[COUNT_BUFFER_HITS] = { "buffer_hits",
+		"visits that found their page in the pool", SUM },
+	[COUNT_BUFFER_MISSES] = { "buffer_misses",
+		"visits that evicted a page and read theirs in", SUM },
 };
 
 /* clang-format on */

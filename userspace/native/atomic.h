@@ -68,6 +68,7 @@ static inline int atomic_cmpxchg(atomic_t *v, int old, int new)
 #define atomic64_read atomic_read
 #define atomic64_read_acquire atomic_read_acquire
 #define atomic64_set atomic_set
+#define atomic64_inc_return atomic_inc_return
 #define atomic64_xchg atomic_xchg
 #define atomic64_try_cmpxchg atomic_try_cmpxchg
 #define atomic64_add(i, v) \

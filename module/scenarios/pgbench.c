@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * pgbench: the lock traffic of its select-only and TPC-B-like scripts. The
+ * counts for each transaction are read from PostgreSQL's source of 2014.
+ */
+#include "scenarios/procarray.h"
+#include "scenarios/table.h"
+#include "scenarios/wal.h"
+
+#define PAGE_BYTES 8192
+#define PAGES_PER_SCALE 1920 /* 15 MB */
+#define ROWS_PER_PAGE 185 /* of the small tables */
+#define TELLERS_PER_SCALE 10
+#define HISTORY_PAGES 64
+
+#define READ_SNAPSHOTS 2
+#define WRITE_SNAPSHOTS 10
+#define WRITE_PAGES 4
+
+struct pgbench {
+	struct procarray array;
+	struct bufpool pool;
+	struct wal wal;
+	struct table accounts;
+	/* The small tables borrow the last pages of the heap: */
+	u32 last_page;
+	u32 teller_pages;
+	u32 branch_pages;
+	u64 write_chance;
+};
+
+static const struct param param_scale = {
+	.name = "scale",
+	.help = "size of the data, in units of 15 MB",
+	.type = LWSCALE_PARAM_COUNT,
+	.min = 1,
+	.max = MAX_PAGES / PAGES_PER_SCALE,
+	.initial = 100,
+};
+
+static const struct param param_shared_buffers = {
+	.name = "shared-buffers",
+	.help = "size of the pool, in pages of 8 kB that are not themselves stored",
+	.type = LWSCALE_PARAM_BYTES,
+	.min = (u64)MIN_PAGES * PAGE_BYTES,
+	.max = (u64)MAX_PAGES * PAGE_BYTES,
+	.initial = 8ULL << 30,
+};
+
+/* The same as other scenarios', but with a server's own figures by default. */
+static const struct param param_pgbench_think = {
+	.name = "think",
+	.help = "busy time for the rest of a transaction, with no lock held",
+	.type = LWSCALE_PARAM_NS,
+	.max = NSEC_PER_SEC,
+	.initial = 40 * NSEC_PER_USEC,
+};
+
+static const struct param param_pgbench_io = {
+	.name = "io",
+	.help = "busy time to read a page in from the kernel's cache",
+	.type = LWSCALE_PARAM_NS,
+	.max = 100 * NSEC_PER_MSEC,
+	.initial = 5 * NSEC_PER_USEC,
+};
+
+static int pgbench_plan(void *state, struct setup *setup)
+{
+	u32 buffers = setup_get(setup, &param_shared_buffers) / PAGE_BYTES;
+	u32 scale = setup_get(setup, &param_scale);
+	u32 pages = scale * PAGES_PER_SCALE;
+	struct pgbench *bench = state;
+	bool writes;
+
+	bench->write_chance = setup_write_chance(setup);
+	bench->last_page = pages - 1;
+	bench->teller_pages =
+		DIV_ROUND_UP(scale * TELLERS_PER_SCALE, ROWS_PER_PAGE);
+	bench->branch_pages = DIV_ROUND_UP(scale, ROWS_PER_PAGE);
+	setup->least_ns = TRANSACTION_LEAST_NS;
+
+	writes = bench->write_chance;
+	return procarray_plan(&bench->array, setup, writes ? WRITE_SNAPSHOTS : READ_SNAPSHOTS) ?:
+		       bufpool_plan(&bench->pool, setup, pages, buffers, MAX_LEVELS + (writes ? WRITE_PAGES : 1)) ?:
+		       wal_plan(&bench->wal, setup, writes ? WRITE_PAGES + 1 : 0) ?:
+		       table_plan(&bench->accounts, setup, pages);
+}
+
+static int pgbench_init(void *state, struct setup *setup)
+{
+	struct pgbench *bench = state;
+
+	procarray_init(&bench->array);
+	zipf_init(&bench->accounts.heap, setup);
+	return bufpool_init(&bench->pool);
+}
+
+static int take_snapshots(const struct pgbench *bench, struct worker *worker,
+			  int count)
+{
+	int err = 0;
+
+	while (count-- && !err)
+		err = procarray_snapshot(&bench->array, worker);
+	return err;
+}
+
+static noinline int pgbench_select(const struct pgbench *bench,
+				   struct worker *worker)
+{
+	u32 page;
+
+	return take_snapshots(bench, worker, READ_SNAPSHOTS) ?:
+		       table_descend(&bench->accounts, &bench->pool, worker, &page) ?:
+		       bufpool_visit(&bench->pool, worker, page,
+				     LWSCALE_SHARED);
+}
+
+/* A change is logged before its page is unlocked. */
+static int change_page(const struct pgbench *bench, struct worker *worker,
+		       u32 page)
+{
+	struct visit visit;
+	int err, leaving;
+	u64 end;
+
+	err = bufpool_enter(&bench->pool, worker, page, LWSCALE_EXCLUSIVE,
+			    &visit);
+	if (err)
+		return err;
+	err = wal_insert(&bench->wal, worker, &end);
+	leaving = bufpool_leave(&bench->pool, worker, &visit);
+	return err ?: leaving;
+}
+
+static noinline int pgbench_tpcb(const struct pgbench *bench,
+				 struct worker *worker)
+{
+	u32 branches = bench->last_page - HISTORY_PAGES;
+	u32 tellers = branches - bench->branch_pages;
+	struct random *random = &worker->random;
+	u32 pages[WRITE_PAGES];
+	int i, err;
+	u64 end;
+
+	pages[1] = tellers - random_below(random, bench->teller_pages);
+	pages[2] = branches - random_below(random, bench->branch_pages);
+	pages[3] = bench->last_page - worker->index % HISTORY_PAGES;
+
+	procarray_assign_xid(&bench->array, worker);
+	err = take_snapshots(bench, worker, WRITE_SNAPSHOTS) ?:
+		      table_descend(&bench->accounts, &bench->pool, worker,
+				    &pages[0]);
+	for (i = 0; i < WRITE_PAGES && !err; i++)
+		err = change_page(bench, worker, pages[i]);
+	if (!err)
+		err = wal_insert(&bench->wal, worker, &end);
+	return err ?: wal_flush(&bench->wal, worker, end);
+}
+
+static int transact(const void *state, struct worker *worker, bool writes)
+{
+	const struct pgbench *bench = state;
+	int err = writes ? pgbench_tpcb(bench, worker) :
+			   pgbench_select(bench, worker);
+
+	if (err && err != ABANDONED)
+		return err;
+	return procarray_end(&bench->array, worker) ?: err;
+}
+
+static int pgbench_run(const void *state, struct worker *worker, u32 count,
+		       bool sample)
+{
+	const struct pgbench *bench = state;
+
+	return run_transactions(transact, state, bench->write_chance, worker,
+				count, sample);
+}
+
+static u64 pgbench_audit(const void *state)
+{
+	const struct pgbench *bench = state;
+
+	return procarray_audit(&bench->array) + bufpool_audit(&bench->pool) +
+	       wal_audit(&bench->wal);
+}
+
+static const struct param *const pgbench_params[] = {
+	&param_writes,	  &param_scale,	  &param_shared_buffers,
+	&param_zipf,	  BUFPOOL_PARAMS, &param_pgbench_io,
+	PROCARRAY_PARAMS, WAL_PARAMS,	  &param_pgbench_think,
+	COMMON_PARAMS,
+};
+
+static_assert(ARRAY_SIZE(pgbench_params) <= MAX_PARAMS);
+
+static const struct class_info pgbench_classes[] = {
+	PROCARRAY_CLASSES,
+	BUFPOOL_CLASSES,
+	WAL_CLASSES,
+};
+
+const struct scenario pgbench_scenario = {
+	.name = "pgbench",
+	.help = "pgbench's select-only script, or for a writer its TPC-B-like one",
+	.params = pgbench_params,
+	.nr_params = ARRAY_SIZE(pgbench_params),
+	.classes = pgbench_classes,
+	.nr_classes = ARRAY_SIZE(pgbench_classes),
+	.counters = BIT_ULL(COUNT_WRITE_OPS) | BUFPOOL_COUNTERS,
+	.state_size = sizeof(struct pgbench),
+	.plan = pgbench_plan,
+	.init = pgbench_init,
+	.run = pgbench_run,
+	.audit = pgbench_audit,
+};

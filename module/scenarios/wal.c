@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "locks/lwlock.h"
+#include "scenarios/wal.h"
+#include "scenarios/witness.h"
+
+#define INSERTION_LOCKS 8
+#define WRITE_LOCK INSERTION_LOCKS
+
+/* Beside each lock. A position counts records. */
+struct slot {
+	atomic64_t inserting; /* the position after its record; 0 if unknown */
+	struct witness witness;
+};
+
+const struct param param_flush = {
+	.name = "flush",
+	.help = "busy time to flush the log, with its write lock held",
+	.type = LWSCALE_PARAM_NS,
+	.max = 100 * NSEC_PER_MSEC,
+};
+
+const struct param param_lock_for_wal = LOCK_PARAM("wal", THE_RUNS_LOCK);
+
+int wal_plan(struct wal *wal, struct setup *setup, u32 records)
+{
+	const struct lock_needs needs = {
+		.choice = &param_lock_for_wal,
+		.count = INSERTION_LOCKS + 1,
+		.payload = sizeof(struct slot),
+		.pad_to = PAD_BYTES,
+		.watching = records,
+	};
+
+	wal->flush_ns = setup_get(setup, &param_flush);
+	wal->verify = setup->verify;
+	if (records)
+		setup->hold_ns += wal->flush_ns +
+				  (2 * records + needs.count) * SHARED_LINE_NS;
+	setup_reserve(setup, "wal-reserved", (void **)&wal->reserved,
+		      sizeof(*wal->reserved));
+	setup_reserve(setup, "wal-flushed", (void **)&wal->flushed,
+		      sizeof(*wal->flushed));
+	return setup_add_locks(setup, &wal->locks, &needs);
+}
+
+noinline int wal_insert(const struct wal *wal, struct worker *worker, u64 *end)
+{
+	u32 index = worker->index % INSERTION_LOCKS;
+	struct slot *slot = lock_payload(&wal->locks, index);
+	struct locker *me = &worker->locker;
+	struct hold hold;
+	u64 version = 0;
+	int err;
+
+	err = hold_take(&hold, worker, &wal->locks, index, LWSCALE_EXCLUSIVE);
+	if (err)
+		return err;
+	if (wal->verify)
+		version = witness_enter(&slot->witness, worker, hold.mode);
+	*end = atomic64_inc_return(wal->reserved);
+	lwlock_update_variable(wal->locks.id, hold.lock, me, &slot->inserting,
+			       *end);
+	if (wal->verify)
+		witness_leave(&slot->witness, worker, hold.mode, version);
+	hold_end(&hold, worker);
+	lwlock_release_and_clear(wal->locks.id, hold.lock, me, hold.note,
+				 &slot->inserting, 0);
+	return 0;
+}
+
+/* Waits until all records up to @end are in. Sets @safe to how many are. */
+static int await_insertions(const struct wal *wal, struct worker *worker,
+			    u64 end, u64 *safe)
+{
+	struct locker *me = locker_for(worker, &wal->locks);
+	struct slot *slot;
+	int i, busy;
+	u64 at;
+
+	/* Pairs with the increment: we must see each reserver's lock held. */
+	*safe = atomic64_read_acquire(wal->reserved);
+	for (i = 0; i < INSERTION_LOCKS; i++) {
+		slot = lock_payload(&wal->locks, i);
+		at = 0;
+		do {
+			busy = lwlock_wait_for_variable(wal->locks.id,
+							lock_at(&wal->locks, i),
+							me, &slot->inserting,
+							&at);
+		} while (busy > 0 && at <= end);
+		if (busy < 0)
+			return busy;
+		if (busy)
+			*safe = min_t(u64, *safe, at - 1);
+	}
+	return 0;
+}
+
+static bool is_flushed(const struct wal *wal, u64 end)
+{
+	return (u64)atomic64_read(wal->flushed) >= end;
+}
+
+noinline int wal_flush(const struct wal *wal, struct worker *worker, u64 end)
+{
+	struct hold hold;
+	u64 safe;
+	int err;
+
+	do {
+		if (is_flushed(wal, end))
+			return 0;
+		err = await_insertions(wal, worker, end, &safe);
+		if (err)
+			return err;
+		hold_ask(&hold, worker, &wal->locks, WRITE_LOCK,
+			 LWSCALE_EXCLUSIVE);
+		err = hold_got(&hold, worker,
+			       lwlock_acquire_or_wait(wal->locks.id, hold.lock,
+						      &worker->locker,
+						      hold.mode));
+	} while (err == -EAGAIN);
+	if (err)
+		return err;
+	if (!is_flushed(wal, end)) {
+		worker_delay(worker, wal->flush_ns, true);
+		atomic64_set(wal->flushed, safe);
+	}
+	hold_drop(&hold, worker);
+	return 0;
+}
+
+/* Each record was inserted once, and nothing was flushed before that. */
+u64 wal_audit(const struct wal *wal)
+{
+	u64 reserved = atomic64_read(wal->reserved), inserted = 0;
+	const struct slot *slot;
+	int i;
+
+	for (i = 0; i < INSERTION_LOCKS; i++) {
+		slot = lock_payload(&wal->locks, i);
+		inserted += READ_ONCE(slot->witness.version);
+	}
+	return inserted != reserved || is_flushed(wal, reserved + 1);
+}

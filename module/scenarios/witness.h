@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Checking mutual exclusion through data that only the lock protects. */
+#ifndef LWSCALE_SCENARIOS_WITNESS_H
+#define LWSCALE_SCENARIOS_WITNESS_H
+
+#include "scenarios/worker.h"
+
+struct witness {
+	u64 version; /* how many writers there have been */
+	u32 writer; /* who is inside */
+};
+
+/* No writer may be inside when we come. Returns the version to expect. */
+static inline u64 witness_enter(struct witness *witness, struct worker *worker,
+				enum lwscale_mode mode)
+{
+	u64 version = READ_ONCE(witness->version);
+
+	worker->violations += !!READ_ONCE(witness->writer);
+	if (mode == LWSCALE_EXCLUSIVE) {
+		WRITE_ONCE(witness->writer, worker->locker.number);
+		WRITE_ONCE(witness->version, ++version);
+	}
+	return version;
+}
+
+/* Nor may one have come since. */
+static inline void witness_leave(struct witness *witness, struct worker *worker,
+				 enum lwscale_mode mode, u64 version)
+{
+	u32 writer = mode == LWSCALE_EXCLUSIVE ? worker->locker.number : 0;
+
+	worker->violations += READ_ONCE(witness->writer) != writer ||
+			      READ_ONCE(witness->version) != version;
+	if (writer)
+		WRITE_ONCE(witness->writer, 0);
+}
+
+#endif
