@@ -8,7 +8,7 @@ OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config
 JOBS = -j$(shell nproc)
 
-LIBRARIES = hwloc jansson smartcols ck
+LIBRARIES = hwloc jansson smartcols ck inih
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter $(WERROR)
 COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. $(WARNINGS) \
@@ -29,7 +29,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 PORTABLE = $(call objects,$(patsubst %,module/%/*.c,stats locks scenarios engine))
 NATIVE = $(PORTABLE) $(call objects,userspace/native/*.c)
 LIB = $(call objects,userspace/lib/*.c) $(BUILD)/obj/native-backend.o
-CLI = $(call objects,userspace/cli/*.c)
+CLI = $(call objects,userspace/cli/*.c) $(BUILD)/obj/studies.o
+STUDIES = $(sort $(wildcard userspace/studies/*.ini))
 TEST_HELPERS = $(call objects,selftests/lib/*.c)
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
 PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
@@ -88,6 +89,21 @@ print-cflags:
 $(BUILD)/obj/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(CC) $(call flags_for,$<) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The studies become C strings. The directory changes when one is removed.
+$(BUILD)/obj/studies.c: $(STUDIES) userspace/studies Makefile
+	@mkdir -p $(@D)
+	@{ echo '#include "userspace/cli/study_shelf.h"'; \
+	echo 'const struct shipped_study shipped_studies[] = {'; \
+	for file in $(STUDIES); do \
+		echo "{ \"$$(basename $$file .ini)\", \"\""; \
+		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; \
+		echo '},'; \
+	done; \
+	echo '{} };'; } >$@
+
+$(BUILD)/obj/studies.o: $(BUILD)/obj/studies.c userspace/cli/study_shelf.h | libraries
+	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # A back end is linked on its own and exports its table alone, so that several
 # copies of the portable code can share one program.

@@ -9,6 +9,7 @@
 #include "userspace/cli/options.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/rows.h"
+#include "userspace/cli/study_shelf.h"
 
 static const struct option_spec specs[] = { { "format", "NAME",
 					      "table (default) or json", 0 },
@@ -266,6 +267,8 @@ static void print_list(const json_t *list)
 	putchar('\n');
 	print_section(lookup(list, "counters"),
 		      "COUNTER=name TYPE=type DESCRIPTION=help");
+	putchar('\n');
+	print_section(lookup(list, "studies"), "STUDY=name DESCRIPTION=help");
 }
 
 static void list_all(enum format format)
@@ -276,6 +279,7 @@ static void list_all(enum format format)
 	for (unsigned int i = 0; lwscale_backend_name(i); i++)
 		add_backend(list, lwscale_backend_name(i));
 	assume_portable_locks(list);
+	put(list, "studies", shipped_studies_json());
 	if (format == FORMAT_JSON)
 		json_print(stdout, list, 1);
 	else
@@ -291,7 +295,7 @@ enum status list_command(int argc, char **argv)
 	options_check(&options, NULL, 0);
 	if (options_has(&options, "help")) {
 		puts("Usage: lwscale list [OPTION]...\n\n"
-		     "Shows the back ends, locks, scenarios, parameters and counters.\n");
+		     "Shows the back ends, locks, scenarios, parameters, counters and studies.\n");
 		options_print_help(specs);
 	} else {
 		list_all(choose("table|json", "format",

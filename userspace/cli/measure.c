@@ -89,44 +89,42 @@ static int run_undisturbed(const struct sweep *sweep, const struct point *point,
 	return -ECANCELED;
 }
 
-static void add_record(const struct sweep *sweep, struct point *point,
-		       struct repeat *repeat,
+static void add_record(const struct sweep *sweep, struct tally *run,
+		       uint64_t *worker_ops,
 		       const struct lwscale_record *record)
 {
 	const struct lwscale_describe *counter =
 		sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, record->counter);
 
-	tally_add(&point->tally, counter, record);
-	if (counter->type == LWSCALE_COUNTER_HISTOGRAM)
-		return;
-	tally_add(&repeat->tally, counter, record);
+	tally_add(run, counter, record);
 	if (!strcmp(counter->name, "ops"))
-		repeat->worker_ops[record->worker] += record->value;
+		worker_ops[record->worker] += record->value;
 }
 
 static void add_repeat(const struct sweep *sweep, struct point *point,
 		       const struct lwscale_spec *spec,
-		       const struct outcome *outcome)
+		       const struct outcome *outcome,
+		       const struct campaign *campaign)
 {
+	uint64_t *worker_ops = xcalloc(spec->workers, sizeof(uint64_t));
 	const struct lwscale_record *record;
-	struct repeat repeat = {
-		.seed = spec->seed,
-		.worker_ops = xcalloc(spec->workers, sizeof(uint64_t)),
-	};
+	struct tally run = {};
 
 	for (size_t i = 0; (record = lwscale_result_record(outcome->result, i));
 	     i++)
-		add_record(sweep, point, &repeat, record);
+		add_record(sweep, &run, worker_ops, record);
 	for (size_t i = 0; i < outcome->nr_records; i++)
-		add_record(sweep, point, &repeat, &outcome->records[i]);
-	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
-				       sizeof(repeat));
-	point->repeats[point->nr_repeats++] = repeat;
+		add_record(sweep, &run, worker_ops, &outcome->records[i]);
+	point_add_repeat(point, spec->seed, worker_ops, &run);
+	if (campaign->finished)
+		campaign->finished(campaign->context, sweep, point, &run);
+	tally_free(&run);
 }
 
 static bool measure_point(const struct sweep *sweep, struct point *point,
-			  struct progress *progress)
+			  struct campaign *campaign)
 {
+	struct progress *progress = &campaign->progress;
 	char *label = point_label(sweep, point);
 	struct outcome outcome = {};
 	struct point_spec run;
@@ -134,7 +132,7 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 
 	point_spec(sweep, point, &run);
 	run.spec.seed = sweep_seed(sweep, point->nr_repeats);
-	if (progress->done + 1 < progress->runs)
+	if (sweep_runs_left(sweep) > 1)
 		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
 	if (progress->visible) {
 		run.spec.tick = progress_draw;
@@ -144,7 +142,7 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 	err = run_undisturbed(sweep, point, &run.spec, progress, label,
 			      &outcome);
 	if (!err) {
-		add_repeat(sweep, point, &run.spec, &outcome);
+		add_repeat(sweep, point, &run.spec, &outcome, campaign);
 		progress_end_run(progress);
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
@@ -161,25 +159,44 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 	return !err;
 }
 
-bool measure_sweep(struct sweep *sweep)
+static bool out_of_time(const struct campaign *campaign)
 {
-	uint64_t run_ns = sweep->common.warmup_ns + sweep->common.duration_ns;
-	size_t runs = sweep->nr_points * sweep->repeats;
-	struct progress progress;
+	if (!campaign->deadline_ns || monotonic_ns() < campaign->deadline_ns)
+		return false;
+	notice("out of time after %zu of %zu runs", campaign->progress.done,
+	       campaign->progress.runs);
+	return true;
+}
+
+bool measure_rest(struct sweep *sweep, struct campaign *campaign)
+{
 	bool going = true;
 
-	progress_init(&progress, runs, (double)run_ns / 1e9);
 	running = sweep->lws;
 	catch_signals();
 
 	for (unsigned int repeat = 0; going && repeat < sweep->repeats;
-	     repeat++)
-		for (size_t turn = 0; going && turn < sweep->nr_points; turn++)
-			going = measure_point(sweep,
-					      sweep_turn(sweep, repeat, turn),
-					      &progress);
+	     repeat++) {
+		for (size_t turn = 0; going && turn < sweep->nr_points;
+		     turn++) {
+			struct point *point = sweep_turn(sweep, repeat, turn);
+
+			if (point->nr_repeats <= repeat)
+				going = !out_of_time(campaign) &&
+					measure_point(sweep, point, campaign);
+		}
+	}
 
 	running = NULL;
 	status_line("");
 	return going;
+}
+
+bool measure_sweep(struct sweep *sweep)
+{
+	struct campaign campaign = {};
+
+	progress_init(&campaign.progress, sweep_runs_left(sweep),
+		      sweep_run_seconds(sweep));
+	return measure_rest(sweep, &campaign);
 }

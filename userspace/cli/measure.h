@@ -3,7 +3,18 @@
 #ifndef LWSCALE_CLI_MEASURE_H
 #define LWSCALE_CLI_MEASURE_H
 
+#include "userspace/cli/progress.h"
 #include "userspace/cli/sweep.h"
+
+/* What several sweeps that run one after another have in common. */
+struct campaign {
+	struct progress progress;
+	uint64_t deadline_ns; /* monotonic; no run starts after it, unless 0 */
+	/* If not NULL, is told of each repeat once @point has it. */
+	void (*finished)(void *context, const struct sweep *sweep,
+			 const struct point *point, const struct tally *run);
+	void *context;
+};
 
 /*
  * Adds repeats to the points until they have all. Returns false, having said
@@ -11,6 +22,9 @@
  * longer kill, so that the caller gets to save what there is.
  */
 bool measure_sweep(struct sweep *sweep);
+
+/* The same as part of @campaign. Points may have repeats already. */
+bool measure_rest(struct sweep *sweep, struct campaign *campaign);
 
 /* Has a signal or a suspension made the run in progress pointless? */
 bool measure_disturbed(void);

@@ -44,6 +44,23 @@ static char *split_option(const struct options *options, const char *arg,
 	    options->command);
 }
 
+static void store(struct options *options, const char *key, const char *value)
+{
+	const char *earlier =
+		json_string_value(json_object_get(options->values, key));
+	char *joined = NULL;
+
+	if (earlier && value && !strcmp(key, "lock-for")) {
+		joined = xasprintf("%s,%s", earlier, value);
+		value = joined;
+	}
+	/* A file's name need not be UTF-8. */
+	json_object_set_new_nocheck(options->values, key,
+				    value ? json_string_nocheck(value) :
+					    json_null());
+	free(joined);
+}
+
 void options_parse(struct options *options, const struct option_spec *specs,
 		   int argc, char **argv)
 {
@@ -70,10 +87,7 @@ void options_parse(struct options *options, const struct option_spec *specs,
 		} else if (!value && i + 1 < argc && !is_option(argv[i + 1])) {
 			value = argv[++i];
 		}
-		/* A file's name need not be UTF-8. */
-		json_object_set_new_nocheck(options->values, key,
-					    value ? json_string_nocheck(value) :
-						    json_null());
+		store(options, key, value);
 		free(key);
 	}
 }
@@ -81,6 +95,7 @@ void options_parse(struct options *options, const struct option_spec *specs,
 void options_free(struct options *options)
 {
 	json_decref(options->values);
+	json_decref(options->origins);
 	names_free(&options->operands);
 }
 
@@ -89,6 +104,7 @@ static _Noreturn void refuse_key(const struct options *options,
 {
 	int nearest = names_nearest(known, key);
 
+	options_blame(options, key);
 	if (known->count && nearest >= 0)
 		die(STATUS_USAGE, "unknown option '--%s'; did you mean '--%s'?",
 		    key, known->words[nearest]);
@@ -124,12 +140,20 @@ bool options_has(const struct options *options, const char *key)
 	return json_object_get(options->values, key);
 }
 
+void options_blame(const struct options *options, const char *key)
+{
+	if (options->origins)
+		blame(json_string_value(
+			json_object_get(options->origins, key)));
+}
+
 const char *options_get(const struct options *options, const char *key,
 			const char *fallback)
 {
 	const struct option_spec *spec = find_key(options->specs, key);
 	json_t *value = json_object_get(options->values, key);
 
+	options_blame(options, key);
 	if (json_string_length(value))
 		return json_string_value(value);
 	if (!value ||

@@ -24,10 +24,14 @@ struct options {
 	const struct option_spec *specs;
 	const char *command;
 	json_t *values; /* a string for each key, or null if it had no value */
+	json_t *origins; /* "FILE:LINE" for keys from a file; may be NULL */
 	struct names operands;
 };
 
-/* @argv[0] is the subcommand. The last of a repeated option counts. */
+/*
+ * @argv[0] is the subcommand. The last of a repeated option counts, except that
+ * those of --lock-for add up.
+ */
 void options_parse(struct options *options, const struct option_spec *specs,
 		   int argc, char **argv);
 void options_free(struct options *options);
@@ -38,7 +42,13 @@ void options_check(const struct options *options, const struct names *more,
 
 bool options_has(const struct options *options, const char *key);
 
-/* @fallback if the option is absent. Dies if it is there without a value. */
+/* Makes messages name the line that @key came from, if it came from a file. */
+void options_blame(const struct options *options, const char *key);
+
+/*
+ * @fallback if the option is absent. Dies if it is there without a value. Calls
+ * options_blame(), since what follows is to make sense of the value.
+ */
 const char *options_get(const struct options *options, const char *key,
 			const char *fallback);
 

@@ -13,7 +13,7 @@
 #include "userspace/cli/result.h"
 #include "userspace/cli/rows.h"
 
-static enum format choose_format(const struct options *options)
+enum format choose_format(const struct options *options)
 {
 	const char *name = options_get(options, "format", NULL);
 	const char *extension =
@@ -28,8 +28,9 @@ static enum format choose_format(const struct options *options)
 	return FORMAT_TABLE;
 }
 
-static bool write_result(struct output *output, enum format format,
-			 const json_t *result)
+bool write_result(struct output *output, enum format format,
+		  const json_t *result,
+		  void (*table)(FILE *file, const json_t *result))
 {
 	size_t size = 0;
 	char *data = NULL;
@@ -41,7 +42,7 @@ static bool write_result(struct output *output, enum format format,
 	else if (format == FORMAT_CSV)
 		render_csv(file, result);
 	else
-		render_table(file, result);
+		table(file, result);
 	if (ferror(file) || fclose(file))
 		die(STATUS_FAILED, "out of memory");
 	written = output_write(output, data, size);
@@ -49,8 +50,7 @@ static bool write_result(struct output *output, enum format format,
 	return written;
 }
 
-/* Says what the checks found, and where they could not have found anything. */
-static bool report_violations(const struct sweep *sweep)
+bool report_verification(const struct sweep *sweep)
 {
 	const char *check = sweep->driver ? "the check of mutual exclusion" :
 					    "--verify";
@@ -88,7 +88,7 @@ static bool report_violations(const struct sweep *sweep)
 	return broken || (sweep->driver && sweep->driver->violated);
 }
 
-static json_t *describe_environment(const struct sweep *sweep, char **argv)
+json_t *describe_environment(const struct sweep *sweep, char **argv)
 {
 	const char *module = NULL;
 
@@ -116,9 +116,9 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 	/* An empty result is not worth the file that it would replace. */
 	result = result_json(&sweep, environment);
 	if (json_array_size(lookup(result, "results")) &&
-	    !write_result(&output, format, result))
+	    !write_result(&output, format, result, render_table))
 		status = STATUS_FAILED;
-	if (report_violations(&sweep))
+	if (report_verification(&sweep))
 		status = STATUS_VIOLATION;
 
 	json_decref(result);

@@ -5,6 +5,9 @@
 
 #include "userspace/cli/driver.h"
 #include "userspace/cli/options.h"
+#include "userspace/cli/output.h"
+#include "userspace/cli/rows.h"
+#include "userspace/cli/sweep.h"
 #include "userspace/cli/util.h"
 
 /* Entries of a table of struct option_spec. */
@@ -23,5 +26,15 @@
 /* @driver is NULL for a scenario of the back end's. Dies on bad input. */
 enum status perform_sweep(const struct options *options, struct driver *driver,
 			  char **argv);
+
+/* Its steps, for a command that performs several sweeps. */
+enum format choose_format(const struct options *options);
+json_t *describe_environment(const struct sweep *sweep, char **argv);
+bool write_result(struct output *output, enum format format,
+		  const json_t *result,
+		  void (*table)(FILE *file, const json_t *result));
+
+/* Says what the checks found, and where they could not have found anything. */
+bool report_verification(const struct sweep *sweep);
 
 #endif

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "userspace/cli/catalog.h"
+#include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
 #include "userspace/cli/util.h"
 
 #define MAX_DEFAULT_WARMUP (100 * NS_PER_MS)
+#define LOCK_FOR "lock-for-"
+#define MILLION 1000000ULL
 
 /* The items of a comma list; none if the option and @fallback are absent. */
 static struct names get_list(const struct options *options, const char *key,
@@ -60,6 +64,50 @@ static void plan_words(struct axis *axis, const struct options *options,
 	names_free(&items);
 }
 
+static struct names lock_classes(const struct names *params)
+{
+	struct names classes = {};
+
+	for (size_t i = 0; i < params->count; i++)
+		if (!strncmp(params->words[i], LOCK_FOR, strlen(LOCK_FOR)))
+			names_add(&classes,
+				  params->words[i] + strlen(LOCK_FOR));
+	return classes;
+}
+
+void plan_lock_for(const struct options *options, const struct names *params)
+{
+	struct names items = get_list(options, "lock-for", NULL);
+	struct names classes = lock_classes(params);
+	json_t *origin = json_object_get(options->origins, "lock-for");
+
+	if (items.count && !classes.count)
+		die(STATUS_USAGE,
+		    "--lock-for: this scenario has one class of locks; use --lock");
+	for (size_t i = 0; i < items.count; i++) {
+		struct names pair = names_split(items.words[i], '=');
+		struct text key;
+
+		if (pair.count != 2 || !*pair.words[0] || !*pair.words[1])
+			die(STATUS_USAGE,
+			    "--lock-for '%s': expected CLASS=LOCK, such as %s=lw-cas; to sweep a class, use --lock-for-%s LOCK,LOCK",
+			    items.words[i], classes.words[0], classes.words[0]);
+		for (char *c = pair.words[0]; *c; c++)
+			*c = (char)tolower((unsigned char)*c);
+		names_choose(&classes, "lock class", pair.words[0]);
+		key = text_printf(LOCK_FOR "%s", pair.words[0]);
+		put(options->values, key.s, json_string_nocheck(pair.words[1]));
+		if (origin)
+			put(options->origins, key.s, json_incref(origin));
+		else
+			json_object_del(options->origins, key.s);
+		names_free(&pair);
+	}
+	json_object_del(options->values, "lock-for");
+	names_free(&classes);
+	names_free(&items);
+}
+
 static void plan_scenario(struct sweep *sweep, const struct options *options)
 {
 	const struct names *operands = &options->operands;
@@ -75,6 +123,8 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 							   DEFAULT_SCENARIO);
 	while ((entry = sweep_entry(sweep, LWSCALE_TABLE_PARAMS, params.count)))
 		names_add(&params, entry->name);
+	if (!sweep->driver)
+		plan_lock_for(options, &params);
 	options_check(options, &params, sweep->driver ? 0 : 1);
 	if (params.count > LWSCALE_MAX_SETTINGS)
 		die(STATUS_FAILED, "this scenario needs a newer lwscale");
@@ -117,6 +167,26 @@ static void plan_runs(struct sweep *sweep, const struct options *options)
 		common->flags |= LWSCALE_RUN_VERIFY;
 }
 
+uint64_t plan_worker_count(const struct sweep *sweep, const char *text)
+{
+	uint32_t most = lwscale_get_info(sweep->lws)->max_workers;
+	size_t length = strlen(text);
+	uint64_t factor = 0, count;
+	char *number;
+
+	if (!length || tolower((unsigned char)text[length - 1]) != 'x')
+		return parse_in_range("workers", text, QUANTITY_COUNT, 1, most);
+	number = must(strndup(text, length - 1));
+	if (quantity_parse(QUANTITY_DECIMAL, number, &factor) || !factor ||
+	    factor > most * MILLION)
+		die(STATUS_USAGE,
+		    "--workers '%s': expected a count, or a multiple of the CPUs such as 0.5x or 2x",
+		    text);
+	free(number);
+	count = (factor * sweep->machine.nr_cpus + MILLION - 1) / MILLION;
+	return count < most ? count : most;
+}
+
 static void plan_workers(struct sweep *sweep, const struct options *options)
 {
 	uint32_t most = lwscale_get_info(sweep->lws)->max_workers;
@@ -125,9 +195,9 @@ static void plan_workers(struct sweep *sweep, const struct options *options)
 	struct machine *machine = &sweep->machine;
 
 	machine_load(machine, options_get(options, "cpus", NULL));
+	options_blame(options, "workers");
 	for (size_t i = 0; i < items.count; i++)
-		axis_add(axis, parse_in_range("workers", items.words[i],
-					      QUANTITY_COUNT, 1, most));
+		axis_add(axis, plan_worker_count(sweep, items.words[i]));
 	if (!items.count)
 		axis_add(axis,
 			 machine->nr_cpus < most ? machine->nr_cpus : most);
@@ -157,7 +227,8 @@ static void plan_memory(struct sweep *sweep, const struct options *options)
 	sweep->common.mem_node = node;
 }
 
-static void check_isolations(const struct sweep *sweep)
+static void check_isolations(const struct sweep *sweep,
+			     const struct options *options)
 {
 	uint32_t offered = lwscale_get_info(sweep->lws)->isolations;
 	const struct axis *axis = &sweep->axes[AXIS_ISOLATION];
@@ -172,6 +243,7 @@ static void check_isolations(const struct sweep *sweep)
 			    sweep->backend, isolation_names[isolation]);
 		windows |= isolation_has_windows(isolation);
 	}
+	options_blame(options, "window");
 	if (sweep->common.window_ns && !windows)
 		die(STATUS_USAGE, "--window needs --isolation preempt or irq");
 }
@@ -210,6 +282,7 @@ static void plan_locks(struct sweep *sweep, const struct options *options)
 	}
 	names_free(&items);
 
+	options_blame(options, "baseline");
 	if (baseline && strchr(baseline, ','))
 		die(STATUS_USAGE, "--baseline '%s': takes one lock, not a list",
 		    baseline);
@@ -262,8 +335,9 @@ void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 		    "%s; or measure on ordinary threads with --backend native",
 		    unavailable);
 
-	check_isolations(sweep);
+	check_isolations(sweep, options);
 	plan_locks(sweep, options);
+	options_blame(options, "");
 	sweep_expand(sweep);
 }
 

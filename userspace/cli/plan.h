@@ -15,6 +15,12 @@ void plan_sweep(struct sweep *sweep, const struct options *options);
 void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 		       struct driver *driver);
 
+/* Turns --lock-for CLASS=LOCK into the option of that class among @params. */
+void plan_lock_for(const struct options *options, const struct names *params);
+
+/* From "8", or from "0.5x" for so many times the CPUs, rounded up. */
+uint64_t plan_worker_count(const struct sweep *sweep, const char *text);
+
 /* Puts every point to the back end; drops those that "--lock all" may skip. */
 void validate_sweep(struct sweep *sweep);
 

@@ -40,6 +40,42 @@ void sweep_expand(struct sweep *sweep)
 		sweep->points[i].number = i;
 }
 
+static void add_figure(struct tally *tally, const struct figure *figure)
+{
+	struct lwscale_record record = {
+		.lock_class = figure->lock_class,
+		.mode = figure->mode,
+		.value = figure->value,
+	};
+
+	if (!figure->histogram.nr_buckets)
+		tally_add(tally, figure->counter, &record);
+	for (size_t i = 0; i < figure->histogram.nr_buckets; i++) {
+		record.low = figure->histogram.buckets[i].low;
+		record.high = figure->histogram.buckets[i].high;
+		record.value = figure->histogram.buckets[i].count;
+		tally_add(tally, figure->counter, &record);
+	}
+}
+
+void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
+		      const struct tally *run)
+{
+	struct repeat repeat = { .seed = seed };
+
+	repeat.worker_ops = worker_ops;
+	for (size_t i = 0; i < run->count; i++) {
+		const struct figure *figure = &run->figures[i];
+
+		add_figure(&point->tally, figure);
+		if (figure->counter->type != LWSCALE_COUNTER_HISTOGRAM)
+			add_figure(&repeat.tally, figure);
+	}
+	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
+				       sizeof(repeat));
+	point->repeats[point->nr_repeats++] = repeat;
+}
+
 static void point_free(struct point *point)
 {
 	for (unsigned int i = 0; i < point->nr_repeats; i++) {
@@ -67,6 +103,21 @@ struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
 			 size_t turn)
 {
 	return &sweep->points[repeat % 2 ? sweep->nr_points - 1 - turn : turn];
+}
+
+size_t sweep_runs_left(const struct sweep *sweep)
+{
+	size_t left = 0;
+
+	for (size_t i = 0; i < sweep->nr_points; i++)
+		left += sweep->repeats - sweep->points[i].nr_repeats;
+	return left;
+}
+
+double sweep_run_seconds(const struct sweep *sweep)
+{
+	return (double)(sweep->common.warmup_ns + sweep->common.duration_ns) /
+	       1e9;
 }
 
 /* Cut to the 53 bits that any reader of JSON keeps exactly. */

@@ -75,6 +75,8 @@ void sweep_free(struct sweep *sweep);
 /* The point that runs at @turn, from 0 to nr_points - 1, of a repeat. */
 struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
 			 size_t turn);
+size_t sweep_runs_left(const struct sweep *sweep);
+double sweep_run_seconds(const struct sweep *sweep);
 uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat);
 
 /* A parameter, class or counter of the scenario, or NULL past the last. */
@@ -91,6 +93,10 @@ const struct lwscale_describe *point_lock(const struct sweep *sweep,
 					  const struct point *point);
 void point_spec(const struct sweep *sweep, const struct point *point,
 		struct point_spec *out);
+
+/* Takes over @worker_ops. @run has all the figures of that one run. */
+void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
+		      const struct tally *run);
 
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);

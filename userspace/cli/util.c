@@ -17,10 +17,20 @@ void status_line(const char *text)
 	shown = length;
 }
 
+static char *origin;
+
+void blame(const char *place)
+{
+	free(origin);
+	origin = place ? must(strdup(place)) : NULL;
+}
+
 static void vnotice(const char *format, va_list args)
 {
 	status_line("");
 	fputs("lwscale: ", stderr);
+	if (origin)
+		fprintf(stderr, "%s: ", origin);
 	vfprintf(stderr, format, args);
 	fputc('\n', stderr);
 }

@@ -24,6 +24,9 @@ void notice(const char *format, ...) PRINTF_LIKE(1, 2);
 _Noreturn void die(enum status status, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
+/* Starts the messages from now on with @place, such as "FILE:LINE"; or NULL. */
+void blame(const char *place);
+
 /* Keeps @text on the terminal's last line until the next message; "" clears. */
 void status_line(const char *text);
 

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Reading study files, and the rule for verdicts. */
+#include <kselftest_harness.h>
+#include <math.h>
+
+#include "userspace/cli/study_file.h"
+#include "userspace/cli/study_verdict.h"
+#include "userspace/cli/util.h"
+
+/* The value of @key in [study], or the error. */
+static char *read_key(const char *data, size_t size, const char *key)
+{
+	struct study_file file;
+	char *text = study_file_parse(&file, "f", data, size);
+
+	if (!text)
+		text = strdup(
+			section_get(study_section(&file, SECTION_STUDY, ""),
+				    key, "absent"));
+	study_file_free(&file);
+	return text;
+}
+
+#define READ(literal, key) read_key(literal, sizeof(literal) - 1, key)
+
+TEST(files_as_people_save_them)
+{
+	EXPECT_STREQ("1 us",
+		     READ("\xef\xbb\xbf[Study]\r\nHOLD = 1 us\r\n", "hold"));
+	EXPECT_STREQ("2", READ("[ study ] # c\ra=1\r\t--Lock_Count : 2 ; c",
+			       "lock-count"));
+	EXPECT_STREQ("1 us",
+		     READ("[study]\nhold = \"1\xc2\xa0us\" # c\n", "hold"));
+	EXPECT_STREQ("1\xc2\xb5s", READ("[study]\nhold = 1\xb5s\n", "hold"));
+	EXPECT_STREQ("1", READ("\xff\xfe[\0s\0t\0u\0d\0y\0]\0\n\0a\0=\0\x31\0",
+			       "a"));
+	EXPECT_STREQ("try #2; go",
+		     READ("[study]\ntitle = try #2; \\\n  go\n", "title"));
+}
+
+TEST(long_lines_and_the_size_limit)
+{
+	char *text =
+		xasprintf("#%0*d\n[study]\ntitle = %0*d\n", 9000, 0, 90000, 0);
+
+	EXPECT_EQ(90000, strlen(read_key(text, strlen(text), "title")));
+	text = xasprintf("[study]\n%*s", STUDY_MAX_BYTES - 7, "");
+	EXPECT_STREQ("absent", read_key(text, STUDY_MAX_BYTES, "title"));
+	EXPECT_STREQ("f: a study file may have at most 1 MiB",
+		     read_key(text, STUDY_MAX_BYTES + 1, "title"));
+}
+
+TEST(mistakes_have_a_line)
+{
+	static const char *const cases[][2] = {
+		{ "", "f:1: there is no [study]" },
+		{ "a = 1", "f:1: 'a' is in no section" },
+		{ "[study]\r\n\r\nwords", "f:3: expected KEY = VALUE" },
+		{ "[study]\na = 1, \\\n 2\nA = 3",
+		  "f:4: 'a' was already set on line 2" },
+		{ "[study]\na = ; none", "f:2: 'a' needs a value" },
+		{ "[study\n", "f:1: expected a heading" },
+		{ "[study]\n[swep a]", "f:2: unknown section" },
+		{ "[study]\n[sweep a]\n[Sweep A]",
+		  "f:3: line 2 has a section" },
+		{ "[study]\n[quick a]", "f:2: there is no [sweep a]" },
+		{ "[study]\n\033[2J", "f:2: this is not text" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *error = read_key(cases[i][0], strlen(cases[i][0]), "");
+
+		EXPECT_EQ(error, strstr(error, cases[i][1]))
+		TH_LOG("%s", error);
+		free(error);
+	}
+}
+
+static const char *judge(const char *expect, double low, double high,
+			 double confidence, unsigned int cpus, bool measured)
+{
+	struct evidence evidence = {
+		{ (low + high) / 2, low, high, confidence }, cpus, measured
+	};
+	struct expectation expected = { .cpus = 8 };
+
+	if (!expectation_parse(&expected, expect))
+		return "refused";
+	return verdict_of(&expected, &evidence).word;
+}
+
+TEST(verdicts)
+{
+	const char *alike = "Between 0.9x  and 1.1x";
+
+	EXPECT_STREQ("shows", judge("above 1.2", 1.3, 1.5, 0.96, 8, true));
+	EXPECT_STREQ("does not show",
+		     judge("above 1.2", 1, 1.1, 0.96, 8, true));
+	EXPECT_STREQ("inconclusive", judge("above 1.2", 1, 1.3, 0.96, 8, true));
+	EXPECT_STREQ("shows", judge("below 0.8", 0, 0.7, 0.96, 8, true));
+	EXPECT_STREQ("shows", judge(alike, 0.95, 1.05, 0.96, 8, true));
+	EXPECT_STREQ("inconclusive", judge(alike, 0.5, 2, 0.96, 8, true));
+	EXPECT_STREQ("does not show", judge(alike, 1.2, 2, 0.96, 8, true));
+	EXPECT_STREQ("too small to tell", judge(alike, 1, 1, 0.96, 7, true));
+	EXPECT_STREQ("inconclusive", judge(alike, 1, 1, 0.96, 8, false));
+	EXPECT_STREQ("inconclusive", judge(alike, 1, 1, 0.875, 8, true));
+	EXPECT_STREQ("inconclusive", judge(alike, NAN, NAN, NAN, 8, true));
+	EXPECT_STREQ("refused", judge("between 2 and 1", 1, 1, 1, 8, true));
+	EXPECT_STREQ("refused", judge("above 1,2", 1, 1, 1, 8, true));
+}
+
+TEST_HARNESS_MAIN

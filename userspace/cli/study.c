@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lwscale study: the sweeps of a study file, and what they say of its finding. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "userspace/cli/commands.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/measure.h"
+#include "userspace/cli/perform.h"
+#include "userspace/cli/study_check.h"
+#include "userspace/cli/study_result.h"
+#include "userspace/cli/study_shelf.h"
+#include "userspace/cli/study_state.h"
+#include "userspace/cli/units.h"
+
+/* Leaves time for the last run, and for writing the result. */
+#define QUICK_DEADLINE_NS (50 * NS_PER_SEC)
+
+static const struct option_spec specs[] = {
+	{ "quick", NULL, "make short runs, and end within a minute", 0 },
+	{ "dry-run", NULL, "check everything and say how long it would take",
+	  0 },
+	{ "show", NULL, "print the study's file, to copy and change", 0 },
+	{ "state", "FILE",
+	  "keep finished runs here until the study ends (default NAME.lwscale-state)",
+	  0 },
+	{ "restart", NULL, "discard the runs of an interrupted study", 0 },
+	{ "backend", "NAME",
+	  "kernel (default), or native, which needs no module", 0 },
+	{ "lock", "LOCK,...", "test these locks in place of the study's", 0 },
+	{ "baseline", "LOCK", "compare them with this one", 0 },
+	{ "lock-for", "CLASS=LOCK,...", "another lock for one class", 0 },
+	{ "workers", "N,...", "threads; 2x is twice the CPUs", 0 },
+	{ "duration", "TIME", "measured time of each run", 0 },
+	{ "warmup", "TIME", "unmeasured time before each run", 0 },
+	{ "repeat", "N", "runs of each point; a verdict needs 5", 0 },
+	{ "seed", "N", "of every random choice", 0 },
+	{ "verify", NULL, "check mutual exclusion, and exit with 3 if it broke",
+	  0 },
+	{ "scenario", "NAME", "one that has the study's parameters", 0 },
+	{ "isolation", "NAME,...", "none, cooperative, preempt or irq", 0 },
+	{ "window", "TIME", "how long workers stay unpreempted at a stretch",
+	  0 },
+	SWEEP_PLACE_OPTIONS,
+	{ "mem-node", "NODE", "a NUMA node's number, or interleave", 0 },
+	SWEEP_OUTPUT_OPTIONS,
+	{}
+};
+
+static void print_help(void)
+{
+	json_t *studies = shipped_studies_json(), *study;
+	size_t i;
+
+	puts("Usage: lwscale study NAME|FILE [OPTION]...\n\n"
+	     "Repeats a published experiment, and says whether its finding shows here.\n");
+	json_array_foreach(studies, i, study)
+		printf("  %-12s%s\n", json_string_value(lookup(study, "name")),
+		       json_string_value(lookup(study, "help")));
+	puts("\nOptions, and the scenario's parameters, override the study's keys:");
+	options_print_help(specs);
+	json_decref(studies);
+}
+
+static _Noreturn void refuse_name(const char *name)
+{
+	struct names names = {};
+
+	for (size_t i = 0; shipped_studies[i].name; i++)
+		names_add(&names, shipped_studies[i].name);
+	names_choose(&names, "study", name);
+	exit(STATUS_USAGE);
+}
+
+/* One byte more than a study may have is enough to refuse it. */
+static char *read_study(const char *operand, size_t *size)
+{
+	FILE *file;
+	char *data;
+
+	for (size_t i = 0; shipped_studies[i].name; i++) {
+		if (strcmp(operand, shipped_studies[i].name) != 0)
+			continue;
+		if (!access(operand, F_OK))
+			notice("using the shipped study '%s'; for the file, write ./%s",
+			       operand, operand);
+		*size = strlen(shipped_studies[i].text);
+		return must(strdup(shipped_studies[i].text));
+	}
+	file = fopen(operand, "re");
+	if (!file && errno == ENOENT && !strpbrk(operand, "./"))
+		refuse_name(operand);
+	if (!file)
+		die(STATUS_USAGE, "cannot read %s: %s", operand,
+		    strerror(errno));
+	data = xcalloc(STUDY_MAX_BYTES + 1, 1);
+	*size = fread(data, 1, STUDY_MAX_BYTES + 1, file);
+	if (ferror(file))
+		die(STATUS_USAGE, "cannot read %s: %s", operand,
+		    strerror(errno));
+	fclose(file);
+	return data;
+}
+
+/* The file's name without directory and extension, if JSON can hold that. */
+static char *name_of(const char *path)
+{
+	const char *start = basename(path), *dot = strrchr(start, '.');
+	size_t length = dot && dot > start ? (size_t)(dot - start) :
+					     strlen(start);
+	json_t *valid = json_stringn(start, length);
+
+	json_decref(valid);
+	return must(valid ? strndup(start, length) : strdup("study"));
+}
+
+static struct text span_text(double seconds)
+{
+	long minutes = lround(seconds / 60);
+
+	if (seconds < 100)
+		return text_printf("%.0f s", ceil(seconds));
+	if (minutes < 100)
+		return text_printf("%ld min", minutes);
+	return text_printf("%ld h %ld min", minutes / 60, minutes % 60);
+}
+
+static void announce(const struct study *study, struct progress *progress)
+{
+	size_t points = 0, runs = 0;
+	double seconds = 0;
+
+	for (size_t i = 0; i < study->sweep_names.count; i++) {
+		const struct sweep *sweep = &study->sweeps[i];
+		size_t left = sweep_runs_left(sweep);
+
+		points += sweep->nr_points;
+		runs += left;
+		seconds += (double)left * sweep_run_seconds(sweep);
+	}
+	notice("%s has %zu points; %zu runs to go will take %s, plus the time to set each up",
+	       study->name, points, runs, span_text(seconds).s);
+	progress_init(progress, runs, runs ? seconds / (double)runs : 0);
+}
+
+static bool measure_study(struct study *study, struct campaign *campaign)
+{
+	announce(study, &campaign->progress);
+	for (size_t i = 0; i < study->sweep_names.count; i++) {
+		if (!campaign->progress.visible && study->sweep_names.count > 1)
+			notice("sweep %zu of %zu: %s", i + 1,
+			       study->sweep_names.count,
+			       study->sweep_names.words[i]);
+		if (!measure_rest(&study->sweeps[i], campaign))
+			return false;
+	}
+	return true;
+}
+
+static enum status perform_study(struct study *study,
+				 const struct options *options, char **argv)
+{
+	enum format format = choose_format(options);
+	struct study_state state;
+	struct campaign campaign = {
+		.finished = study_state_save,
+		.context = &state,
+	};
+	json_t *environment, *result;
+	bool done, broken = false;
+	struct output output;
+
+	if (study->quick && !options_has(options, "duration") &&
+	    !options_has(options, "warmup") && !options_has(options, "repeat"))
+		campaign.deadline_ns = monotonic_ns() + QUICK_DEADLINE_NS;
+	study_plan(study, options);
+	study_validate_checks(study);
+	if (options_has(options, "dry-run")) {
+		announce(study, &campaign.progress);
+		return STATUS_DONE;
+	}
+	output_open(&output, options_get(options, "output", NULL));
+	environment = describe_environment(study->sweeps, argv);
+	study_state_open(&state, study, options, environment);
+	if (state.runs)
+		notice("resuming after the %zu runs in %s", state.runs,
+		       state.path);
+
+	done = measure_study(study, &campaign);
+	result = study_result_json(study, environment);
+	if (json_array_size(lookup(result, "results")))
+		done &= write_result(&output, format, result,
+				     study_render_table);
+	study_state_close(&state, done);
+	for (size_t i = 0; i < study->sweep_names.count; i++)
+		broken |= report_verification(&study->sweeps[i]);
+
+	json_decref(result);
+	json_decref(environment);
+	if (broken)
+		return STATUS_VIOLATION;
+	return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+static enum status open_study(const struct options *options, char **argv)
+{
+	const char *operand = options->operands.words[0];
+	struct study study = { .quick = options_has(options, "quick") };
+	enum status status = STATUS_DONE;
+	size_t size;
+	char *data = read_study(operand, &size);
+	char *error = study_file_parse(&study.file, operand, data, size);
+
+	if (error)
+		die(STATUS_USAGE, "%s", error);
+	study.name = name_of(operand);
+	study.head = study_section(&study.file, SECTION_STUDY, "");
+	if (options_has(options, "show"))
+		fwrite(data, 1, size, stdout);
+	else
+		status = perform_study(&study, options, argv);
+
+	for (size_t i = 0; i < study.sweep_names.count; i++)
+		sweep_free(&study.sweeps[i]);
+	free(study.sweeps);
+	names_free(&study.sweep_names);
+	study_file_free(&study.file);
+	free(study.name);
+	free(data);
+	return status;
+}
+
+enum status study_command(int argc, char **argv)
+{
+	enum status status = STATUS_DONE;
+	struct options options;
+
+	options_parse(&options, specs, argc, argv);
+	if (options_has(&options, "help"))
+		print_help();
+	else if (options.operands.count)
+		status = open_study(&options, argv);
+	else
+		die(STATUS_USAGE,
+		    "name a study or its file; 'lwscale study --help' lists the shipped ones");
+	options_free(&options);
+	return status;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The studies that are compiled into the tool, from userspace/studies/. */
+#ifndef LWSCALE_CLI_STUDY_SHELF_H
+#define LWSCALE_CLI_STUDY_SHELF_H
+
+#include <jansson.h>
+
+struct shipped_study {
+	const char *name;
+	const char *text;
+};
+
+/* Ends with a NULL @name. */
+extern const struct shipped_study shipped_studies[];
+
+/* An array of {"name", "help"}. */
+json_t *shipped_studies_json(void);
+
+#endif
