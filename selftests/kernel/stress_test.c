@@ -60,7 +60,7 @@ TEST(the_result_is_that_of_a_run)
 	EXPECT_STREQ("lock", json_string_at(point, "breakdown.0.class"));
 	EXPECT_TRUE(json_is_true(json_at(point, "verify")));
 	EXPECT_TRUE(json_equal(json_at(point, "params"),
-			       json_pack("{si si si si sb}", "writes", 10,
+			       json_pack("{si,si,si,si,sb}", "writes", 10,
 					 "hold_ns", 0, "think_ns", 0, "kill", 0,
 					 "mix", 0)));
 	EXPECT_TRUE(

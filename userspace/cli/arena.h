@@ -31,8 +31,8 @@ extern const char *const violation_texts[NR_VIOLATIONS];
 struct seat {
 	atomic_uint marks;
 	atomic_int error; /* that made the client give up */
-	_Atomic uint64_t ops;
-	_Atomic uint64_t writes;
+	atomic_uint_least64_t ops;
+	atomic_uint_least64_t writes;
 } ARENA_PADDED;
 
 struct arena {
@@ -41,17 +41,17 @@ struct arena {
 	atomic_uint attached;
 
 	/* What the lock protects. A write raises @begun, and then @done. */
-	_Atomic uint64_t begun ARENA_PADDED;
-	_Atomic uint64_t done;
+	atomic_uint_least64_t begun ARENA_PADDED;
+	atomic_uint_least64_t done;
 	atomic_uint last_owner; /* a seat */
-	_Atomic uint64_t announced; /* the greatest value of the variable */
+	atomic_uint_least64_t announced; /* the greatest value of the variable */
 
 	/* Deaths of those who may have held it exclusively. */
-	_Atomic uint64_t suspects;
-	_Atomic uint64_t settled; /* those before the last exclusive hold */
-	_Atomic uint64_t owner_deaths;
+	atomic_uint_least64_t suspects;
+	atomic_uint_least64_t settled; /* those before the last exclusive hold */
+	atomic_uint_least64_t owner_deaths;
 
-	_Atomic uint64_t violations[NR_VIOLATIONS];
+	atomic_uint_least64_t violations[NR_VIOLATIONS];
 	struct seat seats[];
 };
 
