@@ -137,7 +137,7 @@ static enum status make_report(const struct options *options)
 	if (!page && !directory)
 		report_text(stdout, &report);
 	else if (report.nr_panels > REPORT_MAX_PANELS)
-		notice("drawing only the first %d of %zu sets of plots; report on fewer points to see the others",
+		notice("drawing only %d of %zu sets of plots; give fewer points to see the rest",
 		       REPORT_MAX_PANELS, report.nr_panels);
 	if (page && !write_page(&report, &output))
 		status = STATUS_FAILED;

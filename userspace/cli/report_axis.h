@@ -26,10 +26,10 @@ double axis_position(const struct x_axis *axis, double x);
 
 /* From 0 to a round number no less than @top. @name is 'x' or 'y'. */
 void axis_linear(FILE *script, char name, double top,
-		 struct text (*format)(double));
+		 struct text (*format)(double value));
 
 /* Over the whole decades that hold @low and @high, for data given as log10. */
 void axis_decades(FILE *script, char name, double low, double high,
-		  struct text (*format)(double));
+		  struct text (*format)(double value));
 
 #endif

@@ -70,7 +70,7 @@ static _Noreturn void complain(int fd)
 	size_t size;
 	char *text = read_stream(fd, &size), *last;
 
-	while (size && strchr(" \n", text[size - 1]))
+	while (size && strchr("\n ", text[size - 1]))
 		text[--size] = '\0';
 	last = strrchr(text, '\n');
 	last = last ? last + 1 : text;

@@ -53,6 +53,12 @@ static struct text round_percent(double share)
 	return text_printf("%.1f%%", share * 100);
 }
 
+/* A miss in a thousand matters, so it must not round to 100%. */
+static struct text round_hits(double share)
+{
+	return text_printf("%.2f%%", floor(10000 * share + 1e-6) / 100);
+}
+
 static struct text round_plain(double value)
 {
 	return text_printf("%.2f", value);
@@ -73,7 +79,7 @@ static const struct column point_columns[] = {
 	{ "shared wait p99", "wait_ns.shared.p99", round_time },
 	{ "exclusive wait p99", "wait_ns.exclusive.p99", round_time },
 	{ "fairness", "min_share", round_percent },
-	{ "hit ratio", "hit_ratio", round_percent },
+	{ "hit ratio", "hit_ratio", round_hits },
 	{ "preemptions", "preemptions", round_count },
 	{ "violations", "violations", round_count },
 };
@@ -251,7 +257,8 @@ static void print_section(FILE *file, const struct section *section,
 			  size_t number)
 {
 	fprintf(file, "<h2 id=s%zu>%zu. ", number, number);
-	wrap(file, "", section->title, "</h2>\n");
+	wrap(file, "", section->heading, "</h2>\n");
+	wrap(file, "<p>", section->title, "</p>\n");
 	print_plots(file, section);
 	fprintf(file, "<details%s><summary>The figures</summary>\n",
 		section->panels[section->nr_panels - 1].plotted ? "" : " open");
@@ -398,7 +405,7 @@ static void print_contents(FILE *file, const struct report *report)
 	fputs("<h2>Contents</h2>\n<ol>\n", file);
 	for (size_t i = 0; i < report->nr_sections; i++) {
 		fprintf(file, "<li><a href=#s%zu>", i + 1);
-		wrap(file, "", report->sections[i].title, "</a></li>\n");
+		wrap(file, "", report->sections[i].heading, "</a></li>\n");
 	}
 	fputs("</ol>\n", file);
 }

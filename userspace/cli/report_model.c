@@ -153,9 +153,8 @@ static bool divides(const struct layout *layout,
 	       (setting->swept || setting->workload);
 }
 
-/* What tells sections apart comes first, since a plot may cut its title short. */
-static char *section_title(const struct layout *layout,
-			   const struct report_point *point)
+static char *section_heading(const struct layout *layout,
+			     const struct report_point *point)
 {
 	const struct variation *workers = find_setting(layout, "workers");
 	struct names phrases = {};
@@ -169,6 +168,16 @@ static char *section_title(const struct layout *layout,
 	}
 	if (nr_values(workers) == 1)
 		add_phrase(&phrases, point, "workers");
+	return join(&phrases);
+}
+
+static char *section_title(const struct layout *layout,
+			   const struct report_point *point,
+			   const char *heading)
+{
+	struct names phrases = {};
+
+	names_add(&phrases, heading);
 	for (size_t i = 0; i < layout->nr_settings; i++) {
 		const struct variation *setting = &layout->settings[i];
 		const char *text =
@@ -213,8 +222,6 @@ static char *panel_origin(const struct report *report,
 				  .s);
 	if (report->nr_files > 1)
 		names_add(&phrases, basename(point->file->path));
-	names_add(&phrases,
-		  report_string(point->file->result, "environment.cpu"));
 	for (size_t i = 0; i < layout->nr_settings; i++) {
 		const struct variation *setting = &layout->settings[i];
 		const char *name = setting->name;
@@ -224,6 +231,8 @@ static char *panel_origin(const struct report *report,
 		    strcmp(name, "backend") != 0 && strcmp(name, "lock") != 0)
 			add_phrase(&phrases, point, name);
 	}
+	names_add(&phrases,
+		  report_string(point->file->result, "environment.cpu"));
 	return join(&phrases);
 }
 
@@ -231,11 +240,11 @@ static struct section *find_section(struct report *report,
 				    const struct layout *layout,
 				    const struct report_point *point)
 {
-	char *title = section_title(layout, point);
+	char *heading = section_heading(layout, point);
 
 	for (size_t i = report->nr_sections; i--;) {
-		if (!strcmp(report->sections[i].title, title)) {
-			free(title);
+		if (!strcmp(report->sections[i].heading, heading)) {
+			free(heading);
 			return &report->sections[i];
 		}
 	}
@@ -243,7 +252,8 @@ static struct section *find_section(struct report *report,
 					 report->nr_sections + 1,
 					 sizeof(*report->sections));
 	report->sections[report->nr_sections] = (struct section){
-		.title = title,
+		.heading = heading,
+		.title = section_title(layout, point, heading),
 		.x_name = layout->x->name,
 		.x_is_number = layout->x->is_number,
 	};
@@ -419,6 +429,7 @@ static void section_free(struct section *section)
 		free(panel->origin);
 	}
 	free(section->panels);
+	free(section->heading);
 	free(section->title);
 }
 

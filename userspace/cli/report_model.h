@@ -49,7 +49,8 @@ struct panel {
 };
 
 struct section {
-	char *title;
+	char *heading; /* the scenario, and what tells sections apart */
+	char *title; /* the heading, and then the settings that they share */
 	const char *x_name;
 	bool x_is_number;
 	struct panel *panels;

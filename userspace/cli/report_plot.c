@@ -18,9 +18,15 @@
 
 /* In characters. */
 #define TITLE_WIDTH 90
-#define KEY_WIDTH 32
+#define KEY_WIDTH 44
+#define KEY_BESIDE_WIDTH 20
 
 #define MAX_CLASSES 16
+
+#define BAND_STYLE \
+	"using 1:3:4 with filledcurves fillstyle transparent solid 0.16 noborder"
+#define ERROR_BAR_STYLE \
+	"using 1:2:3:4 with yerrorbars pointtype 0 linewidth 1.5"
 
 const char *const plot_names[] = { "throughput", "fairness", "wait",
 				   "hold",	 "acquire",  "classes" };
@@ -48,7 +54,7 @@ static const char *colour(size_t style)
 
 static int marker(size_t style)
 {
-	static const int markers[] = { 7, 5, 9, 13, 11, 6, 4, 8 };
+	static const int markers[] = { 7, 5, 9, 13, 11 };
 
 	return markers[style % ARRAY_SIZE(markers)];
 }
@@ -86,13 +92,14 @@ static void begin(struct plot *plot, const char *title, size_t height)
 		fprintf(script,
 			"set terminal pngcairo size %d,%zu font 'sans,9' fontscale 2 linewidth 2 pointscale 2",
 			2 * WIDTH, 2 * height);
-	fputs(" noenhanced background 'white'\n"
-	      "set border 3 linecolor '#666666'\n"
-	      "set tics nomirror out scale 0.5 textcolor '#333333'\n"
-	      "set grid linetype 1 linecolor '#e4e4e4'\n"
-	      "set key outside right top Left reverse samplen 2\n"
-	      "set tmargin 5\n",
-	      script);
+	fprintf(script,
+		" noenhanced background 'white'\n"
+		"set border 3 linecolor '#666666'\n"
+		"set tics nomirror out scale 0.5 textcolor '#333333'\n"
+		"set grid linetype 1 linecolor '#e4e4e4'\n"
+		"set key outside right top Left reverse samplen 2\n"
+		"set tmargin at screen 1 - 80.0 / %zu\n",
+		height);
 
 	fputs("set label ", script);
 	label_gnuplot(script, title, TITLE_WIDTH);
@@ -108,6 +115,20 @@ static void begin(struct plot *plot, const char *title, size_t height)
 		height,
 		strcmp(plot->panel->timing, "measured") ? "#b00020" :
 							  "#555555");
+}
+
+/* Long names beside the plot would leave it no room. */
+static void begin_series(struct plot *plot, const char *title)
+{
+	const struct panel *panel = plot->panel;
+	bool below = false;
+
+	for (size_t i = 0; i < panel->nr_series; i++)
+		below |= strlen(panel->series[i].name) > KEY_BESIDE_WIDTH;
+	begin(plot, title,
+	      HEIGHT + (below ? BAR_HEIGHT * panel->nr_series : 0));
+	if (below)
+		fputs("set key below vertical maxcols 1\n", plot->script);
 }
 
 /* Adds to the plot command. @title is NULL for none. */
@@ -180,10 +201,10 @@ static void draw_sweep(struct plot *plot, bool fairness)
 	bool joined = plot->section->x_is_number;
 	struct x_axis axis;
 
-	begin(plot,
-	      fairness ? "Fairness: 100% is fair, 0% is starvation" :
-			 "Throughput: median and its confidence interval",
-	      HEIGHT);
+	begin_series(plot,
+		     fairness ?
+			     "Fairness: 100% is fair, 0% is starvation" :
+			     "Throughput: median and its confidence interval");
 	fprintf(plot->script, "set ylabel '%s'\n",
 		fairness ? "slowest worker over the mean" :
 			   "operations a second");
@@ -204,12 +225,9 @@ static void draw_sweep(struct plot *plot, bool fairness)
 		rows[i] = put_sweep_data(plot, &axis, i, fairness);
 		if (fairness || !rows[i])
 			continue;
-		add_curve(
-			plot, data,
-			joined && rows[i] > 1 ?
-				"using 1:3:4 with filledcurves fillstyle transparent solid 0.16 noborder" :
-				"using 1:2:3:4 with yerrorbars pointtype 0 linewidth 1.5",
-			panel->series[i].style, NULL);
+		add_curve(plot, data,
+			  joined && rows[i] > 1 ? BAND_STYLE : ERROR_BAR_STYLE,
+			  panel->series[i].style, NULL);
 	}
 	for (size_t i = 0; i < panel->nr_series; i++) {
 		const struct series *series = &panel->series[i];
@@ -275,7 +293,7 @@ static void draw_tails(struct plot *plot,
 	char *title = title_at_last(plot, distribution->title);
 	struct extent extent = { INFINITY, 10, 0.1 };
 
-	begin(plot, title, HEIGHT);
+	begin_series(plot, title);
 	free(title);
 	for (size_t i = 0; i < plot->panel->nr_series; i++) {
 		const struct series *series = &plot->panel->series[i];
@@ -440,7 +458,7 @@ char *plot_draw(const struct section *section, const struct panel *panel,
 	char *script, *curves, *image = NULL;
 	size_t script_size, curves_size;
 
-	if (!panel->plotted)
+	if (!panel->plotted || !panel->nr_series)
 		return NULL;
 	plot.script = must(open_memstream(&script, &script_size));
 	plot.curves = must(open_memstream(&curves, &curves_size));

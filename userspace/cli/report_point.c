@@ -64,6 +64,14 @@ static char *value_text(const json_t *value, bool is_time)
 	return must(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS));
 }
 
+/* A result does not say which of its numbers are bytes. */
+static bool is_size(const char *key, const json_t *value)
+{
+	return json_is_integer(value) && json_integer_value(value) >= 0 &&
+	       (!strcmp(key, "shared_buffers") || !strcmp(key, "footprint") ||
+		!strcmp(key, "stride") || !strcmp(key, "gap"));
+}
+
 static void add_setting(json_t *settings, const char *key, const json_t *value,
 			bool workload)
 {
@@ -82,7 +90,12 @@ static void add_setting(json_t *settings, const char *key, const json_t *value,
 	for (char *c = name; *c; c++)
 		if (*c == '_')
 			*c = '-';
-	text = value_text(value, is_time);
+	if (is_size(key, value))
+		text = must(strdup(quantity_format(QUANTITY_BYTES,
+						   json_integer_value(value))
+					   .s));
+	else
+		text = value_text(value, is_time);
 	setting = json_pack("{ss sb}", "text", text, "workload", workload);
 	put(setting, "number", json_measure(number_of(value)));
 	put(settings, name, setting);
