@@ -30,11 +30,13 @@ static int buffers_plan(void *state, struct setup *setup)
 {
 	u32 pages = setup_get(setup, &param_pages);
 	struct buffers *buffers = state;
+	int err;
 
 	buffers->write_chance = setup_write_chance(setup);
 	setup->least_ns = TRANSACTION_LEAST_NS;
-	return bufpool_plan(&buffers->pool, setup, pages, setup_get(setup, &param_buffers), MAX_LEVELS + 1) ?:
-		       table_plan(&buffers->table, setup, pages);
+	err = bufpool_plan(&buffers->pool, setup, pages,
+			   setup_get(setup, &param_buffers), MAX_LEVELS + 1);
+	return err ?: table_plan(&buffers->table, setup, pages);
 }
 
 static int buffers_init(void *state, struct setup *setup)
@@ -48,12 +50,11 @@ static int buffers_init(void *state, struct setup *setup)
 static int transact(const void *state, struct worker *worker, bool writes)
 {
 	const struct buffers *buffers = state;
+	enum lwscale_mode mode = writes ? LWSCALE_EXCLUSIVE : LWSCALE_SHARED;
 	u32 page;
+	int err = table_descend(&buffers->table, &buffers->pool, worker, &page);
 
-	return table_descend(&buffers->table, &buffers->pool, worker, &page) ?:
-		       bufpool_visit(&buffers->pool, worker, page,
-				     writes ? LWSCALE_EXCLUSIVE :
-					      LWSCALE_SHARED);
+	return err ?: bufpool_visit(&buffers->pool, worker, page, mode);
 }
 
 static int buffers_run(const void *state, struct worker *worker, u32 count,

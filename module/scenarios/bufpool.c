@@ -66,11 +66,14 @@ static int plan_locks(struct bufpool *pool, struct setup *setup, u32 buffers)
 		  .payload = sizeof(u32),
 		  .pad_to = PAD_BYTES },
 	};
+	struct lock_array *classes[] = { &pool->mapping, &pool->content,
+					 &pool->headers, &pool->sweep };
+	int err = 0;
+	u32 i;
 
-	return setup_add_locks(setup, &pool->mapping, &needs[0])	 ?:
-		       setup_add_locks(setup, &pool->content, &needs[1]) ?:
-		       setup_add_locks(setup, &pool->headers, &needs[2]) ?:
-		       setup_add_locks(setup, &pool->sweep, &needs[3]);
+	for (i = 0; i < ARRAY_SIZE(classes) && !err; i++)
+		err = setup_add_locks(setup, classes[i], &needs[i]);
+	return err;
 }
 
 int bufpool_plan(struct bufpool *pool, struct setup *setup, u32 pages,

@@ -17,7 +17,7 @@
 #include "scenarios/pagemap.h"
 #include "scenarios/transaction.h"
 
-#define MAX_PAGES (1U << 30)
+#define MAX_PAGES ((u32)BIT(30))
 #define MIN_PAGES 16
 
 struct bufpool {

@@ -71,6 +71,7 @@ static int pgbench_plan(void *state, struct setup *setup)
 	u32 pages = scale * PAGES_PER_SCALE;
 	struct pgbench *bench = state;
 	bool writes;
+	int err;
 
 	bench->write_chance = setup_write_chance(setup);
 	bench->last_page = pages - 1;
@@ -80,10 +81,15 @@ static int pgbench_plan(void *state, struct setup *setup)
 	setup->least_ns = TRANSACTION_LEAST_NS;
 
 	writes = bench->write_chance;
-	return procarray_plan(&bench->array, setup, writes ? WRITE_SNAPSHOTS : READ_SNAPSHOTS) ?:
-		       bufpool_plan(&bench->pool, setup, pages, buffers, MAX_LEVELS + (writes ? WRITE_PAGES : 1)) ?:
-		       wal_plan(&bench->wal, setup, writes ? WRITE_PAGES + 1 : 0) ?:
-		       table_plan(&bench->accounts, setup, pages);
+	err = procarray_plan(&bench->array, setup,
+			     writes ? WRITE_SNAPSHOTS : READ_SNAPSHOTS);
+	if (!err)
+		err = bufpool_plan(&bench->pool, setup, pages, buffers,
+				   MAX_LEVELS + (writes ? WRITE_PAGES : 1));
+	if (!err)
+		err = wal_plan(&bench->wal, setup,
+			       writes ? WRITE_PAGES + 1 : 0);
+	return err ?: table_plan(&bench->accounts, setup, pages);
 }
 
 static int pgbench_init(void *state, struct setup *setup)
@@ -109,11 +115,12 @@ static noinline int pgbench_select(const struct pgbench *bench,
 				   struct worker *worker)
 {
 	u32 page;
+	int err = take_snapshots(bench, worker, READ_SNAPSHOTS);
 
-	return take_snapshots(bench, worker, READ_SNAPSHOTS) ?:
-		       table_descend(&bench->accounts, &bench->pool, worker, &page) ?:
-		       bufpool_visit(&bench->pool, worker, page,
-				     LWSCALE_SHARED);
+	if (!err)
+		err = table_descend(&bench->accounts, &bench->pool, worker,
+				    &page);
+	return err ?: bufpool_visit(&bench->pool, worker, page, LWSCALE_SHARED);
 }
 
 /* A change is logged before its page is unlocked. */
