@@ -128,7 +128,8 @@ static void begin_series(struct plot *plot, const char *title)
 	begin(plot, title,
 	      HEIGHT + (below ? BAR_HEIGHT * panel->nr_series : 0));
 	if (below)
-		fputs("set key below vertical maxcols 1\n", plot->script);
+		fputs("set key below vertical maxcols 1 height 1\n",
+		      plot->script);
 }
 
 /* Adds to the plot command. @title is NULL for none. */
@@ -333,9 +334,9 @@ static void draw_tails(struct plot *plot,
 static const struct {
 	const char *key, *name;
 } activities[] = {
-	{ "wait_share", "waiting" },
-	{ "acquire_share", "acquiring" },
-	{ "hold_share", "holding" },
+	{ "wait_share", "WAITING" },
+	{ "acquire_share", "ACQUIRING" },
+	{ "hold_share", "HOLDING" },
 };
 
 static double class_share(const struct series *series, const char *name,
@@ -371,10 +372,10 @@ static struct names class_names(const struct panel *panel)
 	return names;
 }
 
-/* Bars go down the plot by activity and then by series, with a gap between activities. */
+/* Bars go down the plot by activity and then by series, under a row for the activity. */
 static size_t bar_row(const struct panel *panel, size_t bar)
 {
-	return bar + bar / panel->nr_series;
+	return bar + bar / panel->nr_series + 1;
 }
 
 static bool has_activity(const struct series *series, const char *key)
@@ -391,25 +392,33 @@ static bool has_activity(const struct series *series, const char *key)
 static void label_bars(struct plot *plot, size_t nr_bars)
 {
 	const struct panel *panel = plot->panel;
+	double width = 12;
 
 	fprintf(plot->script,
-		"set yrange [%zu:-1]\nset grid noytics\nset ytics scale 0 (",
+		"set yrange [%zu:-0.6]\nset grid noytics\nset ytics scale 0 (",
 		bar_row(panel, nr_bars - 1) + 1);
 	for (size_t bar = 0; bar < nr_bars; bar++) {
 		const struct series *series =
 			&panel->series[bar % panel->nr_series];
-		size_t activity = bar / panel->nr_series;
+		size_t activity = bar / panel->nr_series,
+		       row = bar_row(panel, bar);
 
-		fputs(bar ? ", ''." : "''.", plot->script);
+		if (series == panel->series)
+			fprintf(plot->script, "%s'%s' %zu", bar ? ", " : "",
+				activities[activity].name, row - 1);
+		fputs(", ", plot->script);
 		label_gnuplot_tic(plot->script, series->name, KEY_WIDTH);
-		fprintf(plot->script, ".': %s%s' %zu",
-			activities[activity].name,
+		fprintf(plot->script, ".'%s' %zu",
 			has_activity(series, activities[activity].key) ?
 				"" :
-				" (not seen)",
-			bar_row(panel, bar));
+				" (no data)",
+			row);
+		width = fmax(width,
+			     fmin((double)strlen(series->name), KEY_WIDTH));
 	}
-	fputs(")\n", plot->script);
+	/* gnuplot's own guess at the labels' width leaves the bars no room. */
+	fprintf(plot->script, ")\nset lmargin at screen %.3f\n",
+		(80 + 7 * width) / WIDTH);
 }
 
 static void draw_classes(struct plot *plot)
@@ -417,7 +426,7 @@ static void draw_classes(struct plot *plot)
 	double ends[ARRAY_SIZE(activities) * REPORT_MAX_SERIES] = {}, top = 0;
 	const struct panel *panel = plot->panel;
 	size_t nr_bars = ARRAY_SIZE(activities) * panel->nr_series;
-	size_t height = 180 + BAR_HEIGHT * nr_bars;
+	size_t height = 220 + BAR_HEIGHT * nr_bars;
 	char *title = title_at_last(plot, "Time by lock class");
 	struct names classes = class_names(panel);
 
