@@ -7,12 +7,14 @@
 #include "userspace/cli/study_verdict.h"
 #include "userspace/cli/util.h"
 
-/* The value of @key in [study], or the error. */
+/* The value of @key in [study], or the error; good until the next call. */
 static char *read_key(const char *data, size_t size, const char *key)
 {
 	struct study_file file;
-	char *text = study_file_parse(&file, "f", data, size);
+	static char *text;
 
+	free(text);
+	text = study_file_parse(&file, "f", data, size);
 	if (!text)
 		text = strdup(
 			section_get(study_section(&file, SECTION_STUDY, ""),
@@ -25,6 +27,7 @@ static char *read_key(const char *data, size_t size, const char *key)
 
 TEST(files_as_people_save_them)
 {
+	EXPECT_STREQ("on", READ("[study]\npad = On", "pad"));
 	EXPECT_STREQ("1 us",
 		     READ("\xef\xbb\xbf[Study]\r\nHOLD = 1 us\r\n", "hold"));
 	EXPECT_STREQ("2", READ("[ study ] # c\ra=1\r\t--Lock_Count : 2 ; c",
@@ -72,7 +75,6 @@ TEST(mistakes_have_a_line)
 
 		EXPECT_EQ(error, strstr(error, cases[i][1]))
 		TH_LOG("%s", error);
-		free(error);
 	}
 }
 

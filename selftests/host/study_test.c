@@ -209,7 +209,7 @@ TEST(lock_for_adds_up)
 	EXPECT_STREQ("lw-xadd",
 		     json_string_at(result,
 				    "results.0.params.lock_for_content"));
-	EXPECT_TRUE(command_refused(RUN "buffers --lock-for maping=tas", 2,
+	EXPECT_TRUE(command_refused(RUN "buffers --lock-for mappings=tas", 2,
 				    "did you mean 'mapping'"));
 	EXPECT_TRUE(
 		command_refused(RUN "buffers --lock-for tas", 2, "CLASS=LOCK"));

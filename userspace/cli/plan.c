@@ -328,6 +328,8 @@ void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 		   isolation_names, ARRAY_SIZE(isolation_names),
 		   driver ? LWSCALE_ISOLATION_NONE :
 			    lwscale_get_info(sweep->lws)->default_isolation);
+	if (unavailable)
+		blame(NULL);
 	if (unavailable && driver)
 		die(STATUS_FAILED, "%s", unavailable);
 	if (unavailable)

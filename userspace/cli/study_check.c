@@ -65,7 +65,8 @@ static uint64_t extreme(const struct axis *axis, bool greatest)
 	uint64_t found = axis->values[0];
 
 	for (size_t i = 1; i < axis->count; i++)
-		if ((axis->values[i] > found) == greatest)
+		if (greatest ? axis->values[i] > found :
+			       axis->values[i] < found)
 			found = axis->values[i];
 	return found;
 }
@@ -207,27 +208,22 @@ static bool is_subject(const struct check *check, const struct point *point)
 	       point_lock(sweep, point) != sweep->baseline;
 }
 
-/* The point that is like @subject wherever the check does not say otherwise. */
-static const struct point *find_partner(const struct check *check,
-					const struct point *subject)
+/* Is @point like @subject wherever the check does not say otherwise? */
+static bool is_partner(const struct check *check, const struct point *subject,
+		       const struct point *point)
 {
 	const struct sweep *sweep = check->sweep;
 	const struct pin *pins = check->pins[OVER];
 
-	for (size_t i = 0; i < sweep->nr_points; i++) {
-		const struct point *point = &sweep->points[i];
-		bool same = point != subject;
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++) {
+		uint64_t wanted = point_value(sweep, subject, axis);
 
-		for (unsigned int axis = 0; same && axis < sweep->nr_axes;
-		     axis++)
-			same = point_value(sweep, point, axis) ==
-			       (pins[axis].set ?
-					pins[axis].value :
-					point_value(sweep, subject, axis));
-		if (same)
-			return point;
+		if (pins[axis].set)
+			wanted = pins[axis].value;
+		if (point_value(sweep, point, axis) != wanted)
+			return false;
 	}
-	return NULL;
+	return true;
 }
 
 static double total(const struct repeat *repeat, const char *counter)
@@ -277,14 +273,14 @@ static struct evidence weigh(const struct check *check, const struct point *of,
 static json_t *verdict_json(const struct check *check, const char *verdict,
 			    json_t *detail, const struct estimate *ratio)
 {
-	json_t *json = json_pack("{ss ss ss so sn}", "name",
+	json_t *json = json_pack("{s:s, s:s, s:s, s:o, s:n}", "name",
 				 check->section->name, "claim",
 				 section_get(check->section, "claim", ""),
 				 "verdict", verdict, "detail", detail, "ratio");
 
 	if (ratio)
 		put(json, "ratio",
-		    json_pack("{so so so so}", "median",
+		    json_pack("{s:o, s:o, s:o, s:o}", "median",
 			      json_measure(ratio->median), "low",
 			      json_measure(ratio->low), "high",
 			      json_measure(ratio->high), "confidence",
@@ -345,11 +341,14 @@ static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
 	json_t *detail;
 
 	for (size_t i = 0; !check->lacking && i < sweep->nr_points; i++) {
-		const struct point *of = &sweep->points[i], *over;
+		const struct point *of = &sweep->points[i];
 
-		over = is_subject(check, of) ? find_partner(check, of) : NULL;
-		if (over)
-			append(verdicts, compare(check, of, over));
+		if (!is_subject(check, of))
+			continue;
+		for (size_t j = 0; j < sweep->nr_points; j++)
+			if (j != i && is_partner(check, of, &sweep->points[j]))
+				append(verdicts,
+				       compare(check, of, &sweep->points[j]));
 	}
 	if (json_array_size(verdicts) > before)
 		return;

@@ -93,6 +93,16 @@ static char *bare_value(char *value, bool prose)
 	return trim(value);
 }
 
+/* Prose keeps its case, and so do the names of locks, which users choose. */
+static void fold_value(const char *key, char *value)
+{
+	if (study_key_is_prose(key) || strstr(key, "lock") ||
+	    !strcmp(key, "baseline"))
+		return;
+	for (; *value; value++)
+		*value = (char)tolower((unsigned char)*value);
+}
+
 static int on_entry(void *context, const char *unused, const char *name,
 		    const char *start_of_value)
 {
@@ -110,6 +120,7 @@ static int on_entry(void *context, const char *unused, const char *name,
 	section = &file->sections[file->nr_sections - 1];
 	key = lower_copy(name + strspn(name, "-"));
 	value = bare_value(value + 1, study_key_is_prose(key));
+	fold_value(key, value);
 	earlier = section_entry(section, key);
 	if (earlier)
 		fail(parser, "'%s' was already set on line %u", key,

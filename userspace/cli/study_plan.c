@@ -152,7 +152,7 @@ static void drop_isolations(const struct planner *planner,
 			lacking |= !(offered & 1U << j) &&
 				   !strcmp(asked.words[i], isolation_names[j]);
 		if (lacking)
-			notice("leaving out isolation '%s', which the native back end does not have",
+			notice("leaving out isolation '%s', which native does not have",
 			       asked.words[i]);
 		else
 			names_add(&kept, asked.words[i]);

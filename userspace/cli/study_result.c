@@ -13,7 +13,8 @@ static json_t *summary_json(const struct study *study)
 {
 	const struct section *head = study->head;
 
-	return json_pack("{ss ss ss? ss? sb so}", "name", study->name, "title",
+	return json_pack("{s:s, s:s, s:s?, s:s?, s:b, s:o}", "name",
+			 study->name, "title",
 			 section_get(head, "title", study->name), "finding",
 			 section_get(head, "finding", NULL), "source",
 			 section_get(head, "source", NULL), "quick",

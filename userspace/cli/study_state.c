@@ -294,7 +294,7 @@ void study_state_open(struct study_state *state, struct study *study,
 			die(STATUS_USAGE,
 			    "cannot write %s: %s; give --state another file",
 			    state->path, strerror(errno));
-		notice("cannot create %s here, so an interruption will lose all; --state can name another place",
+		notice("cannot create %s, so nothing is saved; try --state FILE",
 		       state->path);
 		return;
 	}
