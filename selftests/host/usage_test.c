@@ -35,7 +35,7 @@ TEST(bad_input_exits_with_2)
 		{ RUN "--workers 0", "from 1 to 4096" },
 		{ RUN "--workers 4097", "from 1 to 4096" },
 		{ RUN "--workers -1", "negative" },
-		{ RUN "--workers 2x", "whole number" },
+		{ RUN "--workers 2y", "whole number" },
 		{ RUN "--workers 1,,2", "empty item" },
 		{ RUN "--writes 101", "to 100%" },
 		{ RUN "--hold 1parsec", "unit" },
