@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "userspace/cli/commands.h"
+#include "userspace/cli/compare_drift.h"
 #include "userspace/cli/compare_match.h"
 #include "userspace/cli/compare_render.h"
 #include "userspace/cli/compare_shift.h"
@@ -19,7 +20,7 @@
 
 #define COMPARISON_FORMAT 1
 #define DEFAULT_THRESHOLD "5"
-#define PPM 1000000
+#define PPM 1000000ULL
 
 static const struct option_spec specs[] = {
 	{ "lock", "A=B,...",
@@ -154,9 +155,10 @@ static json_t *side_json(const json_t *point, double *samples, size_t count)
 }
 
 static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
-				 double threshold)
+				 double threshold, bool one_sweep)
 {
 	json_t *item = json_object();
+	double drift = 1;
 	double *samples[NR_SIDES];
 	size_t counts[NR_SIDES];
 	struct estimate ratio;
@@ -170,14 +172,24 @@ static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
 		put(item, side_names[side],
 		    side_json(point, samples[side], counts[side]));
 	}
+	if (!one_sweep)
+		drift = fmax(drift_from_scatter(samples[SIDE_A],
+						counts[SIDE_A]),
+			     drift_from_scatter(samples[SIDE_B],
+						counts[SIDE_B])) *
+			drift_from_load(json_array_get(pair, SIDE_A),
+					json_array_get(pair, SIDE_B));
 	ratio = estimate_ratio(samples[SIDE_A], counts[SIDE_A], samples[SIDE_B],
 			       counts[SIDE_B], risk);
+	ratio.low /= drift;
+	ratio.high *= drift;
 	verdict = judge_ratio(ratio, threshold);
 	put(item, "ratio",
 	    json_pack("{so so so so}", "median", json_measure(ratio.median),
 		      "low", json_measure(ratio.low), "high",
 		      json_measure(ratio.high), "confidence",
 		      json_measure(ratio.confidence)));
+	put(item, "drift", json_measure(drift));
 	put(item, "verdict", json_string(verdict_names[verdict]));
 	append(items, item);
 	free(samples[SIDE_A]);
@@ -205,13 +217,15 @@ static json_t *comparison_json(const struct matching *matching,
 	json_t *json = json_object(), *items = json_array();
 	json_t *summary = json_object(), *pair;
 	size_t counts[NR_VERDICTS] = {}, i;
+	bool one_sweep = json_equal(matching->results[SIDE_A],
+				    matching->results[SIDE_B]);
 
 	/* Bonferroni's correction: the points share the risk. */
 	json_array_foreach(matching->pairs, i, pair) {
 		double risk =
 			COMPARE_RISK / (double)json_array_size(matching->pairs);
 
-		counts[compare_pair(items, pair, risk, threshold)]++;
+		counts[compare_pair(items, pair, risk, threshold, one_sweep)]++;
 	}
 	for (int verdict = 0; verdict < NR_VERDICTS; verdict++)
 		put(summary, verdict_names[verdict],
@@ -247,15 +261,6 @@ static void warn_of_results(const struct matching *matching, int side)
 	if (json_is_true(lookup(matching->results[side], "interrupted")))
 		notice("%s: %c was interrupted, so points or repeats are missing",
 		       matching->paths[side], 'A' + side);
-}
-
-static enum format output_format(const struct options *options)
-{
-	const char *name = options_get(options, "format", NULL);
-
-	if (name)
-		return choose(FORMAT_NAMES, "format", name);
-	return format_of_path(options_get(options, "output", ""));
 }
 
 static bool write_comparison(const char *path, enum format format,
@@ -309,7 +314,7 @@ static enum status compare(const struct options *options)
 		options_get(options, "threshold", DEFAULT_THRESHOLD);
 	uint64_t ppm = parse_in_range("threshold", percent, QUANTITY_PERCENT, 0,
 				      10 * PPM);
-	enum format format = output_format(options);
+	enum format format = choose_format(options);
 	enum status status = STATUS_DONE;
 	struct matching matching = {};
 	json_t *comparison;

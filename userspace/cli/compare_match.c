@@ -181,7 +181,7 @@ static void note_environments(struct matching *matching)
 	const char *name;
 
 	json_object_foreach(both, name, value)
-		if (strcmp(name, "date") && strcmp(name, "command"))
+		if (strcmp(name, "date") != 0 && strcmp(name, "command") != 0)
 			note_difference(matching, name,
 					json_object_get(a, name),
 					json_object_get(b, name));
@@ -258,7 +258,7 @@ static json_t *index_entries(const json_t *entries, const char *lock,
 		const char *own = lock_of(lookup(entry, "point"));
 		char *id;
 
-		if (lock && strcmp(lock, own))
+		if (lock && strcmp(lock, own) != 0)
 			continue;
 		id = identity(entry, lock ? "" : own, keys);
 		if (!json_object_get(index, id))

@@ -157,6 +157,10 @@ static json_t *comparison_rows(const json_t *items)
 		put(row, "INTERVAL", interval_cell(item));
 		put(row, "CONFIDENCE",
 		    cell(item, "ratio.confidence", round_confidence));
+		if (number_at(item, "drift") > 1)
+			put(row, "DRIFT", cell(item, "drift", round_ratio));
+		else
+			put(row, "DRIFT", json_null());
 		put(row, "VERDICT", copy_at(item, "verdict"));
 		append(rows, row);
 	}
@@ -235,6 +239,9 @@ static void print_summary(FILE *file, const json_t *comparison)
 
 	json_array_foreach(items, i, item)
 		short_of_risk |= 1 - number_at(item, "ratio.confidence") > risk;
+	if (number_at(json_array_get(items, 0), "drift") > 1)
+		fputs("Intervals are widened by DRIFT, as a machine changes between sweeps.\n",
+		      file);
 	if (number_at(summary, verdict_names[VERDICT_TOO_FEW]))
 		fprintf(file,
 			"Too few repeats to tell: a verdict needs --repeat %u on both sides.\n",
@@ -293,6 +300,7 @@ void compare_render_csv(FILE *file, const json_t *comparison)
 		put_members(row, item, "a");
 		put_members(row, item, "b");
 		put_members(row, item, "ratio");
+		put(row, "drift", copy_at(item, "drift"));
 		put(row, "threshold", copy_at(comparison, "threshold"));
 		put(row, "verdict", copy_at(item, "verdict"));
 		append(rows, row);

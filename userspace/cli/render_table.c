@@ -110,7 +110,7 @@ static struct names print_settings(FILE *file, const json_t *points)
 
 		if (varies(points, path))
 			names_add(&swept, path);
-		else if (json && (!is_amount || strcmp(value.s, "0")))
+		else if (json && (!is_amount || strcmp(value.s, "0") != 0))
 			fprintf(file, ", %s %s", setting_name(path).s, value.s);
 	}
 	fputs("\n\n", file);
@@ -352,7 +352,7 @@ static void print_classes(FILE *file, const json_t *points,
 	json_array_foreach(points, i, point)
 		append_classes(rows, point, swept);
 	if (json_array_size(rows)) {
-		fputs("\nBy lock class. WAITING (exact), ACQUIRING and HELD (sampled) are shares of the workers' time.\n\n",
+		fputs("\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
 		      file);
 		rows_print_table(file, rows);
 	}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static bool skip(const char **data, size_t *size, const char *prefix)
 {
 	size_t length = strlen(prefix);
 
-	if (*size < length || memcmp(*data, prefix, length))
+	if (*size < length || memcmp(*data, prefix, length) != 0)
 		return false;
 	*data += length;
 	*size -= length;
@@ -73,7 +74,7 @@ json_t *result_parse(const char *data, size_t size, char **error)
 		*error = xasprintf("empty, so not a result of lwscale");
 		return NULL;
 	}
-	if (!memchr("{ \t\r\n", *data, 5)) {
+	if (*data != '{' && !isspace((unsigned char)*data)) {
 		*error = xasprintf(
 			"not a result of lwscale, which is JSON in UTF-8; write one with -o FILE.json");
 		return NULL;

@@ -8,17 +8,6 @@
 #include "userspace/cli/rows.h"
 #include "userspace/cli/util.h"
 
-enum format format_of_path(const char *path)
-{
-	const char *extension = strrchr(path, '.');
-
-	if (extension && !strcasecmp(extension, ".json"))
-		return FORMAT_JSON;
-	if (extension && !strcasecmp(extension, ".csv"))
-		return FORMAT_CSV;
-	return FORMAT_TABLE;
-}
-
 static struct names columns_of(const json_t *rows)
 {
 	struct names columns = {};

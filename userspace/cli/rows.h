@@ -15,9 +15,6 @@ enum format {
 
 #define FORMAT_NAMES "table|json|csv"
 
-/* By the extension of @path; a table if that says nothing. */
-enum format format_of_path(const char *path);
-
 /* Leaves out the columns that are null throughout. */
 void rows_print_table(FILE *file, const json_t *rows);
 void rows_print_csv(FILE *file, const json_t *rows, bool header);

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The breakdown by lock class, from records with known answers. */
+#include <kselftest_harness.h>
+#include <math.h>
+
+#include "lib/command.h"
+#include "userspace/cli/catalog.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/param.h"
+#include "userspace/cli/render.h"
+#include "userspace/cli/result_classes.h"
+#include "userspace/cli/util.h"
+
+#define S LWSCALE_SHARED
+#define X LWSCALE_EXCLUSIVE
+#define ALL LWSCALE_ALL
+
+static const struct lwscale_describe ops = { .name = "ops" };
+static const struct lwscale_describe acquired = { .name = "acquired" };
+static const struct lwscale_describe contended = { .name = "contended" };
+static const struct lwscale_describe waited = { .name = "wait_ns" };
+static const struct lwscale_describe released = { .name = "release_wait_ns" };
+static const struct lwscale_describe hits = { .name = "buffer_hits" };
+static const struct lwscale_describe misses = { .name = "buffer_misses" };
+static const struct lwscale_describe holds = {
+	.name = "hold_histogram",
+	.type = LWSCALE_COUNTER_HISTOGRAM,
+};
+
+static void add(struct tally *tally, const struct lwscale_describe *counter,
+		int lock_class, int mode, uint64_t value, uint64_t ns)
+{
+	struct lwscale_record record = {
+		.lock_class = lock_class,
+		.mode = mode,
+		.value = value,
+		.low = ns,
+		.high = ns,
+	};
+
+	tally_add(tally, counter, &record);
+}
+
+static long per_mille(const json_t *json, const char *key)
+{
+	return lround(1000 * json_number_at(json, key));
+}
+
+TEST(shares_have_known_answers)
+{
+	struct tally tally = {};
+	json_t *json;
+
+	add(&tally, &ops, ALL, ALL, 50, 0);
+	add(&tally, &acquired, 0, S, 7, 0);
+	add(&tally, &acquired, 1, S, 90, 0);
+	add(&tally, &acquired, 1, X, 10, 0);
+	add(&tally, &contended, 1, X, 5, 0);
+	add(&tally, &waited, 1, X, 2000, 0);
+	add(&tally, &released, 1, S, 500, 0);
+	add(&tally, &holds, 1, S, 1, 10);
+	add(&tally, &holds, 1, X, 3, 100);
+
+	json = class_json(&tally, 1, "wal", 10000);
+	EXPECT_EQ(2000, per_mille(json, "acquired_per_op"));
+	EXPECT_EQ(50, per_mille(json, "contended_share"));
+	EXPECT_EQ(250, per_mille(json, "wait_share"));
+	EXPECT_EQ(190, per_mille(json, "hold_share"));
+	EXPECT_TRUE(json_is_null(json_object_get(json, "acquire_share")));
+	EXPECT_EQ(NULL,
+		  lookup(class_json(&tally, 0, "pin", 10000), "wait_share"));
+
+	EXPECT_TRUE(json_is_null(hit_ratio_json(&tally)));
+	add(&tally, &hits, ALL, ALL, 3, 0);
+	add(&tally, &misses, ALL, ALL, 1, 0);
+	EXPECT_TRUE(json_number_value(hit_ratio_json(&tally)) == 0.75);
+}
+
+TEST(the_table_names_the_costliest_class)
+{
+	json_t *result = json_loads(
+		"{\"results\": [{\"hit_ratio\": 0.99999,"
+		"\"params\": {\"choice\": \"0\", \"count\": 0, \"unset\": null},"
+		"\"classes\": ["
+		"{\"class\": \"pin\", \"acquired_per_op\": 2, \"wait_share\": 0.1},"
+		"{\"class\": \"wal\", \"acquired_per_op\": 1, \"acquire_share\": 0.4},"
+		"{\"class\": \"sweep\", \"acquired_per_op\": 0}]}]}",
+		0, NULL);
+	size_t size;
+	char *text;
+	FILE *file = open_memstream(&text, &size);
+
+	render_table(file, result);
+	fclose(file);
+	EXPECT_NE(NULL, strstr(text, "99.99%  wal 40.0%"));
+	EXPECT_NE(NULL, strstr(text, ", choice 0\n"));
+	EXPECT_NE(NULL, strstr(text, "pin"));
+	EXPECT_EQ(NULL, strstr(text, "sweep"));
+}
+
+TEST(a_lock_parameter_goes_by_name)
+{
+	struct lwscale_describe param = { .type = LWSCALE_PARAM_LOCK };
+	struct lwscale *lws = catalog_open_native();
+	uint64_t value = 1 + catalog_lock(lws, "native", "lw-xadd")->index;
+
+	catalog_scenario(lws, "micro");
+	EXPECT_EQ(value, param_parse(&param, "lw-xadd"));
+	EXPECT_STREQ("lw-xadd", json_string_value(param_json(&param, value)));
+	EXPECT_EQ(0, param_parse(&param, param_format(&param, 0).s));
+	EXPECT_TRUE(json_is_null(param_json(&param, 0)));
+}
+
+TEST_HARNESS_MAIN
