@@ -185,10 +185,10 @@ static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
 	ratio.high *= drift;
 	verdict = judge_ratio(ratio, threshold);
 	put(item, "ratio",
-	    json_pack("{so so so so}", "median", json_measure(ratio.median),
-		      "low", json_measure(ratio.low), "high",
-		      json_measure(ratio.high), "confidence",
-		      json_measure(ratio.confidence)));
+	    json_pack("{s:o, s:o, s:o, s:o}", "median",
+		      json_measure(ratio.median), "low",
+		      json_measure(ratio.low), "high", json_measure(ratio.high),
+		      "confidence", json_measure(ratio.confidence)));
 	put(item, "drift", json_measure(drift));
 	put(item, "verdict", json_string(verdict_names[verdict]));
 	append(items, item);
@@ -303,7 +303,7 @@ static bool regressed(const json_t *comparison)
 		notice("regression: B is slower at %.0f of %zu points", slower,
 		       all);
 	if (too_few)
-		notice("cannot rule out a regression: too few repeats at %.0f of %zu points; use --repeat %u or more",
+		notice("too few repeats to check %.0f of %zu points; use --repeat %u or more",
 		       too_few, all, repeats_for_risk(COMPARE_RISK));
 	return slower || too_few;
 }
