@@ -110,6 +110,30 @@ TEST_F(scenarios, a_miss_sweeps_and_takes_one_or_two_partitions)
 	}
 }
 
+/* One transaction has dozens of holds, and the run must not wait out each. */
+TEST_F(scenarios, stalls_end_with_the_run)
+{
+	self->trial.spec.scenario = "pgbench";
+	self->trial.spec.workers = 1;
+	trial_set(&self->trial, "scale", 1);
+	trial_set(&self->trial, "stall", LWSCALE_STALL(1000000000, 20 * MS));
+	ASSERT_TRUE(run_soundly(self, "stalls"));
+	EXPECT_EQ(1, trial_total(&self->trial, "stalls"));
+}
+
+TEST_F(scenarios, the_first_misses_find_victims_at_once)
+{
+	struct trial *trial = &self->trial;
+
+	trial->spec.scenario = "buffers";
+	trial->spec.duration_ns = MS;
+	trial_set(trial, "pages", 500000);
+	trial_set(trial, "buffers", 100000);
+	ASSERT_TRUE(run_soundly(self, "buffer_misses"));
+	EXPECT_GT(1000 + 10 * trial_total(trial, "buffer_misses"),
+		  acquired(trial, "sweep", X));
+}
+
 TEST_F(scenarios, pgbench_counts)
 {
 	self->trial.spec.scenario = "pgbench";

@@ -197,8 +197,10 @@ int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional)
 
 void locker_stall(struct locker *me)
 {
+	/* An operation with many holds must still be able to end. */
 	if (!random_hits(&me->random, me->stall_chance) ||
-	    crew_gate(me->crew) != GATE_OPEN)
+	    crew_gate(me->crew) != GATE_OPEN ||
+	    host_clock() >= me->closing_time)
 		return;
 	me->stalls++;
 	/* A signal only ends the stall; whoever runs us will notice it too. */

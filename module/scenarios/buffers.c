@@ -43,8 +43,7 @@ static int buffers_init(void *state, struct setup *setup)
 {
 	struct buffers *buffers = state;
 
-	zipf_init(&buffers->table.heap, setup);
-	return bufpool_init(&buffers->pool);
+	return table_init(&buffers->table, &buffers->pool, setup);
 }
 
 static int transact(const void *state, struct worker *worker, bool writes)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "scenarios/bufpool.h"
-#include "scenarios/witness.h"
 
 /* A buffer's state: its pins, and above them its usage count. */
 enum {
@@ -55,7 +54,8 @@ static int plan_locks(struct bufpool *pool, struct setup *setup, u32 buffers)
 {
 	const struct lock_needs needs[] = {
 		{ .choice = &param_lock_for_mapping,
-		  .count = pool->map.partitions },
+		  .count = pool->map.partitions,
+		  .payload = pool->verify ? sizeof(struct witness) : 0 },
 		{ .choice = &param_lock_for_content, .count = buffers },
 		{ .choice = &param_lock_for_pin,
 		  .count = buffers,
@@ -94,8 +94,11 @@ int bufpool_plan(struct bufpool *pool, struct setup *setup, u32 pages,
 			"atomic pins take no lock; set pin to spinlock, or drop lock-for-pin");
 
 	setup->hold_ns += (u64)visits * LINES_PER_VISIT * SHARED_LINE_NS;
-	if (buffers < pages)
+	if (buffers < pages) {
+		setup->hold_ns += (u64)visits * 2 * SWEEP_STEPS_BETWEEN_CHECKS *
+				  SHARED_LINE_NS;
 		setup->busy_ns += (u64)visits * pool->io_ns;
+	}
 	/* Buffers beyond the data would never be touched. */
 	buffers = min_t(u32, buffers, pages);
 	pagemap_plan(&pool->map, setup, buffers,
@@ -106,20 +109,6 @@ int bufpool_plan(struct bufpool *pool, struct setup *setup, u32 pages,
 static struct buffer *buffer_at(const struct bufpool *pool, u32 index)
 {
 	return lock_payload(&pool->headers, index);
-}
-
-int bufpool_init(struct bufpool *pool)
-{
-	u32 i;
-
-	for (i = 0; i < pool->headers.count; i++) {
-		if (yield_now_and_then(i))
-			return -EINTR;
-		atomic_set(&buffer_at(pool, i)->state, USAGE);
-		buffer_at(pool, i)->page = i;
-		pagemap_insert(&pool->map, i, i);
-	}
-	return 0;
 }
 
 enum change {
@@ -142,6 +131,24 @@ static int changed(int state, enum change change)
 		return state ? state - USAGE : PIN;
 	default:
 		return (state & PINS) == PIN ? PIN | USAGE : state;
+	}
+}
+
+void bufpool_preload(struct bufpool *pool, u32 page)
+{
+	u32 index = pagemap_find(&pool->map, page);
+	atomic_t *state;
+
+	if (index != NO_BUFFER) {
+		state = &buffer_at(pool, index)->state;
+		atomic_set(state, changed(atomic_read(state), ADD_PIN) - PIN);
+	} else if (pool->loaded < pool->headers.count) {
+		index = pool->loaded++;
+		/* In a running pool the hand has been past about half. */
+		atomic_set(&buffer_at(pool, index)->state,
+			   index % 2 ? USAGE : 0);
+		buffer_at(pool, index)->page = page;
+		pagemap_insert(&pool->map, page, index);
 	}
 }
 
@@ -172,6 +179,16 @@ static noinline int buffer_change(const struct bufpool *pool,
 	atomic_set(state, changed(*old, change));
 	hold_drop(&hold, worker);
 	return 0;
+}
+
+static int lock_partition(const struct bufpool *pool, struct worker *worker,
+			  u32 index, enum lwscale_mode mode, struct hold *hold)
+{
+	int err = hold_take(hold, worker, &pool->mapping, index, mode);
+
+	if (!err && pool->verify)
+		hold_witness(hold, worker, lock_payload(&pool->mapping, index));
+	return err;
 }
 
 /* With its partition locked. Sets *@buffer, which may be NO_BUFFER. */
@@ -248,13 +265,13 @@ static noinline int evict(const struct bufpool *pool, struct worker *worker,
 	struct hold lower, upper;
 	int result;
 
-	result = hold_take(&lower, worker, &pool->mapping, min_t(u32, from, to),
-			   LWSCALE_EXCLUSIVE);
+	result = lock_partition(pool, worker, min_t(u32, from, to),
+				LWSCALE_EXCLUSIVE, &lower);
 	if (result)
 		return result;
 	if (from != to)
-		result = hold_take(&upper, worker, &pool->mapping,
-				   max_t(u32, from, to), LWSCALE_EXCLUSIVE);
+		result = lock_partition(pool, worker, max_t(u32, from, to),
+					LWSCALE_EXCLUSIVE, &upper);
 	if (!result) {
 		result = retag(pool, worker, page, victim, buffer);
 		if (from != to)
@@ -291,8 +308,8 @@ int bufpool_enter(const struct bufpool *pool, struct worker *worker, u32 page,
 	int err;
 
 	visit->page = page;
-	err = hold_take(&partition, worker, &pool->mapping,
-			pagemap_partition(&pool->map, page), LWSCALE_SHARED);
+	err = lock_partition(pool, worker, pagemap_partition(&pool->map, page),
+			     LWSCALE_SHARED, &partition);
 	if (err)
 		return err;
 	err = find_and_pin(pool, worker, page, &visit->buffer);
@@ -303,23 +320,18 @@ int bufpool_enter(const struct bufpool *pool, struct worker *worker, u32 page,
 		err = hold_take(&visit->content, worker, &pool->content,
 				visit->buffer, mode);
 	if (!err && pool->verify)
-		visit->version =
-			witness_enter(&buffer_at(pool, visit->buffer)->witness,
-				      worker, mode);
+		hold_witness(&visit->content, worker,
+			     &buffer_at(pool, visit->buffer)->witness);
 	return err;
 }
 
 int bufpool_leave(const struct bufpool *pool, struct worker *worker,
 		  struct visit *visit)
 {
-	struct buffer *header = buffer_at(pool, visit->buffer);
-
-	if (pool->verify) {
-		/* Otherwise it was evicted while pinned. */
-		worker->violations += READ_ONCE(header->page) != visit->page;
-		witness_leave(&header->witness, worker, visit->content.mode,
-			      visit->version);
-	}
+	/* Otherwise it was evicted while pinned. */
+	if (pool->verify &&
+	    READ_ONCE(buffer_at(pool, visit->buffer)->page) != visit->page)
+		worker->violations++;
 	hold_drop(&visit->content, worker);
 	return unpin(pool, worker, visit->buffer);
 }

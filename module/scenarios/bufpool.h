@@ -26,6 +26,7 @@ struct bufpool {
 	struct lock_array headers; /* each a spinlock and a struct buffer */
 	struct lock_array sweep; /* a spinlock and the clock's hand */
 	struct pagemap map;
+	u32 loaded; /* buffers, while it is being warmed */
 	u32 io_ns;
 	bool atomic_pins;
 	bool verify;
@@ -36,7 +37,6 @@ struct visit {
 	u32 page;
 	u32 buffer;
 	struct hold content;
-	u64 version;
 };
 
 extern const struct param param_partitions, param_pin, param_io,
@@ -60,8 +60,8 @@ extern const struct param param_partitions, param_pin, param_io,
 /* For transactions that make up to @visits. */
 int bufpool_plan(struct bufpool *pool, struct setup *setup, u32 pages,
 		 u32 buffers, u32 visits);
-/* Starts warm, with the lowest pages. */
-int bufpool_init(struct bufpool *pool);
+/* Before the run: as if @page had been visited, while any buffer is empty. */
+void bufpool_preload(struct bufpool *pool, u32 page);
 u64 bufpool_audit(const struct bufpool *pool);
 
 /* May be ABANDONED. */

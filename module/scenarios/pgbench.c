@@ -97,8 +97,7 @@ static int pgbench_init(void *state, struct setup *setup)
 	struct pgbench *bench = state;
 
 	procarray_init(&bench->array);
-	zipf_init(&bench->accounts.heap, setup);
-	return bufpool_init(&bench->pool);
+	return table_init(&bench->accounts, &bench->pool, setup);
 }
 
 static int take_snapshots(const struct pgbench *bench, struct worker *worker,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "scenarios/procarray.h"
-#include "scenarios/witness.h"
 
 #define MAX_BACKENDS 262143 /* PostgreSQL's own limit */
 #define DEFAULT_CONNECTIONS 100
@@ -157,27 +156,23 @@ static noinline void procarray_walk(const struct procarray *array,
 int procarray_snapshot(const struct procarray *array, struct worker *worker)
 {
 	struct pgxact *own = xact_of(array, worker->index);
-	struct witness *witness = &array->xids->witness;
 	struct oldest oldest = {};
 	struct hold hold;
-	u64 version = 0;
 	int err;
 
 	err = hold_take(&hold, worker, &array->lock, 0, LWSCALE_SHARED);
 	if (err)
 		return err;
 	if (array->verify)
-		version = witness_enter(witness, worker, LWSCALE_SHARED);
+		hold_witness(&hold, worker, &array->xids->witness);
 	oldest.xid = READ_ONCE(array->xids->latest_completed) + 1;
 	procarray_walk(array, &oldest);
 	if (!READ_ONCE(own->xmin))
 		WRITE_ONCE(own->xmin, oldest.xid);
 	/* It is consistent if no transaction has ended since the walk began. */
-	if (array->verify) {
-		worker->violations += oldest.xact &&
-				      READ_ONCE(oldest.xact->xid) != oldest.xid;
-		witness_leave(witness, worker, LWSCALE_SHARED, version);
-	}
+	if (array->verify && oldest.xact &&
+	    READ_ONCE(oldest.xact->xid) != oldest.xid)
+		worker->violations++;
 	hold_drop(&hold, worker);
 
 	if (array->reset_xmin)
@@ -197,7 +192,6 @@ int procarray_end(const struct procarray *array, struct worker *worker)
 	struct xids *xids = array->xids;
 	u32 xid = READ_ONCE(own->xid);
 	struct hold hold;
-	u64 version = 0;
 	int err;
 
 	if (!xid) {
@@ -208,13 +202,11 @@ int procarray_end(const struct procarray *array, struct worker *worker)
 	if (err)
 		return err;
 	if (array->verify)
-		version = witness_enter(&xids->witness, worker, hold.mode);
+		hold_witness(&hold, worker, &xids->witness);
 	WRITE_ONCE(own->xid, 0);
 	clear_own(own);
 	if (precedes(READ_ONCE(xids->latest_completed), xid))
 		WRITE_ONCE(xids->latest_completed, xid);
-	if (array->verify)
-		witness_leave(&xids->witness, worker, hold.mode, version);
 	hold_drop(&hold, worker);
 	return 0;
 }

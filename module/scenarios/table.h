@@ -20,6 +20,9 @@ struct table {
 };
 
 int table_plan(struct table *table, struct setup *setup, u32 pages);
+/* Also warms @pool. */
+int table_init(struct table *table, struct bufpool *pool,
+	       const struct setup *setup);
 /* Picks a heap page, and visits the index down to it. May be ABANDONED. */
 int table_descend(const struct table *table, const struct bufpool *pool,
 		  struct worker *worker, u32 *heap_page);

@@ -9,21 +9,30 @@ void hold_ask(struct hold *hold, struct worker *worker,
 	hold->locks = locks;
 	hold->lock = lock_at(locks, index);
 	hold->mode = mode;
-	hold->since =
+	hold->witness = NULL;
+	hold->asked_at =
 		locks->lock_class == worker->sampled_class ? host_clock() : 0;
+}
+
+static void count_acquisition(struct hold *hold, struct worker *worker)
+{
+	worker->locker.stats[hold->mode].count[COUNT_ACQUIRED]++;
+	if (unlikely(hold->asked_at))
+		hold->got_at = host_clock();
+}
+
+/* Not within the hold, which a miss on the histogram would lengthen. */
+static void record_acquire_time(struct hold *hold, struct worker *worker)
+{
+	histogram_add(&worker->locker.stats[hold->mode].acquires,
+		      worker_interval(worker, hold->asked_at, hold->got_at));
 }
 
 void hold_count(struct hold *hold, struct worker *worker)
 {
-	struct lock_stats *stats = &worker->locker.stats[hold->mode];
-	u64 asked = hold->since;
-
-	stats->count[COUNT_ACQUIRED]++;
-	if (unlikely(asked)) {
-		hold->since = host_clock();
-		histogram_add(&stats->acquires,
-			      worker_interval(worker, asked, hold->since));
-	}
+	count_acquisition(hold, worker);
+	if (unlikely(hold->asked_at))
+		record_acquire_time(hold, worker);
 }
 
 int hold_got(struct hold *hold, struct worker *worker, int note)
@@ -32,7 +41,7 @@ int hold_got(struct hold *hold, struct worker *worker, int note)
 		return note;
 	hold->note = note;
 	worker->locker.held++;
-	hold_count(hold, worker);
+	count_acquisition(hold, worker);
 	return 0;
 }
 
@@ -41,11 +50,15 @@ void hold_end(struct hold *hold, struct worker *worker)
 	struct locker *me = locker_for(worker, hold->locks);
 
 	locker_linger(me);
+	if (hold->witness)
+		witness_leave(hold->witness, worker, hold->mode, hold->version);
 	me->held--;
-	if (unlikely(hold->since))
+	if (unlikely(hold->asked_at)) {
 		histogram_add(&me->stats[hold->mode].holds,
-			      worker_interval(worker, hold->since,
+			      worker_interval(worker, hold->got_at,
 					      host_clock()));
+		record_acquire_time(hold, worker);
+	}
 }
 
 int hold_take(struct hold *hold, struct worker *worker,

@@ -4,6 +4,7 @@
 #define LWSCALE_SCENARIOS_TRANSACTION_H
 
 #include "scenarios/scenario.h"
+#include "scenarios/witness.h"
 
 /* For spacing the samples: no transaction is quicker. */
 #define TRANSACTION_LEAST_NS 50
@@ -26,13 +27,24 @@ struct hold {
 	void *lock;
 	enum lwscale_mode mode;
 	int note;
-	u64 since; /* 0 unless this hold is a sample */
+	u64 asked_at; /* 0 unless this hold is a sample */
+	u64 got_at;
+	struct witness *witness;
+	u64 version;
 };
 
 int hold_take(struct hold *hold, struct worker *worker,
 	      const struct lock_array *locks, u32 index,
 	      enum lwscale_mode mode);
 void hold_drop(struct hold *hold, struct worker *worker);
+
+/* Under verification: have @witness watch the rest of this hold. */
+static inline void hold_witness(struct hold *hold, struct worker *worker,
+				struct witness *witness)
+{
+	hold->witness = witness;
+	hold->version = witness_enter(witness, worker, hold->mode);
+}
 
 /* The book-keeping alone, around another way to acquire or release. */
 void hold_ask(struct hold *hold, struct worker *worker,

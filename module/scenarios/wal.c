@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "locks/lwlock.h"
 #include "scenarios/wal.h"
-#include "scenarios/witness.h"
 
 #define INSERTION_LOCKS 8
 #define WRITE_LOCK INSERTION_LOCKS
@@ -43,26 +42,31 @@ int wal_plan(struct wal *wal, struct setup *setup, u32 records)
 	return setup_add_locks(setup, &wal->locks, &needs);
 }
 
+static bool is_flushed(const struct wal *wal, u64 end)
+{
+	return (u64)atomic64_read(wal->flushed) >= end;
+}
+
 noinline int wal_insert(const struct wal *wal, struct worker *worker, u64 *end)
 {
 	u32 index = worker->index % INSERTION_LOCKS;
 	struct slot *slot = lock_payload(&wal->locks, index);
 	struct locker *me = &worker->locker;
 	struct hold hold;
-	u64 version = 0;
 	int err;
 
 	err = hold_take(&hold, worker, &wal->locks, index, LWSCALE_EXCLUSIVE);
 	if (err)
 		return err;
 	if (wal->verify)
-		version = witness_enter(&slot->witness, worker, hold.mode);
+		hold_witness(&hold, worker, &slot->witness);
 	*end = atomic64_inc_return(wal->reserved);
 	lwlock_update_variable(wal->locks.id, hold.lock, me, &slot->inserting,
 			       *end);
-	if (wal->verify)
-		witness_leave(&slot->witness, worker, hold.mode, version);
 	hold_end(&hold, worker);
+	/* A flusher must have waited for us, or stopped short of our record. */
+	if (wal->verify && is_flushed(wal, *end))
+		worker->violations++;
 	lwlock_release_and_clear(wal->locks.id, hold.lock, me, hold.note,
 				 &slot->inserting, 0);
 	return 0;
@@ -96,13 +100,9 @@ static int await_insertions(const struct wal *wal, struct worker *worker,
 	return 0;
 }
 
-static bool is_flushed(const struct wal *wal, u64 end)
-{
-	return (u64)atomic64_read(wal->flushed) >= end;
-}
-
 noinline int wal_flush(const struct wal *wal, struct worker *worker, u64 end)
 {
+	struct slot *slot = lock_payload(&wal->locks, WRITE_LOCK);
 	struct hold hold;
 	u64 safe;
 	int err;
@@ -122,6 +122,8 @@ noinline int wal_flush(const struct wal *wal, struct worker *worker, u64 end)
 	} while (err == -EAGAIN);
 	if (err)
 		return err;
+	if (wal->verify)
+		hold_witness(&hold, worker, &slot->witness);
 	if (!is_flushed(wal, end)) {
 		worker_delay(worker, wal->flush_ns, true);
 		atomic64_set(wal->flushed, safe);
@@ -130,7 +132,7 @@ noinline int wal_flush(const struct wal *wal, struct worker *worker, u64 end)
 	return 0;
 }
 
-/* Each record was inserted once, and nothing was flushed before that. */
+/* Each record was inserted once. */
 u64 wal_audit(const struct wal *wal)
 {
 	u64 reserved = atomic64_read(wal->reserved), inserted = 0;
@@ -141,5 +143,5 @@ u64 wal_audit(const struct wal *wal)
 		slot = lock_payload(&wal->locks, i);
 		inserted += READ_ONCE(slot->witness.version);
 	}
-	return inserted != reserved || is_flushed(wal, reserved + 1);
+	return inserted != reserved;
 }

@@ -8,6 +8,9 @@
 /* @argv[0] is the subcommand's name. */
 enum status run_command(int argc, char **argv);
 enum status stress_command(int argc, char **argv);
+enum status study_command(int argc, char **argv);
+enum status compare_command(int argc, char **argv);
+enum status report_command(int argc, char **argv);
 enum status list_command(int argc, char **argv);
 enum status stats_command(int argc, char **argv);
 
