@@ -91,7 +91,8 @@ enum lwscale_param_type {
 	LWSCALE_PARAM_CHOICE = 4, /* an index into @choices */
 	LWSCALE_PARAM_ZIPF = 5, /* the exponent times 10^6, with bands */
 	LWSCALE_PARAM_STALL = 6, /* see LWSCALE_STALL() */
-	LWSCALE_PARAM_LOCK = 7, /* 1 + an index of locks; 0 for the run's lock */
+	LWSCALE_PARAM_LOCK =
+		7, /* 1 + an index of locks; 0 for the run's lock */
 };
 
 /* A chance in parts per billion, and a time of at most the parameter's @max. */
@@ -312,6 +313,25 @@ struct lwscale_results {
 	__u64 records;
 };
 
+/**
+ * struct lwscale_region - a named part of the run's shared memory
+ * @index: in: from 0
+ * @stride: out: bytes from one lock to the next; 0 if it holds no locks
+ * @address: out: in the kernel, or for native in this process
+ * @bytes: out
+ * @name: out: for locks, that of their class
+ *
+ * For reading perf c2c. ENOENT: no run, or past the last. EPERM: a kernel
+ * address needs CAP_SYS_ADMIN, and a kernel that is not locked down.
+ */
+struct lwscale_region {
+	__u32 index;
+	__u32 stride;
+	__u64 address;
+	__u64 bytes;
+	char name[LWSCALE_NAME_LEN];
+};
+
 /* Keep other files' runs out until this file's next DESTROY or its close. */
 #define LWSCALE_DESTROY_KEEP_TURN (1U << 0)
 
@@ -480,6 +500,7 @@ struct lwscale_lock_state {
 #define LWSCALE_IOC_DESTROY _IOW(LWSCALE_IOC_TYPE, 6, struct lwscale_destroy)
 #define LWSCALE_IOC_LOCK_CREATE \
 	_IOW(LWSCALE_IOC_TYPE, 7, struct lwscale_lock_create)
+#define LWSCALE_IOC_REGION _IOWR(LWSCALE_IOC_TYPE, 8, struct lwscale_region)
 
 /* On a lock's descriptor, besides RESULTS: */
 #define LWSCALE_IOC_ATTACH _IOW(LWSCALE_IOC_TYPE, 32, struct lwscale_attach)
