@@ -6,3 +6,8 @@ sources := $(wildcard $(parts:%=$(src)/module/%/*.c))
 obj-m := lwscale.o
 lwscale-y := $(sort $(sources:$(src)/%.c=%.o))
 ccflags-y := -I$(src) -I$(src)/module -I$(src)/module/linux
+
+# Distributions backport, so look for each feature and not for a version.
+probe = $(shell grep -qs '$1' $2 && echo -D$3)
+ccflags-y += $(call probe,__tracepoint_contention_begin,$(objtree)/Module.symvers,HAVE_CONTENTION_TRACEPOINTS)
+ccflags-y += $(call probe,int apic_timer_irqs,$(srctree)/arch/x86/include/asm/hardirq.h,HAVE_APIC_IRQ_COUNTS)

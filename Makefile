@@ -16,8 +16,9 @@ COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. $(WARNINGS) \
 LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 
 # Portable code is kernel C, so it gets the kernel's dialect and a host_impl.h.
+# Frame pointers are for perf record -g.
 NATIVE_FLAGS = -Imodule -Iuserspace/native -Iuserspace/compat \
-	-fno-strict-aliasing -fno-strict-overflow
+	-fno-strict-aliasing -fno-strict-overflow -fno-omit-frame-pointer
 TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
 	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
 

@@ -23,6 +23,7 @@ struct host_traits {
 	u32 isolations; /* BIT(enum lwscale_isolation) */
 	enum lwscale_isolation default_isolation;
 	bool sees_holder_preemptions;
+	bool sees_interrupts;
 };
 
 extern const struct host_traits host_traits;
@@ -54,8 +55,11 @@ static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
 void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool offers);
 void host_enter(struct host_thread *thread);
-/* Under irq, take no interrupts until host_leave(). */
-void host_mask_interrupts(struct host_thread *thread);
+/*
+ * Under preempt and irq. Until host_leave(), add to @thread->interrupts and
+ * @thread->stolen_ns; and under irq, take no interrupts.
+ */
+void host_open_window(struct host_thread *thread);
 void host_leave(struct host_thread *thread);
 /* A backend could be preempted here. Does nothing unless the thread @offers. */
 static inline void host_offer(struct host_thread *thread, bool holding);
@@ -65,6 +69,7 @@ void host_breathe(struct host_thread *thread);
 int host_yield(void);
 bool host_signalled(void);
 bool host_may_isolate(void);
+bool host_may_see_addresses(void);
 u32 host_cpu(void);
 bool host_cpu_online(u32 cpu);
 u32 host_nr_cpus(void);
@@ -87,6 +92,32 @@ void host_unpark(struct host_thread *thread, struct host_event *event);
 static inline void host_mutex_init(struct host_mutex *mutex);
 static inline void host_mutex_lock(struct host_mutex *mutex);
 static inline void host_mutex_unlock(struct host_mutex *mutex);
+
+/* Tracing, from slow paths only. A back end may make these inline. */
+
+struct trace_run {
+	const char *scenario;
+	const char *lock;
+	u64 duration_ns;
+	u32 workers;
+	u32 isolation;
+	bool measured;
+};
+
+struct trace_worker {
+	const void *lock; /* of its latest wait */
+	u32 index;
+	bool measured;
+};
+
+void host_trace_run_start(const struct trace_run *run);
+void host_trace_run_end(bool measured, int error);
+void host_trace_wait_start(const struct trace_worker *who,
+			   enum lwscale_mode mode);
+void host_trace_wait_end(const struct trace_worker *who, u64 ns, int error);
+/* @backoff_ns is 0 for a sleep in a queue. */
+void host_trace_sleep(const struct trace_worker *who, u32 backoff_ns);
+void host_trace_wake(const struct trace_worker *who, u32 woken);
 
 /* Memory: zeroed, and charged to the caller */
 

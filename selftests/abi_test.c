@@ -23,7 +23,7 @@ static_assert(sizeof(struct lwscale_results) == 24, "results");
 static const unsigned int commands[] = {
 	LWSCALE_IOC_INFO,    LWSCALE_IOC_DESCRIBE, LWSCALE_IOC_CREATE,
 	LWSCALE_IOC_WORK,    LWSCALE_IOC_STOP,	   LWSCALE_IOC_RESULTS,
-	LWSCALE_IOC_DESTROY,
+	LWSCALE_IOC_DESTROY, LWSCALE_IOC_REGION,
 };
 
 FIXTURE(abi)
@@ -268,6 +268,26 @@ TEST_F(abi, results_fit_the_room_given)
 	results.worker = 0;
 	results.record_size = 39;
 	EXPECT_EQ(-EINVAL, COMMAND(RESULTS, &results));
+}
+
+TEST_F(abi, regions_are_named_and_do_not_overlap)
+{
+	struct lwscale_region region = {};
+	uint64_t end = 1;
+
+	EXPECT_EQ(-ENOENT, COMMAND(REGION, &region));
+	strcpy(self->create.scenario, "buffers");
+	ASSERT_EQ(0, COMMAND(CREATE, &self->create));
+	for (; !COMMAND(REGION, &region); region.index++) {
+		EXPECT_LE(end, region.address);
+		end = region.address + region.bytes;
+		if (!strcmp(region.name, "mapping")) {
+			EXPECT_EQ(128, region.stride);
+			EXPECT_EQ(128 * 128, region.bytes);
+		}
+	}
+	EXPECT_EQ(6, region.index);
+	EXPECT_EQ(-ENOENT, COMMAND(REGION, &region));
 }
 
 TEST_F(abi, stop_and_destroy)

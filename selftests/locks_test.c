@@ -55,6 +55,8 @@ static void check_books(struct __test_metadata *_metadata, struct trial *trial,
 		  trial_total(trial, "acquire_histogram"));
 	EXPECT_GE(trial_total(trial, "elapsed_ns"),
 		  trial->spec.workers * trial->spec.duration_ns);
+	EXPECT_LE(trial_total(trial, "overlap_ns"),
+		  trial_total(trial, "elapsed_ns"));
 	if (lock->flags & LWSCALE_LOCK_RIVAL) {
 		EXPECT_EQ(ABSENT, contended);
 		EXPECT_EQ(ABSENT, waits);

@@ -10,6 +10,7 @@ union argument {
 	struct lwscale_stop stop;
 	struct lwscale_results results;
 	struct lwscale_destroy destroy;
+	struct lwscale_region region;
 	struct lwscale_lock_create lock_create;
 	struct lwscale_attach attach;
 	struct lwscale_lock_state lock_state;

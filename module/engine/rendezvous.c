@@ -31,16 +31,23 @@ enum {
 void run_account_window(struct run *run)
 {
 	struct rendezvous *r = &run->rendezvous;
-	u64 end = r->opened_at;
+	u64 end = r->opened_at, all_in = end, first_out = U64_MAX;
+	const struct seat *seat = run->seats;
 	u32 i;
 
 	if (!r->opened_at)
 		return;
 	if (crew_gate(&run->crew) == GATE_CLOSED)
 		end += r->window_ns;
-	for (i = 0; i < run->setup.workers; i++)
-		end = max_t(u64, end, run->seats[i].finished_at);
+	for (i = 0; i < run->setup.workers; i++, seat++) {
+		end = max_t(u64, end, seat->finished_at);
+		all_in = max_t(u64, all_in, seat->entered_at);
+		first_out = min_t(u64, first_out, seat->left_at);
+	}
 	r->phase->elapsed_ns += end - r->opened_at;
+	first_out = min_t(u64, first_out, end);
+	if (first_out > all_in)
+		r->phase->overlap_ns += first_out - all_in;
 	r->opened_at = 0;
 }
 
@@ -75,6 +82,30 @@ static void plan_window(struct run *run)
 		r->opened_at = host_clock();
 }
 
+static void trace_start(struct run *run, const struct phase *phase)
+{
+	const struct trace_run event = {
+		.scenario = run->setup.scenario->name,
+		.lock = lock_kinds[run->setup.lock]->name,
+		.duration_ns = phase->length_ns,
+		.workers = run->setup.workers,
+		.isolation = run->setup.isolation,
+		.measured = phase == &run->phases[LWSCALE_PHASE_MEASURE],
+	};
+
+	host_trace_run_start(&event);
+	atomic_set(&run->traced_phase, 1 + event.measured);
+}
+
+/* Once for each start, however the phase ends. */
+void run_trace_end(struct run *run, int err)
+{
+	int phase = atomic_xchg(&run->traced_phase, 0);
+
+	if (phase)
+		host_trace_run_end(phase - 1 == LWSCALE_PHASE_MEASURE, err);
+}
+
 /* By the last to gather, while all others wait. */
 static int turn_over(struct run *run, struct worker *worker,
 		     struct phase *entering)
@@ -83,6 +114,7 @@ static int turn_over(struct run *run, struct worker *worker,
 	int err;
 
 	if (entering) {
+		trace_start(run, entering);
 		r->phase = entering;
 		r->last_window_at = host_clock();
 	} else {

@@ -12,6 +12,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 
 	record_value(out, COUNT_OPS, worker->ops);
 	record_value(out, COUNT_ELAPSED_NS, phase->elapsed_ns);
+	record_value(out, COUNT_OVERLAP_NS, phase->overlap_ns);
 	record_value(out, COUNT_PREEMPTIONS, me->thread.preemptions);
 	if (host_traits.sees_holder_preemptions)
 		record_value(out, COUNT_HOLDER_PREEMPTIONS,
@@ -19,6 +20,12 @@ static void record_worker(struct recorder *out, const struct run *run,
 	if (run->window_ns) {
 		record_value(out, COUNT_WINDOWS, phase->windows);
 		record_value(out, COUNT_WINDOWS_MISSED, phase->windows_missed);
+	}
+	if (setup_has_windows(&run->setup)) {
+		if (host_traits.sees_interrupts)
+			record_value(out, COUNT_INTERRUPTS,
+				     me->thread.interrupts);
+		record_value(out, COUNT_STOLEN_NS, me->thread.stolen_ns);
 	}
 	if (me->stall_chance)
 		record_value(out, COUNT_STALLS, me->stalls);

@@ -88,6 +88,30 @@ int run_build(struct run *run)
 	return build_workers(run) ?: build_scenario(run);
 }
 
+int run_describe_region(const struct run *run, struct lwscale_region *request)
+{
+	const struct setup *setup = &run->setup;
+	const struct region *region;
+	u32 i;
+
+	if (request->index >= setup->nr_regions)
+		return -ENOENT;
+	if (!host_may_see_addresses())
+		return -EPERM;
+	region = &setup->regions[array_index_nospec(request->index,
+						    setup->nr_regions)];
+	*request = (struct lwscale_region){
+		.index = request->index,
+		.address = (unsigned long)*region->pointer,
+		.bytes = region->bytes,
+	};
+	snprintf(request->name, sizeof(request->name), "%s", region->name);
+	for (i = 0; i < setup->nr_classes; i++)
+		if (region->pointer == &setup->classes[i]->base)
+			request->stride = setup->classes[i]->stride;
+	return 0;
+}
+
 void run_free(struct run *run)
 {
 	struct setup *setup = &run->setup;

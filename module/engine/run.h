@@ -19,12 +19,15 @@ struct seat {
 	bool taken;
 	u8 phases_begun;
 	/* The worker's own, and others' once it has gathered or left: */
-	u64 finished_at;
+	u64 entered_at; /* the latest window */
+	u64 finished_at; /* its last operation there, if any */
+	u64 left_at;
 };
 
 struct phase {
 	u64 length_ns;
 	u64 elapsed_ns;
+	u64 overlap_ns;
 	u64 windows;
 	u64 windows_missed;
 };
@@ -50,6 +53,7 @@ struct run {
 	struct crew crew;
 	struct rendezvous rendezvous;
 	atomic_t failure; /* the first errno, and above it whose */
+	atomic_t traced_phase; /* 1 + the one that has begun and not ended */
 	struct phase phases[NR_PHASES];
 
 	/* Fixed once the run is built: */
@@ -84,6 +88,7 @@ u64 run_memory(const struct run *run);
 int run_build(struct run *run);
 /* Takes a run in any state, with no worker inside. */
 void run_free(struct run *run);
+int run_describe_region(const struct run *run, struct lwscale_region *request);
 
 /* failure.c: ending a run early. Neither is for use inside the guard. */
 void run_fail(struct run *run, int err, u32 culprit);
@@ -94,6 +99,7 @@ int run_failure(const struct run *run, char *error);
 int run_gather(struct run *run, struct worker *worker, struct phase *entering);
 bool run_meet(struct run *run);
 void run_account_window(struct run *run);
+void run_trace_end(struct run *run, int err);
 
 /* work.c: be worker @index for one phase. */
 int run_work(struct run *run, u32 index, enum lwscale_phase phase);

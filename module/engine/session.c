@@ -215,6 +215,17 @@ static int do_results(void *owner, void *arg)
 	return err;
 }
 
+static int do_region(void *owner, void *arg)
+{
+	struct session *session = owner;
+	int err;
+
+	host_mutex_lock(&session->mutex);
+	err = session->run ? run_describe_region(session->run, arg) : -ENOENT;
+	host_mutex_unlock(&session->mutex);
+	return err;
+}
+
 static void drop_run(struct session *session, bool keep_turn)
 {
 	if (session->run)
@@ -251,6 +262,7 @@ static const struct command commands[] = {
 	{ LWSCALE_IOC_STOP, 8, do_stop },
 	{ LWSCALE_IOC_RESULTS, 24, do_results },
 	{ LWSCALE_IOC_DESTROY, 8, do_destroy },
+	{ LWSCALE_IOC_REGION, 56, do_region },
 };
 
 struct session *session_open(void)

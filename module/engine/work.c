@@ -19,7 +19,6 @@
 struct shift {
 	struct run *run;
 	struct worker *worker;
-	bool measured;
 	bool closed_the_gate;
 	u64 next_sample; /* in operations */
 	u64 next_publication;
@@ -31,7 +30,8 @@ static void publish(struct shift *shift, u64 now)
 	u32 i;
 
 	shift->next_publication = now + PUBLISH_EVERY_NS;
-	for (i = 0; shift->measured && i < setup->nr_classes; i++)
+	for (i = 0;
+	     shift->worker->locker.trace.measured && i < setup->nr_classes; i++)
 		totals_add(setup->classes[i]->id, shift->worker->stats[i]);
 }
 
@@ -88,7 +88,8 @@ static int fill_window(struct shift *shift)
 	struct run *run = shift->run;
 	struct worker *worker = shift->worker;
 	struct locker *me = &worker->locker;
-	u64 now = host_clock(), finished_at = 0, began, ops;
+	struct seat *seat = &run->seats[worker->index];
+	u64 now = host_clock(), entered_at = now, finished_at = 0, began, ops;
 	u32 batch = 1;
 	int err = 0;
 
@@ -113,7 +114,9 @@ static int fill_window(struct shift *shift)
 	if (!err)
 		shift->closed_the_gate =
 			crew_raise_gate(&run->crew, GATE_CLOSED);
-	run->seats[worker->index].finished_at = finished_at;
+	seat->entered_at = entered_at;
+	seat->finished_at = finished_at;
+	seat->left_at = now;
 	return crew_gate(&run->crew) == GATE_STUCK ? -EDEADLK : err;
 }
 
@@ -129,7 +132,7 @@ static int guarded_window(struct shift *shift)
 	if (setup_has_windows(&shift->run->setup)) {
 		if (!run_meet(shift->run))
 			return 0;
-		host_mask_interrupts(&shift->worker->locker.thread);
+		host_open_window(&shift->worker->locker.thread);
 	}
 	return fill_window(shift);
 }
@@ -154,12 +157,12 @@ int run_work(struct run *run, u32 index, enum lwscale_phase phase)
 	struct shift shift = {
 		.run = run,
 		.worker = worker,
-		.measured = phase == LWSCALE_PHASE_MEASURE,
 	};
 	int err;
 
 	if (!worker->locker.crew)
 		worker_init(worker, &run->setup, &run->crew, index);
+	worker->locker.trace.measured = phase == LWSCALE_PHASE_MEASURE;
 	err = worker_reset(worker, &run->setup);
 	if (!err)
 		err = run_gather(run, worker, &run->phases[phase]);
@@ -167,6 +170,7 @@ int run_work(struct run *run, u32 index, enum lwscale_phase phase)
 		err = work_window(&shift) ?: run_gather(run, worker, NULL);
 	if (err)
 		run_fail(run, err, index);
+	run_trace_end(run, err ? run_failure(run, NULL) : 0);
 	publish(&shift, 0);
 	return err;
 }

@@ -22,11 +22,15 @@
 struct host_thread {
 	bool offers;
 	bool guarded;
-	bool masked;
+	bool in_window;
 	enum lwscale_isolation isolation;
 	u64 preemptions;
 	u64 holder_preemptions;
+	u64 interrupts;
+	u64 stolen_ns;
 	unsigned long switches_at_entry;
+	u32 interrupts_at_entry;
+	u64 stolen_at_entry;
 };
 
 struct host_event {

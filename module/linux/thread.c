@@ -9,15 +9,33 @@
 #include <linux/capability.h>
 #include <linux/cpumask.h>
 #include <linux/hrtimer.h>
+#include <linux/kernel_stat.h>
 #include <linux/sched/signal.h>
+#include <linux/security.h>
 
 #include "host.h"
+
+/* x86 leaves its timer and its cross-CPU interrupts out of the common count. */
+#if !defined(CONFIG_X86)
+#define SEES_INTERRUPTS true
+#define own_interrupts() 0
+#elif defined(HAVE_APIC_IRQ_COUNTS) && defined(CONFIG_SMP)
+#define SEES_INTERRUPTS true
+#define own_interrupts()                             \
+	(this_cpu_read(irq_stat.apic_timer_irqs) +   \
+	 this_cpu_read(irq_stat.irq_resched_count) + \
+	 this_cpu_read(irq_stat.irq_call_count))
+#else
+#define SEES_INTERRUPTS false
+#define own_interrupts() 0
+#endif
 
 const struct host_traits host_traits = {
 	.name = "kernel",
 	.isolations = GENMASK(LWSCALE_ISOLATION_IRQ, LWSCALE_ISOLATION_NONE),
 	.default_isolation = LWSCALE_ISOLATION_COOPERATIVE,
 	.sees_holder_preemptions = true,
+	.sees_interrupts = SEES_INTERRUPTS,
 };
 
 noinline void host_burn(u32 loops)
@@ -39,18 +57,39 @@ void host_enter(struct host_thread *thread)
 	thread->switches_at_entry = current->nivcsw;
 }
 
-void host_mask_interrupts(struct host_thread *thread)
+static u32 interrupts_here(void)
 {
-	thread->masked = thread->isolation == LWSCALE_ISOLATION_IRQ;
-	if (thread->masked)
+	return kstat_cpu_irqs_sum(smp_processor_id()) + own_interrupts();
+}
+
+static u64 stolen_here(void)
+{
+	return READ_ONCE(kcpustat_this_cpu->cpustat[CPUTIME_STEAL]);
+}
+
+void host_open_window(struct host_thread *thread)
+{
+	if (thread->isolation == LWSCALE_ISOLATION_IRQ)
 		local_irq_disable();
+	thread->in_window = true;
+	thread->interrupts_at_entry = interrupts_here();
+	thread->stolen_at_entry = stolen_here();
+}
+
+static void close_window(struct host_thread *thread)
+{
+	thread->interrupts += interrupts_here() - thread->interrupts_at_entry;
+	if (thread->isolation == LWSCALE_ISOLATION_IRQ)
+		local_irq_enable();
+	/* Only now: it is the timer interrupt that books stolen time. */
+	thread->stolen_ns += stolen_here() - thread->stolen_at_entry;
+	thread->in_window = false;
 }
 
 void host_leave(struct host_thread *thread)
 {
-	if (thread->masked)
-		local_irq_enable();
-	thread->masked = false;
+	if (thread->in_window)
+		close_window(thread);
 	thread->preemptions += current->nivcsw - thread->switches_at_entry;
 	thread->guarded = false;
 	preempt_enable();
@@ -89,6 +128,11 @@ bool host_signalled(void)
 bool host_may_isolate(void)
 {
 	return capable(CAP_SYS_NICE);
+}
+
+bool host_may_see_addresses(void)
+{
+	return capable(CAP_SYS_ADMIN) && !security_locked_down(LOCKDOWN_PERF);
 }
 
 u32 host_cpu(void)

@@ -47,6 +47,7 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 {
 	me->crew = crew;
 	me->number = index + 1;
+	me->trace.index = index;
 	me->waiter = crew_waiter(crew, me->number);
 	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
 	me->deadline = HOST_FOREVER;
@@ -54,8 +55,11 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 	random_seed(&me->random, seed, me->number);
 }
 
-u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode)
+u64 locker_begin_wait(struct locker *me, const void *lock,
+		      enum lwscale_mode mode)
 {
+	me->trace.lock = lock;
+	host_trace_wait_start(&me->trace, mode);
 	locker_charge(me, mode);
 	return host_stamp();
 }
@@ -70,6 +74,7 @@ int locker_end_wait(struct locker *me, u64 began, int result)
 	me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
 	if (crew_gate(me->crew) != GATE_OPEN || result < 0)
 		locker_count(me, COUNT_CUT_SHORT, 1);
+	host_trace_wait_end(&me->trace, ns, result < 0 ? result : 0);
 	return result;
 }
 
@@ -103,6 +108,12 @@ int locker_check(struct locker *me, bool optional)
 	    host_clock() > me->closing_time + POLL_PATIENCE_NS)
 		return locker_stuck(me);
 	return 0;
+}
+
+void locker_will_sleep(struct locker *me, u32 backoff_ns)
+{
+	locker_count(me, COUNT_SLEEPS, 1);
+	host_trace_sleep(&me->trace, backoff_ns);
 }
 
 /* Pairs with the release in locker_wake(). */
@@ -140,7 +151,7 @@ static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
 		if (err)
 			return err;
 		if (!slept)
-			locker_count(me, COUNT_SLEEPS, 1);
+			locker_will_sleep(me, 0);
 		slept = true;
 		err = host_park(&me->thread, event, ticket, deadline, optional);
 		if (err)
@@ -167,6 +178,7 @@ int locker_absorb_wakeup(struct locker *me)
 void locker_wake(struct locker *me, struct waiter *waiter)
 {
 	locker_count(me, COUNT_WAKEUPS, 1);
+	host_trace_wake(&me->trace, waiter - me->crew->waiters);
 	/*
 	 * Pairs with the acquire in woken(). Without it the waiter could join
 	 * another queue while we still read its old links.

@@ -69,6 +69,7 @@ struct locker {
 	u64 stalls;
 	u64 closing_time; /* when the gate is due to close */
 	struct random random;
+	struct trace_worker trace;
 };
 
 void crew_init(struct crew *crew, struct waiter *waiters, u32 size, bool polls);
@@ -108,9 +109,10 @@ static inline void locker_note(struct locker *me, enum lwscale_mode mode,
 }
 
 /* These two bracket an acquisition that left the fast path. */
-u64 locker_begin_wait(struct locker *me, enum lwscale_mode mode);
+u64 locker_begin_wait(struct locker *me, const void *lock,
+		      enum lwscale_mode mode);
 int locker_end_wait(struct locker *me, u64 began, int result);
-/* The same for a release that found the lock's inner spinlock taken. */
+/* For a release that found the inner spinlock taken at the stamp @began. */
 int locker_end_release_wait(struct locker *me, u64 began, int result);
 
 /*
@@ -127,6 +129,8 @@ int locker_wait(struct locker *me);
 int locker_absorb_wakeup(struct locker *me);
 void locker_wake(struct locker *me, struct waiter *waiter);
 
+/* Counts and traces a sleep: in a queue, or for @backoff_ns. */
+void locker_will_sleep(struct locker *me, u32 backoff_ns);
 /* Sleep for all of @ns, unless it fails or finds the gate above @gate. */
 int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional);
 void locker_stall(struct locker *me);

@@ -25,7 +25,7 @@ static bool claim(struct lw *lock, struct locker *me, u16 number)
 	return false;
 }
 
-static void grant_and_unlock(struct lw *lock, struct locker *me)
+static void fifo_grant_and_unlock(struct lw *lock, struct locker *me)
 {
 	struct batch batch = {};
 	u16 head;
@@ -42,30 +42,30 @@ static void grant_and_unlock(struct lw *lock, struct locker *me)
 void lw_fifo_hand_over(struct lw *lock, struct locker *me)
 {
 	if (!lw_lock_queue_to_wake(lock, me))
-		grant_and_unlock(lock, me);
+		fifo_grant_and_unlock(lock, me);
 }
 
 /* We have just joined the queue. */
 static void announce_and_unlock(struct lw *lock, struct locker *me)
 {
 	atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
-	grant_and_unlock(lock, me);
+	fifo_grant_and_unlock(lock, me);
 }
 
 /* Returns whether our turn had come after all. */
-static bool leave(struct lw *lock, struct locker *me)
+static bool fifo_leave(struct lw *lock, struct locker *me)
 {
 	bool detached;
 
 	if (lw_lock_queue(lock, me))
 		return false;
 	detached = !queue_leave(&lock->queue, me);
-	grant_and_unlock(lock, me);
+	fifo_grant_and_unlock(lock, me);
 	return detached && !locker_absorb_wakeup(me);
 }
 
-static int queue_and_sleep(struct lw *lock, struct locker *me,
-			   enum lwscale_mode mode)
+static int fifo_queue_and_sleep(struct lw *lock, struct locker *me,
+				enum lwscale_mode mode)
 {
 	int err = lw_lock_queue(lock, me);
 
@@ -74,16 +74,16 @@ static int queue_and_sleep(struct lw *lock, struct locker *me,
 	queue_join(&lock->queue, me, mode);
 	announce_and_unlock(lock, me);
 	err = locker_wait(me);
-	if (err && leave(lock, me))
+	if (err && fifo_leave(lock, me))
 		lw_fifo_release(lock, me, mode, 0);
 	return err;
 }
 
 int lw_fifo_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 {
-	u64 began = locker_begin_wait(me, mode);
+	u64 began = locker_begin_wait(me, lock, mode);
 
-	return locker_end_wait(me, began, queue_and_sleep(lock, me, mode));
+	return locker_end_wait(me, began, fifo_queue_and_sleep(lock, me, mode));
 }
 
 static int lw_fifo_watch(void *memory, struct locker *me, enum watch watch)
@@ -100,7 +100,7 @@ static int lw_fifo_watch(void *memory, struct locker *me, enum watch watch)
 
 static void lw_fifo_unwatch(void *lock, struct locker *me)
 {
-	leave(lock, me);
+	fifo_leave(lock, me);
 }
 
 static const struct watch_ops lw_fifo_watching = {

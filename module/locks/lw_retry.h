@@ -80,7 +80,7 @@ static __always_inline int lw_queue_and_retry(struct lw *lock,
 static __always_inline int lw_wait(struct lw *lock, struct locker *me,
 				   enum lwscale_mode mode, lock_try_fn *attempt)
 {
-	u64 began = locker_begin_wait(me, mode);
+	u64 began = locker_begin_wait(me, lock, mode);
 
 	return locker_end_wait(me, began,
 			       lw_queue_and_retry(lock, me, mode, attempt));

@@ -42,7 +42,7 @@ static u32 try_all_parts(struct lw_split *lock, struct locker *me,
 static noinline int lw_split_wait(struct lw_split *lock, struct locker *me,
 				  u32 next)
 {
-	u64 began = locker_begin_wait(me, LWSCALE_EXCLUSIVE);
+	u64 began = locker_begin_wait(me, lock, LWSCALE_EXCLUSIVE);
 	int err;
 
 	do {

@@ -21,9 +21,10 @@ static int guard_lock(struct guarded *lock, struct locker *me)
 int guard_wait_to_release(struct guarded *lock, struct locker *me,
 			  enum lwscale_mode mode, enum guard_retry retry)
 {
-	u64 began = locker_begin_wait(me, mode);
+	u64 began = host_stamp();
 	int err;
 
+	locker_charge(me, mode);
 	me->held++;
 	err = guard_contend(lock, me, retry);
 	me->held--;
@@ -47,7 +48,7 @@ static void detach_next(struct guarded *lock, struct locker *me,
 	WRITE_ONCE(lock->release_ok, false);
 }
 
-static void wake_and_unlock(struct guarded *lock, struct locker *me)
+static void guarded_wake(struct guarded *lock, struct locker *me)
 {
 	struct batch batch = {};
 
@@ -62,7 +63,7 @@ void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
 			     enum lwscale_mode mode)
 {
 	locker_charge(me, mode);
-	wake_and_unlock(lock, me);
+	guarded_wake(lock, me);
 }
 
 /* Stop waiting. If a wake-up was meant for us, the next waiter gets it. */
@@ -76,13 +77,14 @@ static void guarded_leave(void *memory, struct locker *me)
 	detached = !queue_leave(&lock->queue, me);
 	if (detached)
 		WRITE_ONCE(lock->release_ok, true);
-	wake_and_unlock(lock, me);
+	guarded_wake(lock, me);
 	if (detached)
 		locker_absorb_wakeup(me);
 }
 
-static int sleep_and_retry(struct guarded *lock, struct locker *me,
-			   enum lwscale_mode mode)
+static noinline int guarded_sleep_and_retry(struct guarded *lock,
+					    struct locker *me,
+					    enum lwscale_mode mode)
 {
 	int err;
 
@@ -106,7 +108,7 @@ static int sleep_and_retry(struct guarded *lock, struct locker *me,
 int guarded_wait(struct guarded *lock, struct locker *me,
 		 enum lwscale_mode mode, enum guard_retry retry, bool queued)
 {
-	u64 began = locker_begin_wait(me, mode);
+	u64 began = locker_begin_wait(me, lock, mode);
 	int err = 0;
 
 	if (!queued) {
@@ -114,7 +116,7 @@ int guarded_wait(struct guarded *lock, struct locker *me,
 		queued = !err && !guarded_arrive(lock, me, mode);
 	}
 	if (queued)
-		err = sleep_and_retry(lock, me, mode);
+		err = guarded_sleep_and_retry(lock, me, mode);
 	return locker_end_wait(me, began, err);
 }
 
@@ -144,7 +146,7 @@ static int guarded_watch(void *memory, struct locker *me, enum watch watch)
 	result = queue_join_watching(&lock->queue, me, watch);
 	if (watch == WATCH_VARIABLE)
 		WRITE_ONCE(lock->release_ok, true);
-	wake_and_unlock(lock, me);
+	guarded_wake(lock, me);
 	return result;
 }
 

@@ -36,7 +36,7 @@ int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
 
 	if (result != -EBUSY)
 		return result;
-	began = locker_begin_wait(me, mode);
+	began = locker_begin_wait(me, lock, mode);
 	result = watch_until_free(kind, lock, me, mode);
 	/* To come back without the lock is not to be cut short. */
 	locker_end_wait(me, began, result == -EAGAIN ? 0 : result);
@@ -93,7 +93,7 @@ int lwlock_wait_for_variable(enum lock_id id, void *lock, struct locker *me,
 	result = look(ops, lock, me, variable, value);
 	if (result != -EBUSY)
 		return result;
-	began = locker_begin_wait(me, LWSCALE_SHARED);
+	began = locker_begin_wait(me, lock, LWSCALE_SHARED);
 	return locker_end_wait(me, began,
 			       watch_variable(ops, lock, me, variable, value));
 }

@@ -26,7 +26,7 @@ int spin_back_off(struct locker *me, struct backoff *backoff, bool optional)
 	backoff->gate = gate;
 	backoff->delay_ns = next_delay(me, backoff->delay_ns);
 	backoff->sleeps++;
-	locker_count(me, COUNT_SLEEPS, 1);
+	locker_will_sleep(me, backoff->delay_ns);
 	/*
 	 * A signal either ends the wait or is ignored. If it merely shortened
 	 * the sleep, a healthy lock would soon be declared stuck.

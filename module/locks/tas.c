@@ -15,14 +15,14 @@ noinline int tas_spin_retry(atomic_t *word, struct locker *me, bool optional)
 
 int tas_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
 {
-	u64 began = locker_begin_wait(me, mode);
+	u64 began = locker_begin_wait(me, word, mode);
 
 	return locker_end_wait(me, began, tas_retry(word, me, true));
 }
 
 int tas_spin_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
 {
-	u64 began = locker_begin_wait(me, mode);
+	u64 began = locker_begin_wait(me, word, mode);
 
 	return locker_end_wait(me, began, tas_spin_retry(word, me, true));
 }

@@ -46,7 +46,8 @@ static int buffers_init(void *state, struct setup *setup)
 	return table_init(&buffers->table, &buffers->pool, setup);
 }
 
-static int transact(const void *state, struct worker *worker, bool writes)
+static int buffers_transaction(const void *state, struct worker *worker,
+			       bool writes)
 {
 	const struct buffers *buffers = state;
 	enum lwscale_mode mode = writes ? LWSCALE_EXCLUSIVE : LWSCALE_SHARED;
@@ -61,8 +62,8 @@ static int buffers_run(const void *state, struct worker *worker, u32 count,
 {
 	const struct buffers *buffers = state;
 
-	return run_transactions(transact, state, buffers->write_chance, worker,
-				count, sample);
+	return run_transactions(buffers_transaction, state,
+				buffers->write_chance, worker, count, sample);
 }
 
 static u64 buffers_audit(const void *state)

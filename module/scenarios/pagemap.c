@@ -36,7 +36,7 @@ u32 pagemap_partition(const struct pagemap *map, u32 page)
 }
 
 /* Returns the buffer, and in @link where the link to it is. */
-static u32 search(const struct pagemap *map, u32 page, u32 **link)
+static u32 pagemap_search(const struct pagemap *map, u32 page, u32 **link)
 {
 	u32 steps, next;
 
@@ -56,7 +56,7 @@ u32 pagemap_find(const struct pagemap *map, u32 page)
 {
 	u32 *link;
 
-	return search(map, page, &link);
+	return pagemap_search(map, page, &link);
 }
 
 void pagemap_insert(const struct pagemap *map, u32 page, u32 buffer)
@@ -72,7 +72,7 @@ bool pagemap_remove(const struct pagemap *map, u32 page, u32 buffer)
 {
 	u32 *link;
 
-	if (search(map, page, &link) != buffer)
+	if (pagemap_search(map, page, &link) != buffer)
 		return false;
 	WRITE_ONCE(*link, READ_ONCE(map->entries[buffer].next));
 	return true;

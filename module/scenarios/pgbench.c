@@ -164,7 +164,8 @@ static noinline int pgbench_tpcb(const struct pgbench *bench,
 	return err ?: wal_flush(&bench->wal, worker, end);
 }
 
-static int transact(const void *state, struct worker *worker, bool writes)
+static int pgbench_transaction(const void *state, struct worker *worker,
+			       bool writes)
 {
 	const struct pgbench *bench = state;
 	int err = writes ? pgbench_tpcb(bench, worker) :
@@ -180,8 +181,8 @@ static int pgbench_run(const void *state, struct worker *worker, u32 count,
 {
 	const struct pgbench *bench = state;
 
-	return run_transactions(transact, state, bench->write_chance, worker,
-				count, sample);
+	return run_transactions(pgbench_transaction, state, bench->write_chance,
+				worker, count, sample);
 }
 
 static u64 pgbench_audit(const void *state)

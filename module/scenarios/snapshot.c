@@ -26,7 +26,8 @@ static int snapshot_init(void *state, struct setup *setup)
 	return 0;
 }
 
-static int transact(const void *state, struct worker *worker, bool writes)
+static int snapshot_transaction(const void *state, struct worker *worker,
+				bool writes)
 {
 	const struct snapshot *snapshot = state;
 	int i, err = 0;
@@ -43,8 +44,8 @@ static int snapshot_run(const void *state, struct worker *worker, u32 count,
 {
 	const struct snapshot *snapshot = state;
 
-	return run_transactions(transact, state, snapshot->write_chance, worker,
-				count, sample);
+	return run_transactions(snapshot_transaction, state,
+				snapshot->write_chance, worker, count, sample);
 }
 
 static u64 snapshot_audit(const void *state)

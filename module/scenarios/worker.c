@@ -89,6 +89,8 @@ int worker_reset(struct worker *worker, const struct setup *setup)
 	me->stalls = 0;
 	me->thread.preemptions = 0;
 	me->thread.holder_preemptions = 0;
+	me->thread.interrupts = 0;
+	me->thread.stolen_ns = 0;
 	memset(worker->count, 0, sizeof(worker->count));
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));

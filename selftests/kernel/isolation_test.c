@@ -89,6 +89,8 @@ TEST_F(hogged, windows_are_never_preempted)
 		EXPECT_EQ(0, trial_total(trial, "holder_preemptions"));
 		EXPECT_EQ(0, trial_total(trial, "sleeps"));
 		EXPECT_LT(0, trial_total(trial, "windows"));
+		EXPECT_EQ(irq, trial_total(trial, "interrupts") == 0);
+		EXPECT_LE(0, trial_total(trial, "stolen_ns"));
 		/* Both workers report the count, and none ends early. */
 		EXPECT_GE(2 * (irq ? 200 : 20), trial_total(trial, "windows"));
 	}

@@ -52,6 +52,8 @@ TEST_F(safety, isolation_needs_cap_sys_nice)
 	ASSERT_EQ(0, device_command(device, LWSCALE_IOC_CREATE, &request));
 	ASSERT_EQ(0, seteuid(NOBODY));
 	EXPECT_EQ(-EPERM, device_work(device, 0, LWSCALE_PHASE_MEASURE));
+	EXPECT_EQ(-EPERM, device_command(device, LWSCALE_IOC_REGION,
+					 &(struct lwscale_region){}));
 	ASSERT_EQ(0, device_destroy(device, 0));
 
 	for (; request.isolation <= LWSCALE_ISOLATION_IRQ;

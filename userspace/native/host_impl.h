@@ -8,10 +8,15 @@
 
 #include "atomic.h"
 #include "host_cpu.h"
+#include "no_trace.h"
 
 struct host_thread {
 	u64 preemptions;
-	u64 holder_preemptions; /* a process cannot tell */
+	/* A process cannot tell these: */
+	u64 holder_preemptions;
+	u64 interrupts;
+	u64 stolen_ns;
+
 	u64 switches_at_entry;
 };
 

@@ -39,7 +39,7 @@ void host_enter(struct host_thread *thread)
 	thread->switches_at_entry = involuntary_switches();
 }
 
-void host_mask_interrupts(struct host_thread *thread)
+void host_open_window(struct host_thread *thread)
 {
 }
 
@@ -61,6 +61,11 @@ int host_yield(void)
 bool host_may_isolate(void)
 {
 	return false;
+}
+
+bool host_may_see_addresses(void)
+{
+	return true;
 }
 
 u32 host_cpu(void)

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* host.h's tracing: our tracepoints, and the kernel's own for contention. */
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+#include <trace/events/lock.h>
+#endif
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+void host_trace_run_start(const struct trace_run *run)
+{
+	trace_run_start(run);
+}
+
+void host_trace_run_end(bool measured, int error)
+{
+	trace_run_end(measured, error);
+}
+
+void host_trace_wait_start(const struct trace_worker *who,
+			   enum lwscale_mode mode)
+{
+	trace_wait_start(who, mode);
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+	/* Never LCB_F_SPIN: perf takes that to mean that we keep our CPU. */
+	trace_contention_begin((void *)who->lock, mode == LWSCALE_SHARED ?
+							  LCB_F_READ :
+							  LCB_F_WRITE);
+#endif
+}
+
+void host_trace_wait_end(const struct trace_worker *who, u64 ns, int error)
+{
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+	trace_contention_end((void *)who->lock, error);
+#endif
+	trace_wait_end(who, ns, error);
+}
+
+void host_trace_sleep(const struct trace_worker *who, u32 backoff_ns)
+{
+	trace_sleep(who, backoff_ns);
+}
+
+void host_trace_wake(const struct trace_worker *who, u32 woken)
+{
+	trace_wake(who, woken);
+}
