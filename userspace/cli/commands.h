@@ -11,6 +11,7 @@ enum status stress_command(int argc, char **argv);
 enum status study_command(int argc, char **argv);
 enum status compare_command(int argc, char **argv);
 enum status report_command(int argc, char **argv);
+enum status doctor_command(int argc, char **argv);
 enum status list_command(int argc, char **argv);
 enum status stats_command(int argc, char **argv);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "userspace/cli/compare_match.h"
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/util.h"
 
@@ -173,19 +174,43 @@ static json_t *keys_of_both(json_t *a, json_t *b)
 	return both;
 }
 
+/* A fact that one side lacks, being from another version, is no difference. */
+static void note_facts(struct matching *matching, json_t *a, json_t *b)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(a, name, value)
+		if (json_object_get(b, name) && !json_is_object(value))
+			note_difference(matching, name, value,
+					json_object_get(b, name));
+}
+
+/* The facts that bear on timings, with "topology_cores" and such as keys. */
+static json_t *facts_of(const json_t *result)
+{
+	json_t *facts = environment_select(lookup(result, "environment"),
+					   FACT_MACHINE | FACT_TUNING);
+	json_t *topology = lookup(facts, "topology"), *value;
+	const char *key;
+
+	json_object_foreach(topology, key, value) {
+		char *name = xasprintf("topology_%s", key);
+
+		put(facts, name, json_incref(value));
+		free(name);
+	}
+	return facts;
+}
+
 static void note_environments(struct matching *matching)
 {
-	json_t *a = lookup(matching->results[SIDE_A], "environment");
-	json_t *b = lookup(matching->results[SIDE_B], "environment");
-	json_t *both = keys_of_both(a, b), *value;
-	const char *name;
+	json_t *a = facts_of(matching->results[SIDE_A]);
+	json_t *b = facts_of(matching->results[SIDE_B]);
 
-	json_object_foreach(both, name, value)
-		if (strcmp(name, "date") != 0 && strcmp(name, "command") != 0)
-			note_difference(matching, name,
-					json_object_get(a, name),
-					json_object_get(b, name));
-	json_decref(both);
+	note_facts(matching, a, b);
+	json_decref(a);
+	json_decref(b);
 }
 
 /*

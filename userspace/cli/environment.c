@@ -1,135 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <ctype.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <time.h>
 
 #include "uapi/lwscale.h"
 #include "userspace/cli/environment.h"
+#include "userspace/cli/environment_facts.h"
+#include "userspace/cli/environment_files.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
 
-#ifdef __x86_64__
-#include <cpuid.h>
-
-static bool is_emulated(void)
+json_t *word_fact(const char *path)
 {
-	unsigned int leaves, name[3];
+	char *word = system_word(path);
+	json_t *json = json_pack("s?", word);
 
-	__cpuid(0x40000000, leaves, name[0], name[1], name[2]);
-	return !memcmp(name, "TCGTCGTCGTCG", sizeof(name));
-}
-#elif defined(__aarch64__)
-/*
- * No register names the hypervisor. But QEMU's "max" CPU is part 'Q' of
- * implementer 0, and its models of real CPUs have a 62.5 MHz timer, where an
- * accelerated guest sees the host's.
- */
-static bool is_emulated(void)
-{
-	char *text = read_text(
-		"/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
-	unsigned long midr = text ? strtoul(text, NULL, 16) : 0, hertz;
-
-	free(text);
-	asm("mrs %0, cntfrq_el0" : "=r"(hertz));
-	return (midr & 0xff00fff0) == 'Q' << 4 || hertz == 62500000;
-}
-#else
-static bool is_emulated(void)
-{
-	return false;
-}
-#endif
-
-const char *environment_timing(void)
-{
-	return is_emulated() ? "emulated" : "measured";
+	free(word);
+	return json;
 }
 
-static const struct {
-	const char *name;
-	const char *config;
-} models[] = {
-	{ "none", "CONFIG_PREEMPT_NONE=y" },
-	{ "voluntary", "CONFIG_PREEMPT_VOLUNTARY=y" },
-	{ "full", "CONFIG_PREEMPT=y" },
-	{ "lazy", "CONFIG_PREEMPT_LAZY=y" },
-};
-
-static bool has_word(const char *text, char separator, const char *word)
+json_t *flag_fact(const char *path)
 {
-	struct names words = names_split(text ? text : "", separator);
-	bool found = names_find(&words, word) >= 0;
+	char *word = system_word(path);
+	json_t *json = json_null();
 
-	names_free(&words);
-	return found;
+	if (word && !word[1] && strchr("01NY", *word))
+		json = json_boolean(strchr("1Y", *word));
+	free(word);
+	return json;
 }
 
-const char *preemption_model(const char *debugfs, const char *cmdline,
-			     const char *config, const char *version)
+static enum fact_kind kind_of(const char *key)
 {
-	bool dynamic = has_word(version, ' ', "PREEMPT_DYNAMIC");
-
-	if (has_word(version, ' ', "PREEMPT_RT"))
-		return "rt";
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (has_word(debugfs, ' ',
-			     text_printf("(%s)", models[i].name).s))
-			return models[i].name;
-	for (size_t i = 0; dynamic && i < ARRAY_SIZE(models); i++)
-		if (has_word(cmdline, ' ',
-			     text_printf("preempt=%s", models[i].name).s))
-			return models[i].name;
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (has_word(config, '\n', models[i].config))
-			return models[i].name;
-	return has_word(version, ' ', "PREEMPT") ? "full" : NULL;
+	if (has_word("kernel arch cpu topology preemption debug_kernel debug_options version module_version",
+		     ' ', key))
+		return FACT_MACHINE;
+	if (has_word("smt clocksource governor turbo cpu_quota", ' ', key))
+		return FACT_TUNING;
+	return FACT_INCIDENTAL;
 }
 
-static const char *read_preemption(const struct utsname *system)
+json_t *environment_select(const json_t *environment, unsigned int kinds)
 {
-	char *path = xasprintf("/boot/config-%s", system->release);
-	char *debugfs = read_text("/sys/kernel/debug/sched/preempt");
-	char *cmdline = read_text("/proc/cmdline");
-	char *config = read_text(path);
-	const char *model;
+	json_t *chosen = json_object(), *value;
+	const char *key;
 
-	model = preemption_model(debugfs, cmdline, config, system->version);
-	free(config);
-	free(cmdline);
-	free(debugfs);
-	free(path);
-	return model;
-}
-
-static const char *cpu_fact(hwloc_topology_t topology, const char *name)
-{
-	hwloc_obj_t object = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0);
-
-	for (; object; object = object->parent)
-		if (hwloc_obj_get_info_by_name(object, name))
-			return hwloc_obj_get_info_by_name(object, name);
-	return NULL;
-}
-
-static json_t *cpu_json(hwloc_topology_t topology)
-{
-	const char *model = cpu_fact(topology, "CPUModel");
-	const char *implementer = cpu_fact(topology, "CPUImplementer");
-	const char *part = cpu_fact(topology, "CPUPart");
-
-	if (model)
-		return json_string(model);
-	if (implementer && part)
-		return json_sprintf("implementer %s part %s", implementer,
-				    part);
-	return NULL;
+	json_object_foreach((json_t *)environment, key, value)
+		if (kind_of(key) & kinds)
+			put(chosen, key, json_incref(value));
+	return chosen;
 }
 
 static bool is_printable(const char *word)
@@ -198,15 +121,13 @@ json_t *environment_json(hwloc_topology_t topology, const char *module_version,
 {
 	json_t *json = json_object();
 	time_t now = time(NULL);
-	struct utsname system;
 	char date[32];
 
-	uname(&system);
+	gather_kernel(json);
+	gather_cpus(json, topology);
+	gather_quota(json);
+	gather_access(json);
 	strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
-	put(json, "kernel", json_string(system.release));
-	put(json, "arch", json_string(system.machine));
-	put(json, "cpu", json_pack("o?", cpu_json(topology)));
-	put(json, "preemption", json_pack("s?", read_preemption(&system)));
 	put(json, "version", json_string(LWSCALE_VERSION));
 	put(json, "module_version", json_pack("s?", module_version));
 	put(json, "date", json_string(date));

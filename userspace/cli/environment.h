@@ -13,6 +13,15 @@ const char *environment_timing(void);
 json_t *environment_json(hwloc_topology_t topology, const char *module_version,
 			 char *const *argv);
 
+enum fact_kind {
+	FACT_MACHINE = 1, /* the hardware and the software */
+	FACT_TUNING = 2, /* settings that change the timings */
+	FACT_INCIDENTAL = 4, /* passing, or of no effect on the timings */
+};
+
+/* A new object, with the facts that are of any of these @kinds. */
+json_t *environment_select(const json_t *environment, unsigned int kinds);
+
 /*
  * "none", "voluntary", "full", "lazy", "rt", or NULL if unknown. Each argument
  * may be NULL: debugfs's sched/preempt, /proc/cmdline, the kernel's

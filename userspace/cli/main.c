@@ -30,6 +30,8 @@ static const struct command {
 	  "run a whole experiment, and set it beside the published one" },
 	{ "compare", compare_command, "say whether two results really differ" },
 	{ "report", report_command, "plot results, as one HTML page" },
+	{ "doctor", doctor_command,
+	  "find what on this machine would block or disturb a run" },
 	{ "list", list_command,
 	  "show the locks, scenarios, parameters and counters" },
 	{ "stats", stats_command,

@@ -36,9 +36,14 @@ static const char head[] =
 	"</style>\n";
 
 static const char *const environment_rows[][2] = {
-	{ "CPU", "cpu" },	  { "Architecture", "arch" },
-	{ "Linux", "kernel" },	  { "Preemption", "preemption" },
-	{ "lwscale", "version" }, { "Module", "module_version" },
+	{ "CPU", "cpu" },
+	{ "Architecture", "arch" },
+	{ "Linux", "kernel" },
+	{ "Preemption", "preemption" },
+	{ "lwscale", "version" },
+	{ "Module", "module_version" },
+	{ "Clock source", "clocksource" },
+	{ "Governor", "governor" },
 	{ "Date", "date" },
 };
 

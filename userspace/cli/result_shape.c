@@ -132,6 +132,8 @@ static const struct field estimate[] = {
 	{ "preemption", STRING, OPTIONAL, NULL },
 	{ "version", STRING, OPTIONAL, NULL },
 	{ "module_version", STRING, OPTIONAL, NULL },
+	{ "clocksource", STRING, OPTIONAL, NULL },
+	{ "governor", STRING, OPTIONAL, NULL },
 	{ "date", STRING, OPTIONAL, NULL },
 	{ "command", STRING, OPTIONAL, NULL },
 	{}

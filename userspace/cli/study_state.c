@@ -68,7 +68,7 @@ static json_t *hash_json(uint64_t hash)
 static json_t *identify(const struct study *study, const json_t *environment)
 {
 	json_t *identity = json_object(),
-	       *machine = json_deep_copy(environment);
+	       *machine = environment_select(environment, FACT_MACHINE);
 	uint64_t settings = 0, cpus = 0, build = 0, host = 0;
 	struct utsname system;
 
@@ -85,8 +85,6 @@ static json_t *identify(const struct study *study, const json_t *environment)
 	uname(&system);
 	for (const char *c = system.nodename; *c; c++)
 		mix(&host, (unsigned char)*c);
-	json_object_del(machine, "date");
-	json_object_del(machine, "command");
 	put(machine, "host", hash_json(host));
 	put(machine, "timing", json_string(environment_timing()));
 
@@ -94,6 +92,8 @@ static json_t *identify(const struct study *study, const json_t *environment)
 	put(identity, "another build of lwscale", hash_json(build));
 	put(identity, "another machine or kernel", machine);
 	put(identity, "other CPUs", hash_json(cpus));
+	put(identity, "another governor, turbo, SMT, clock source or CPU quota",
+	    environment_select(environment, FACT_TUNING));
 	put(identity, "other settings", hash_json(settings));
 	return identity;
 }

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lwscale doctor: what would block or skew a run, and what to do about it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/catalog.h"
+#include "userspace/cli/commands.h"
+#include "userspace/cli/doctor_checks.h"
+#include "userspace/cli/environment.h"
+#include "userspace/cli/environment_files.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/machine.h"
+#include "userspace/cli/options.h"
+#include "userspace/cli/rows.h"
+
+static const struct option_spec specs[] = {
+	{ "backend", "NAME", "the one to check for: kernel (default) or native",
+	  0 },
+	{ "format", "NAME", "table (default) or json", 0 },
+	{ "help", NULL, "show this", 'h' },
+	{}
+};
+
+static const char *field(const json_t *object, const char *key)
+{
+	return json_string_value(lookup(object, key));
+}
+
+static size_t count_status(const json_t *checks, const char *status)
+{
+	size_t count = 0, i;
+	json_t *check;
+
+	json_array_foreach(checks, i, check)
+		count += !strcmp(field(check, "status"), status);
+	return count;
+}
+
+static json_t *diagnose(const char *backend, char **argv)
+{
+	struct patient patient = { .needs_module = !strcmp(backend, "kernel") };
+	const char *module = NULL;
+	struct lwscale *lws = NULL;
+	struct machine machine;
+	json_t *facts, *checks;
+
+	/* Only the module can say whether it will talk to this tool. */
+	if (patient.needs_module && !*system_root()) {
+		if (lwscale_open(backend, &lws))
+			patient.open_error = lwscale_error();
+		else
+			module = lwscale_get_info(lws)->version;
+	}
+	machine_load(&machine, NULL);
+	facts = environment_json(machine.topology, module, argv);
+	patient.facts = facts;
+	checks = doctor_examine(&patient);
+	machine_free(&machine);
+	lwscale_close(lws);
+	return must(json_pack("{si ss sb so so}", "format", 1, "backend",
+			      backend, "blocked",
+			      count_status(checks, "blocked") > 0, "checks",
+			      checks, "environment", facts));
+}
+
+static void print_diagnosis(const json_t *diagnosis)
+{
+	json_t *checks = lookup(diagnosis, "checks"), *check;
+	size_t warnings = count_status(checks, "warning"), i;
+	const char *heading = "\nRemedies:\n";
+	json_t *rows = json_array();
+
+	json_array_foreach(checks, i, check)
+		append(rows,
+		       json_pack("{ss ss ss}", "CHECK", field(check, "check"),
+				 "STATUS", field(check, "status"), "FINDING",
+				 field(check, "finding")));
+	rows_print_table(stdout, rows);
+	json_decref(rows);
+
+	json_array_foreach(checks, i, check) {
+		if (!field(check, "remedy"))
+			continue;
+		printf("%s  %s: %s\n", heading, field(check, "check"),
+		       field(check, "remedy"));
+		heading = "";
+	}
+	printf("\nThe %s back end %s, with %zu warning%s.\n",
+	       field(diagnosis, "backend"),
+	       json_is_true(lookup(diagnosis, "blocked")) ? "is blocked" :
+							    "can run",
+	       warnings, warnings == 1 ? "" : "s");
+}
+
+static enum status consult(const struct options *options, char **argv)
+{
+	enum format format = choose("table|json", "format",
+				    options_get(options, "format", "table"));
+	const char *backend = options_get(options, "backend", "kernel");
+	struct names backends = catalog_backends();
+	json_t *diagnosis;
+	bool blocked;
+
+	names_choose(&backends, "back end", backend);
+	names_free(&backends);
+	diagnosis = diagnose(backend, argv);
+	if (format == FORMAT_JSON)
+		json_print(stdout, diagnosis, 1);
+	else
+		print_diagnosis(diagnosis);
+	blocked = json_is_true(lookup(diagnosis, "blocked"));
+	json_decref(diagnosis);
+	return blocked ? STATUS_FAILED : STATUS_DONE;
+}
+
+enum status doctor_command(int argc, char **argv)
+{
+	enum status status = STATUS_DONE;
+	struct options options;
+
+	options_parse(&options, specs, argc, argv);
+	options_check(&options, NULL, 0);
+	if (options_has(&options, "help")) {
+		puts("Usage: lwscale doctor [OPTION]...\n\n"
+		     "Finds what would block or skew a run, and gives the remedy. Changes nothing.\n"
+		     "Exits with 1 only if a run is blocked.\n");
+		options_print_help(specs);
+	} else {
+		status = consult(&options, argv);
+	}
+	options_free(&options);
+	return status;
+}
