@@ -115,6 +115,10 @@ void host_trace_run_end(bool measured, int error);
 void host_trace_wait_start(const struct trace_worker *who,
 			   enum lwscale_mode mode);
 void host_trace_wait_end(const struct trace_worker *who, u64 ns, int error);
+/* For the kernel's own tracepoints, which go by the caller's stack. */
+static inline void host_contention_begin(const void *lock,
+					 enum lwscale_mode mode);
+static inline void host_contention_end(const void *lock, int error);
 /* @backoff_ns is 0 for a sleep in a queue. */
 void host_trace_sleep(const struct trace_worker *who, u32 backoff_ns);
 void host_trace_wake(const struct trace_worker *who, u32 woken);

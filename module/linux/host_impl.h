@@ -17,6 +17,10 @@
 #include <linux/string.h>
 #include <linux/wait.h>
 
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+#include <trace/events/lock.h>
+#endif
+
 #include "host_cpu.h"
 
 struct host_thread {
@@ -102,6 +106,24 @@ static inline int host_ticket(struct host_event *event)
 {
 	/* Pairs with the increment in host_unpark(). */
 	return atomic_read_acquire(&event->count);
+}
+
+/* Never LCB_F_SPIN: perf takes that to mean that we keep our CPU. */
+static __always_inline void host_contention_begin(const void *lock,
+						  enum lwscale_mode mode)
+{
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+	trace_contention_begin((void *)lock, mode == LWSCALE_SHARED ?
+						     LCB_F_READ :
+						     LCB_F_WRITE);
+#endif
+}
+
+static __always_inline void host_contention_end(const void *lock, int error)
+{
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+	trace_contention_end((void *)lock, error);
+#endif
 }
 
 static inline void host_mutex_init(struct host_mutex *mutex)

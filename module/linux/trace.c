@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* host.h's tracing: our tracepoints, and the kernel's own for contention. */
-#ifdef HAVE_CONTENTION_TRACEPOINTS
-#include <trace/events/lock.h>
-#endif
+/* host.h's tracing. That header comes first, as it has the kernel's own. */
+#include "host.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -21,19 +19,10 @@ void host_trace_wait_start(const struct trace_worker *who,
 			   enum lwscale_mode mode)
 {
 	trace_wait_start(who, mode);
-#ifdef HAVE_CONTENTION_TRACEPOINTS
-	/* Never LCB_F_SPIN: perf takes that to mean that we keep our CPU. */
-	trace_contention_begin((void *)who->lock, mode == LWSCALE_SHARED ?
-							  LCB_F_READ :
-							  LCB_F_WRITE);
-#endif
 }
 
 void host_trace_wait_end(const struct trace_worker *who, u64 ns, int error)
 {
-#ifdef HAVE_CONTENTION_TRACEPOINTS
-	trace_contention_end((void *)who->lock, error);
-#endif
 	trace_wait_end(who, ns, error);
 }
 

@@ -55,8 +55,8 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 	random_seed(&me->random, seed, me->number);
 }
 
-u64 locker_begin_wait(struct locker *me, const void *lock,
-		      enum lwscale_mode mode)
+u64 locker_start_timing(struct locker *me, const void *lock,
+			enum lwscale_mode mode)
 {
 	me->trace.lock = lock;
 	host_trace_wait_start(&me->trace, mode);
@@ -64,7 +64,7 @@ u64 locker_begin_wait(struct locker *me, const void *lock,
 	return host_stamp();
 }
 
-int locker_end_wait(struct locker *me, u64 began, int result)
+void locker_stop_timing(struct locker *me, u64 began, int error)
 {
 	u64 ns = host_ns_since(began);
 
@@ -72,10 +72,9 @@ int locker_end_wait(struct locker *me, u64 began, int result)
 	locker_count(me, COUNT_WAIT_NS, ns);
 	histogram_add(&me->tally->waits, ns);
 	me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
-	if (crew_gate(me->crew) != GATE_OPEN || result < 0)
+	if (crew_gate(me->crew) != GATE_OPEN || error)
 		locker_count(me, COUNT_CUT_SHORT, 1);
-	host_trace_wait_end(&me->trace, ns, result < 0 ? result : 0);
-	return result;
+	host_trace_wait_end(&me->trace, ns, error);
 }
 
 int locker_end_release_wait(struct locker *me, u64 began, int result)

@@ -108,10 +108,32 @@ static inline void locker_note(struct locker *me, enum lwscale_mode mode,
 	me->stats[mode].count[what]++;
 }
 
-/* These two bracket an acquisition that left the fast path. */
-u64 locker_begin_wait(struct locker *me, const void *lock,
-		      enum lwscale_mode mode);
-int locker_end_wait(struct locker *me, u64 began, int result);
+u64 locker_start_timing(struct locker *me, const void *lock,
+			enum lwscale_mode mode);
+void locker_stop_timing(struct locker *me, u64 began, int error);
+
+/*
+ * These two bracket an acquisition that left the fast path. Call both from one
+ * function: perf lock pairs a wait's two events by their stacks.
+ */
+static __always_inline u64 locker_begin_wait(struct locker *me,
+					     const void *lock,
+					     enum lwscale_mode mode)
+{
+	host_contention_begin(lock, mode);
+	return locker_start_timing(me, lock, mode);
+}
+
+static __always_inline int locker_end_wait(struct locker *me, u64 began,
+					   int result)
+{
+	int error = result < 0 ? result : 0;
+
+	host_contention_end(me->trace.lock, error);
+	locker_stop_timing(me, began, error);
+	return result;
+}
+
 /* For a release that found the inner spinlock taken at the stamp @began. */
 int locker_end_release_wait(struct locker *me, u64 began, int result);
 

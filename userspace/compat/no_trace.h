@@ -24,6 +24,15 @@ static inline void host_trace_wait_end(const struct trace_worker *who, u64 ns,
 {
 }
 
+static inline void host_contention_begin(const void *lock,
+					 enum lwscale_mode mode)
+{
+}
+
+static inline void host_contention_end(const void *lock, int error)
+{
+}
+
 static inline void host_trace_sleep(const struct trace_worker *who,
 				    u32 backoff_ns)
 {
