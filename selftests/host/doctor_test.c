@@ -13,16 +13,19 @@
 #define NATIVE_RUN \
 	"lwscale run --backend native --workers 1 --duration 1ms --repeat 1 "
 
-#define CPU "sys/devices/system/cpu/"
+#define BOOST "sys/devices/system/cpu/cpufreq/boost"
 #define CLOCK "sys/devices/system/clocksource/clocksource0/current_clocksource"
 #define CONFIG "boot/config-6.1.0"
 #define EFI \
 	"sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
-#define GOVERNOR CPU "cpufreq/policy1/scaling_governor"
+#define GOVERNOR "sys/devices/system/cpu/cpufreq/policy1/scaling_governor"
 #define LOCKDOWN "sys/kernel/security/lockdown"
 #define MODULE "sys/module/lwscale"
+#define NO_TURBO "sys/devices/system/cpu/intel_pstate/no_turbo"
 #define PARANOID "proc/sys/kernel/perf_event_paranoid"
 #define SIG_ENFORCE "sys/module/module/parameters/sig_enforce"
+#define SMT "sys/devices/system/cpu/smt/active"
+#define VERSION "sys/module/lwscale/version"
 
 static const char *const healthy[][2] = {
 	{ CONFIG,
@@ -41,13 +44,14 @@ static const char *const healthy[][2] = {
 	{ PARANOID, "-1\n" },
 	{ "cg/a/b/cpu.max", "max 100000\n" },
 	{ CLOCK, "tsc\n" },
-	{ CPU "cpufreq/boost", "0\n" },
-	{ CPU "cpufreq/policy0/scaling_governor", "performance\n" },
+	{ BOOST, "0\n" },
+	{ "sys/devices/system/cpu/cpufreq/policy0/scaling_governor",
+	  "performance\n" },
 	{ GOVERNOR, "performance\n" },
-	{ CPU "smt/active", "0\n" },
+	{ SMT, "0\n" },
 	{ "sys/firmware/acpi/tables", "" },
 	{ LOCKDOWN, "[none] integrity confidentiality\n" },
-	{ MODULE "/version", LWSCALE_VERSION "\n" },
+	{ VERSION, LWSCALE_VERSION "\n" },
 	{ SIG_ENFORCE, "N\n" },
 };
 
@@ -68,7 +72,7 @@ static void save(const char *path, const char *text)
 
 static void unload(void)
 {
-	unlink(MODULE "/version");
+	unlink(VERSION);
 	rmdir(MODULE);
 	unlink("dev/lwscale");
 }
@@ -147,7 +151,7 @@ TEST_F(tree, a_healthy_machine_passes)
 TEST_F(tree, each_file_leads_to_its_finding)
 {
 	static const char *const cases[][5] = {
-		{ MODULE "/version", "0.0.1", "module", "warning", "0.0.1" },
+		{ VERSION, "0.0.1", "module", "warning", "0.0.1" },
 		{ "proc/self/status", "\nCapEff:\t0000000000000000",
 		  "permissions", "warning", "CAP_SYS_NICE" },
 		{ "proc/sys/kernel/osrelease", "6.2", "headers", "note",
@@ -162,9 +166,9 @@ TEST_F(tree, each_file_leads_to_its_finding)
 		{ CLOCK, "hpet", "clocksource", "warning", "hpet" },
 		{ GOVERNOR, "ondemand", "governor", "warning",
 		  "ondemand,performance" },
-		{ CPU "cpufreq/boost", "1", "turbo", "warning", "on" },
-		{ CPU "intel_pstate/no_turbo", "0", "turbo", "warning", "on" },
-		{ CPU "smt/active", "1", "smt", "note", "on" },
+		{ BOOST, "1", "turbo", "warning", "on" },
+		{ NO_TURBO, "0", "turbo", "warning", "on" },
+		{ SMT, "1", "smt", "note", "on" },
 		{ "cg/a/b/cpu.max", "150000 100000", "cpu-quota", "warning",
 		  "1.5 of" },
 		{ "cg/a/b/cpu.max", "1024 1", "cpu-quota", "ok", "enough" },
@@ -244,7 +248,7 @@ TEST_F(tree, the_tightest_ancestor_sets_the_quota)
 	save("proc/self/cgroup",
 	     "3:cpuset:/\n2:cpu,cpuacct:/box/in\n0::/a/b\n");
 	save("proc/self/mountinfo",
-	     "31 2 0:3 /box /v\\0401 rw - cgroup cgroup rw,cpu,cpuacct\n");
+	     "31 2 0:3 /box /v\\0401 rw - cgroup none rw,cpu,cpuacct\n");
 	save("v 1/in/cpu.cfs_quota_us", "-1");
 	EXPECT_TRUE(finds("cpu-quota", "ok", "none"));
 	save("v 1/cpu.cfs_quota_us", "25000");

@@ -79,7 +79,7 @@ static bool has_module(const struct patient *patient)
 static struct finding check_module(const struct patient *patient)
 {
 	const char *reload =
-		"build both from one source with 'make', then 'sudo rmmod lwscale; sudo insmod lwscale.ko'";
+		"'make' both, then 'sudo rmmod lwscale; sudo insmod lwscale.ko'";
 	const char *version = string(patient, "module_loaded_version");
 
 	if (!has_module(patient) && is_false(patient, "modules_allowed"))

@@ -36,8 +36,8 @@ json_t *flag_fact(const char *path)
 
 static enum fact_kind kind_of(const char *key)
 {
-	if (has_word("kernel arch cpu topology preemption debug_kernel debug_options version module_version",
-		     ' ', key))
+	if (has_word("arch cpu topology version module_version", ' ', key) ||
+	    has_word("kernel preemption debug_kernel debug_options", ' ', key))
 		return FACT_MACHINE;
 	if (has_word("smt clocksource governor turbo cpu_quota", ' ', key))
 		return FACT_TUNING;

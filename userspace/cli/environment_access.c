@@ -91,7 +91,7 @@ static json_t *secure_boot(void)
 	return json_null();
 }
 
-static json_t *lockdown(void)
+static json_t *lockdown_mode(void)
 {
 	static const char *const modes[][2] = {
 		{ "[none]", "none" },
@@ -108,7 +108,7 @@ static json_t *lockdown(void)
 	return json_pack("s?", mode);
 }
 
-static json_t *perf_event_paranoid(void)
+static json_t *paranoia_level(void)
 {
 	long long level;
 
@@ -134,6 +134,6 @@ void gather_access(json_t *facts)
 	put(facts, "kernel_headers",
 	    has_headers(json_string_value(lookup(facts, "kernel"))));
 	put(facts, "secure_boot", secure_boot());
-	put(facts, "lockdown", lockdown());
-	put(facts, "perf_event_paranoid", perf_event_paranoid());
+	put(facts, "lockdown", lockdown_mode());
+	put(facts, "perf_event_paranoid", paranoia_level());
 }
