@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "userspace/cli/measure.h"
+#include "userspace/cli/observe.h"
 #include "userspace/cli/progress.h"
 #include "userspace/cli/util.h"
 
@@ -104,6 +105,7 @@ static void add_record(const struct sweep *sweep, struct tally *run,
 static void add_repeat(const struct sweep *sweep, struct point *point,
 		       const struct lwscale_spec *spec,
 		       const struct outcome *outcome,
+		       const struct observer *observer,
 		       const struct campaign *campaign)
 {
 	uint64_t *worker_ops = xcalloc(spec->workers, sizeof(uint64_t));
@@ -115,18 +117,20 @@ static void add_repeat(const struct sweep *sweep, struct point *point,
 		add_record(sweep, &run, worker_ops, record);
 	for (size_t i = 0; i < outcome->nr_records; i++)
 		add_record(sweep, &run, worker_ops, &outcome->records[i]);
+	observer_tally(observer, &run);
 	point_add_repeat(point, spec->seed, worker_ops, &run);
 	if (campaign->finished)
 		campaign->finished(campaign->context, sweep, point, &run);
 	tally_free(&run);
 }
 
-static bool measure_point(const struct sweep *sweep, struct point *point,
+static bool measure_point(struct sweep *sweep, struct point *point,
 			  struct campaign *campaign)
 {
 	struct progress *progress = &campaign->progress;
 	char *label = point_label(sweep, point);
 	struct outcome outcome = {};
+	struct observer observer;
 	struct point_spec run;
 	int err;
 
@@ -134,19 +138,21 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 	run.spec.seed = sweep_seed(sweep, point->nr_repeats);
 	if (sweep_runs_left(sweep) > 1)
 		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
-	if (progress->visible) {
-		run.spec.tick = progress_draw;
-		run.spec.context = progress;
-	}
+	observer_init(&observer, sweep, &run.spec, progress);
 
 	err = run_undisturbed(sweep, point, &run.spec, progress, label,
 			      &outcome);
 	if (!err) {
-		add_repeat(sweep, point, &run.spec, &outcome, campaign);
+		add_repeat(sweep, point, &run.spec, &outcome, &observer,
+			   campaign);
+		observer_report(&observer,
+				&point->repeats[point->nr_repeats - 1], label);
 		progress_end_run(progress);
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
 		       progress->runs);
+	} else if (observer.error) {
+		notice("%s", observer.error);
 	} else if (err == -EBUSY) {
 		notice("the module is busy with another run; wait for that to end");
 	} else {
@@ -154,6 +160,7 @@ static bool measure_point(const struct sweep *sweep, struct point *point,
 		       outcome.error ? outcome.error : lwscale_error(), label);
 	}
 	outcome_free(&outcome);
+	observer_free(&observer);
 	free(run.cpus);
 	free(label);
 	return !err;

@@ -6,6 +6,7 @@
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/measure.h"
+#include "userspace/cli/observe.h"
 #include "userspace/cli/output.h"
 #include "userspace/cli/perform.h"
 #include "userspace/cli/plan.h"
@@ -108,6 +109,7 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 
 	plan_driven_sweep(&sweep, options, driver);
 	validate_sweep(&sweep);
+	observe_plan(&sweep, options);
 	output_open(&output, options_get(options, "output", NULL));
 	environment = describe_environment(&sweep, argv);
 

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/catalog.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/render.h"
+#include "userspace/cli/render_observed.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
@@ -65,6 +67,22 @@ static struct text setting_name(const char *path)
 	return name;
 }
 
+/* A size's key does not show what it is, but both back ends agree on that. */
+static bool is_size(const json_t *point, const char *path)
+{
+	const struct lwscale_describe *entry;
+	static struct lwscale *native;
+
+	if (!native)
+		native = catalog_open_native();
+	entry = lwscale_find_entry(native, LWSCALE_TABLE_SCENARIOS, 0,
+				   string_at(point, "scenario"));
+	if (entry)
+		entry = lwscale_find_entry(native, LWSCALE_TABLE_PARAMS,
+					   entry->index, setting_name(path).s);
+	return entry && entry->type == LWSCALE_PARAM_BYTES;
+}
+
 static struct text setting_text(const json_t *point, const char *path)
 {
 	json_t *value = lookup(point, path);
@@ -80,6 +98,9 @@ static struct text setting_text(const json_t *point, const char *path)
 				   time_at(value, "time_ns").s);
 	if (is_time(path))
 		return time_at(point, path);
+	if (json_integer_value(value) > 0 && is_size(point, path))
+		return quantity_format(QUANTITY_BYTES,
+				       json_integer_value(value));
 	return text_printf("%.15g", json_number_value(value));
 }
 
@@ -379,10 +400,12 @@ void render_table(FILE *file, const json_t *result)
 				 round_count);
 			put(row, "CONFIDENCE", confidence_cell(point));
 		}
+		render_observed_cells(row, point);
 		append(rows, row);
 	}
 	rows_print_table(file, rows);
 	print_method(file, first, uneven);
+	render_observed_notes(file, points);
 	print_classes(file, points, &swept);
 	if (json_is_true(lookup(result, "interrupted")))
 		fputs("The sweep was interrupted: points or repeats are missing.\n",

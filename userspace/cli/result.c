@@ -6,6 +6,7 @@
 #include "userspace/cli/environment.h"
 #include "userspace/cli/estimate.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/result.h"
 #include "userspace/cli/result_classes.h"
@@ -45,7 +46,7 @@ static json_t *totals_json(const struct sweep *sweep, const struct tally *tally)
  * All workers share these, so a run has the greatest and not the sum. Repeats
  * do add up, and ops over elapsed_ns must be a true rate.
  */
-static const char *const run_wide[] = { "elapsed_ns", "windows",
+static const char *const run_wide[] = { "elapsed_ns", "overlap_ns", "windows",
 					"windows_missed" };
 
 static json_t *point_totals_json(const struct sweep *sweep,
@@ -289,8 +290,27 @@ static void put_places(json_t *json, const struct sweep *sweep,
 	free(sockets);
 }
 
+/* The events and the noise of @count repeats together. */
+static void put_observed(json_t *json, const struct sweep *sweep,
+			 const struct lwscale_spec *spec,
+			 const struct repeat *repeats, unsigned int count)
+{
+	const struct events *events = &sweep->events;
+	struct event_total *totals = xcalloc(events->count, sizeof(*totals));
+	uint64_t ops = 0;
+
+	for (unsigned int r = 0; r < count; r++) {
+		ops += (uint64_t)total(&repeats[r], "ops");
+		for (size_t i = 0; i < events->count; i++)
+			event_total_merge(&totals[i], &repeats[r].events[i]);
+	}
+	events_put(json, events, totals, ops);
+	noise_put(json, sweep, spec, repeats, count);
+	free(totals);
+}
+
 static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
-			uint32_t workers)
+			const struct lwscale_spec *spec)
 {
 	json_t *json = json_object(), *acquired = json_object();
 	json_t *worker_ops = json_array();
@@ -299,7 +319,7 @@ static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 		put(acquired, mode_names[mode],
 		    counter_json(&repeat->tally, "acquired", LWSCALE_ALL,
 				 mode));
-	for (uint32_t i = 0; i < workers; i++)
+	for (uint32_t i = 0; i < spec->workers; i++)
 		append(worker_ops, json_count(repeat->worker_ops[i]));
 
 	put(json, "seed", json_count(repeat->seed));
@@ -308,6 +328,9 @@ static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 	put(json, "acquired", acquired);
 	put(json, "worker_ops", worker_ops);
 	put(json, "counters", totals_json(sweep, &repeat->tally));
+	put_observed(json, sweep, spec, repeat, 1);
+	put(json, "regions",
+	    repeat->regions ? json_incref(repeat->regions) : json_null());
 	return json;
 }
 
@@ -400,8 +423,7 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 
 	point_spec(sweep, point, &run);
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
-		append(runs,
-		       run_json(sweep, &point->repeats[i], run.spec.workers));
+		append(runs, run_json(sweep, &point->repeats[i], &run.spec));
 
 	put(json, "backend", json_string(sweep->backend));
 	put(json, "timing", json_string(timing));
@@ -410,6 +432,7 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 	put(json, "hit_ratio", hit_ratio_json(&point->tally));
 	put(json, "classes", classes_json(sweep, point, run.spec.workers));
 	put(json, "counters", point_totals_json(sweep, point));
+	put_observed(json, sweep, &run.spec, point->repeats, point->nr_repeats);
 	put_places(json, sweep, point, &run.spec);
 	put(json, "runs", runs);
 	put_figures(json, sweep, &point->tally);

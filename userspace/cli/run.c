@@ -34,6 +34,14 @@ static const struct option_spec specs[] = {
 	  0 },
 	SWEEP_PLACE_OPTIONS,
 	{ "mem-node", "NODE", "a NUMA node's number, or interleave", 0 },
+	{ "events", "EVENT,...",
+	  "perf events to count for each operation, such as cycles or lwscale:sleep",
+	  0 },
+	{ "control", "fifo:CTL[,ACK]",
+	  "enable an outside perf for the measured time only; also fd:CTL[,ACK]",
+	  0 },
+	{ "addresses", NULL,
+	  "list where each run's locks and arrays are, for perf c2c", 0 },
 	SWEEP_OUTPUT_OPTIONS,
 	{}
 };

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "userspace/cli/catalog.h"
+#include "userspace/cli/noise_sample.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/sweep.h"
 #include "userspace/cli/util.h"
@@ -80,6 +81,8 @@ static void point_free(struct point *point)
 {
 	for (unsigned int i = 0; i < point->nr_repeats; i++) {
 		free(point->repeats[i].worker_ops);
+		free(point->repeats[i].events);
+		json_decref(point->repeats[i].regions);
 		tally_free(&point->repeats[i].tally);
 	}
 	free(point->repeats);
@@ -94,6 +97,8 @@ void sweep_free(struct sweep *sweep)
 	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
 		free(sweep->axes[axis].values);
 	free(sweep->named_locks.values);
+	events_free(&sweep->events);
+	control_close(&sweep->control);
 	machine_free(&sweep->machine);
 	lwscale_close(sweep->lws);
 }
@@ -144,6 +149,8 @@ static const struct lwscale_describe *nth_counter(const struct sweep *sweep,
 	const struct lwscale_describe *counter;
 	unsigned int known = 0;
 
+	if (noise_counter(index))
+		return noise_counter(index);
 	counter =
 		lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, index);
 	if (counter || !sweep->driver)

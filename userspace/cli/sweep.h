@@ -3,7 +3,9 @@
 #ifndef LWSCALE_CLI_SWEEP_H
 #define LWSCALE_CLI_SWEEP_H
 
+#include "userspace/cli/control.h"
 #include "userspace/cli/driver.h"
+#include "userspace/cli/events.h"
 #include "userspace/cli/machine.h"
 #include "userspace/cli/tally.h"
 
@@ -30,6 +32,8 @@ struct repeat {
 	uint64_t seed;
 	uint64_t *worker_ops;
 	struct tally tally; /* without histograms */
+	struct event_total *events; /* one for each of the sweep's */
+	json_t *regions; /* with --addresses */
 };
 
 struct point {
@@ -50,6 +54,9 @@ struct sweep {
 	struct axis named_locks; /* as opposed to those that "all" brought in */
 	struct lwscale_spec common; /* what all points share */
 	unsigned int repeats;
+	struct events events;
+	struct control control;
+	bool addresses;
 
 	struct axis axes[MAX_AXES];
 	unsigned int nr_axes;

@@ -128,7 +128,19 @@ enum lwscale_mem_policy {
  * @window_ns: length of a window under preempt and irq; 0 for the default
  * @seed: of every random choice
  * @tick: if not NULL, called a few times a second in lwscale_run()'s thread
- * @context: passed to @tick
+ * @context: passed to @tick and to the hooks
+ * @measure_begin: called in lwscale_run()'s thread once every worker has
+ *	finished its warm-up; none measures until it returns
+ * @measure_end: called in that thread once every worker has measured
+ * @worker_begin: called in each worker's thread, after @measure_begin and just
+ *	before it joins the others to measure
+ * @worker_end: called in each worker's thread just after it has measured, and
+ *	before @measure_end
+ *
+ * Any hook may be NULL. It returns 0, or a negative errno that ends the run and
+ * that lwscale_run() returns. An end hook is called if its begin hook was
+ * reached and did not fail, even if the run then fails. The workers' hooks run
+ * concurrently, on stacks of 256 kB, and must be brief: the others are waiting.
  *
  * This struct grows at the end, so zero it first. Fields that the caller lacks
  * count as zero, and fields that the library lacks must be zero (-E2BIG).
@@ -151,6 +163,10 @@ struct lwscale_spec {
 	uint64_t seed;
 	void (*tick)(void *context);
 	void *context;
+	int (*measure_begin)(void *context);
+	int (*measure_end)(void *context);
+	int (*worker_begin)(void *context, uint32_t worker);
+	int (*worker_end)(void *context, uint32_t worker);
 };
 
 /**
@@ -178,6 +194,19 @@ int lwscale_check(struct lwscale *lws, const struct lwscale_spec *spec);
  */
 int lwscale_run(struct lwscale *lws, const struct lwscale_spec *spec,
 		struct lwscale_result **result);
+
+/**
+ * lwscale_get_region() - enumerate the named parts of a run's shared memory
+ * @lws: the handle, from within the run's @measure_begin or @measure_end
+ * @index: from 0
+ * @region: where to store it
+ * @size: sizeof(*@region)
+ *
+ * Return: 0, -ENOENT past the last or without a run, -EPERM if the caller may
+ * not see kernel addresses, or another error.
+ */
+int lwscale_get_region(struct lwscale *lws, unsigned int index,
+		       struct lwscale_region *region, size_t size);
 
 /**
  * lwscale_stop() - cancel the run in progress, or else the next one

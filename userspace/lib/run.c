@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The life of a run: check it, run it, stop it. */
 #include <errno.h>
+#include <string.h>
 #include <sys/eventfd.h>
 
 #include "userspace/lib/internal.h"
@@ -36,6 +37,25 @@ int lwscale_run(struct lwscale *lws, const struct lwscale_spec *caller_spec,
 	/* Cannot fail: there is a run, and its workers have been joined. */
 	lws_command(lws, LWSCALE_IOC_DESTROY, &destroy);
 	return err;
+}
+
+int lwscale_get_region(struct lwscale *lws, unsigned int index,
+		       struct lwscale_region *region, size_t size)
+{
+	struct lwscale_region found = { .index = index };
+	int err = lws_command(lws, LWSCALE_IOC_REGION, &found);
+
+	if (err == -ENOENT)
+		return lws_fail(err, "no run, or it has no region %u", index);
+	if (err == -EPERM)
+		return lws_fail(
+			err,
+			"kernel addresses need CAP_SYS_ADMIN and a kernel that is not locked down; run as root, or use the native back end");
+	if (err)
+		return lws_fail_errno(err, "list the run's regions");
+	memset(region, 0, size);
+	memcpy(region, &found, size < sizeof(found) ? size : sizeof(found));
+	return 0;
 }
 
 void lws_wake(struct lwscale *lws)

@@ -18,15 +18,22 @@
 /* Seldom, since each tick takes a CPU from some worker for a moment. */
 #define TICK_MS 250
 
+/* Where the workers wait until the calling thread lets them go on. */
+enum gate {
+	/* So that a slow start does not use up the time that they have to meet. */
+	GATE_START,
+	GATE_MEASURE,
+	/* So that the exit of threads is not taken for measured time. */
+	GATE_EXIT,
+	NR_GATES,
+};
+
 struct team {
 	struct lwscale *lws;
 	const struct lwscale_spec *spec;
-	/*
-	 * Shut while threads are being started, so that a slow start does not
-	 * count against the time that workers have to meet.
-	 */
-	sem_t gate;
-	atomic_uint running;
+	sem_t gates[NR_GATES];
+	uint32_t started;
+	atomic_uint running; /* those that have yet to reach the next gate */
 	atomic_int err; /* the first; whoever sets it may write @failed */
 	struct lwscale_work failed;
 };
@@ -62,26 +69,62 @@ static void work(struct worker *worker, enum lwscale_phase phase)
 		team->failed = args;
 }
 
+/* Returns whether the hook that gave @err succeeded. */
+static bool heed_hook(struct team *team, int err)
+{
+	if (err && abandon(team, err < 0 ? err : -EINVAL))
+		strcpy(team->failed.error, "one of the caller's hooks failed");
+	return !err;
+}
+
+static void measure(struct worker *worker)
+{
+	struct team *team = worker->team;
+	const struct lwscale_spec *spec = team->spec;
+
+	if (atomic_load(&team->err))
+		return;
+	if (spec->worker_begin &&
+	    !heed_hook(team, spec->worker_begin(spec->context, worker->index)))
+		return;
+	work(worker, LWSCALE_PHASE_MEASURE);
+	if (spec->worker_end)
+		heed_hook(team, spec->worker_end(spec->context, worker->index));
+}
+
+static void pass(sem_t *gate)
+{
+	/*
+	 * Each lets in two more. If the calling thread woke them all, the
+	 * scheduler would make it wait its turn for seconds, deaf to Ctrl-C.
+	 */
+	while (sem_wait(gate))
+		;
+	sem_post(gate);
+	sem_post(gate);
+}
+
+static void arrive(struct team *team)
+{
+	if (atomic_fetch_sub(&team->running, 1) == 1)
+		lws_wake(team->lws);
+}
+
 static void *worker_main(void *arg)
 {
 	struct worker *worker = arg;
 	struct team *team = worker->team;
 
-	/*
-	 * Each lets in two more. If the calling thread woke them all, the
-	 * scheduler would make it wait its turn for seconds, deaf to Ctrl-C.
-	 */
-	while (sem_wait(&team->gate))
-		;
-	sem_post(&team->gate);
-	sem_post(&team->gate);
-
+	pass(&team->gates[GATE_START]);
 	if (team->spec->warmup_ns)
 		work(worker, LWSCALE_PHASE_WARMUP);
-	work(worker, LWSCALE_PHASE_MEASURE);
+	arrive(team);
 
-	if (atomic_fetch_sub(&team->running, 1) == 1)
-		lws_wake(team->lws);
+	pass(&team->gates[GATE_MEASURE]);
+	measure(worker);
+	arrive(team);
+
+	pass(&team->gates[GATE_EXIT]);
 	return NULL;
 }
 
@@ -136,22 +179,21 @@ static void heed_stop(struct team *team)
 }
 
 /* Starts all workers or abandons the run, and counts those started. */
-static int start_workers(struct team *team, struct worker *workers,
-			 uint32_t *started)
+static int start_workers(struct team *team, struct worker *workers)
 {
 	sigset_t all, saved;
 	int err = 0;
 
 	sigfillset(&all);
-	for (*started = 0; *started < team->spec->workers; ++*started) {
-		struct worker *worker = &workers[*started];
+	for (; team->started < team->spec->workers; team->started++) {
+		struct worker *worker = &workers[team->started];
 
 		heed_stop(team);
 		if (atomic_load(&team->err))
 			break;
 
 		worker->team = team;
-		worker->index = *started;
+		worker->index = team->started;
 		/* Unblock between threads, to let Ctrl-C into a long start. */
 		pthread_sigmask(SIG_SETMASK, &all, &saved);
 		err = start_worker(worker);
@@ -161,16 +203,18 @@ static int start_workers(struct team *team, struct worker *workers,
 			break;
 		}
 	}
-	atomic_store(&team->running, *started);
 	return err;
 }
 
-static void watch(struct team *team)
+/* Opens @gate, and returns when all workers have reached the next. */
+static void watch(struct team *team, enum gate gate)
 {
 	struct pollfd wake = { .fd = team->lws->wake_fd, .events = POLLIN };
 	const struct lwscale_spec *spec = team->spec;
 	eventfd_t count;
 
+	atomic_store(&team->running, team->started);
+	sem_post(&team->gates[gate]);
 	while (atomic_load(&team->running)) {
 		if (poll(&wake, 1, spec->tick ? TICK_MS : -1))
 			eventfd_read(wake.fd, &count);
@@ -178,6 +222,22 @@ static void watch(struct team *team)
 			spec->tick(spec->context);
 		heed_stop(team);
 	}
+}
+
+static void conduct(struct team *team)
+{
+	const struct lwscale_spec *spec = team->spec;
+	bool begun;
+
+	watch(team, GATE_START);
+	begun = !atomic_load(&team->err);
+	if (begun && spec->measure_begin)
+		begun = heed_hook(team, spec->measure_begin(spec->context));
+	heed_stop(team);
+	watch(team, GATE_MEASURE);
+	if (begun && spec->measure_end)
+		heed_hook(team, spec->measure_end(spec->context));
+	sem_post(&team->gates[GATE_EXIT]);
 }
 
 static int explain(const struct team *team)
@@ -196,22 +256,22 @@ int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec)
 	struct worker *workers = calloc(spec->workers, sizeof(*workers));
 	struct team team = { .lws = lws, .spec = spec };
 	struct lws_priority priority;
-	uint32_t started;
 	int err;
 
 	if (!workers)
 		return lws_fail_errno(-ENOMEM, "allocate the workers");
-	sem_init(&team.gate, 0, 0);
-	err = start_workers(&team, workers, &started);
+	for (int gate = 0; gate < NR_GATES; gate++)
+		sem_init(&team.gates[gate], 0, 0);
+	err = start_workers(&team, workers);
 	/* No sooner, or the workers would inherit it. */
 	lws_priority_raise(&priority);
-	sem_post(&team.gate);
-	watch(&team);
+	conduct(&team);
 	lws_priority_restore(&priority);
 
-	for (uint32_t i = 0; i < started; i++)
+	for (uint32_t i = 0; i < team.started; i++)
 		pthread_join(workers[i].thread, NULL);
-	sem_destroy(&team.gate);
+	for (int gate = 0; gate < NR_GATES; gate++)
+		sem_destroy(&team.gates[gate]);
 	free(workers);
 	return err ? err : explain(&team);
 }

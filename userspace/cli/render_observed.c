@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+
+#include "userspace/cli/json.h"
+#include "userspace/cli/names.h"
+#include "userspace/cli/noise.h"
+#include "userspace/cli/render_observed.h"
+#include "userspace/cli/util.h"
+
+static json_t *event_cell(const json_t *event)
+{
+	double per_op = json_number_value(lookup(event, "per_op"));
+
+	if (json_is_null(event))
+		return json_string("unavailable");
+	if (!lookup(event, "per_op"))
+		return json_null();
+	return json_sprintf(per_op < 100 ? "%.3g" : "%.0f", per_op);
+}
+
+static void add_once(struct names *names, const char *word)
+{
+	if (word && names_find(names, word) < 0)
+		names_add(names, word);
+}
+
+static void add_causes(struct names *causes, const json_t *point)
+{
+	json_t *disturbed = lookup(point, "disturbed"), *cause;
+	size_t i;
+
+	json_array_foreach(disturbed, i, cause)
+		add_once(causes, json_string_value(cause));
+}
+
+void render_observed_cells(json_t *row, const json_t *point)
+{
+	json_t *events = lookup(point, "events"), *event;
+	struct names causes = {};
+	const char *name;
+	char *text;
+
+	json_object_foreach(events, name, event) {
+		text = xasprintf("%s/OP", name);
+		put(row, text, event_cell(event));
+		free(text);
+	}
+	add_causes(&causes, point);
+	text = names_join(&causes, ",");
+	put(row, "DISTURBED", causes.count ? json_string(text) : json_null());
+	free(text);
+	names_free(&causes);
+}
+
+/* Takes over @note. */
+static void add_note(struct names *notes, char *note)
+{
+	add_once(notes, note);
+	free(note);
+}
+
+static void add_event_notes(struct names *notes, const json_t *point)
+{
+	json_t *reasons = lookup(point, "events_unavailable");
+	json_t *events = lookup(point, "events"), *value;
+	const char *name;
+
+	json_object_foreach(reasons, name, value)
+		if (json_is_string(value))
+			add_note(notes, xasprintf("%s is unavailable: %s", name,
+						  json_string_value(value)));
+	json_object_foreach(events, name, value) {
+		json_t *share = lookup(value, "running_share");
+
+		if (json_is_true(lookup(value, "user_only")))
+			add_note(notes,
+				 xasprintf("%s was counted in user mode only",
+					   name));
+		if (share && json_number_value(share) < 1)
+			add_note(notes,
+				 xasprintf(
+					 "%s shared a counter, and is scaled up",
+					 name));
+	}
+}
+
+void render_observed_notes(FILE *file, const json_t *points)
+{
+	struct names notes = {}, causes = {};
+	json_t *point;
+	size_t i;
+
+	json_array_foreach(points, i, point) {
+		add_event_notes(&notes, point);
+		add_causes(&causes, point);
+	}
+	for (i = 0; i < notes.count; i++)
+		fprintf(file, "%s.\n", notes.words[i]);
+	for (i = 0; i < causes.count; i++)
+		if (noise_explain(causes.words[i]))
+			fprintf(file, "Disturbed by %s: %s.\n", causes.words[i],
+				noise_explain(causes.words[i]));
+	names_free(&notes);
+	names_free(&causes);
+}
