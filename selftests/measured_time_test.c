@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The hooks around the measured time, and what the command sees by them. */
+#include <kselftest_harness.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "lib/command.h"
+#include "userspace/lib/liblwscale.h"
+
+#define WORKERS 3
+
+FIXTURE(hooks)
+{
+	struct lwscale *lws;
+	struct lwscale_spec spec;
+	struct lwscale_result *result;
+	char order[16];
+	atomic_uint calls;
+	char failing;
+	pid_t threads[WORKERS];
+	unsigned int regions;
+};
+
+static int note(void *context, char hook)
+{
+	FIXTURE_DATA(hooks) *self = context;
+
+	self->order[self->calls++] = hook;
+	return hook == self->failing ? -EDOM : 0;
+}
+
+static int measure_begin(void *context)
+{
+	FIXTURE_DATA(hooks) *self = context;
+	struct lwscale_region region;
+
+	while (!lwscale_get_region(self->lws, self->regions, &region,
+				   sizeof(region)))
+		self->regions++;
+	return note(context, '[');
+}
+
+static int measure_end(void *context)
+{
+	return note(context, ']');
+}
+
+static int worker_begin(void *context, uint32_t worker)
+{
+	FIXTURE_DATA(hooks) *self = context;
+
+	self->threads[worker] = gettid();
+	return note(context, '(');
+}
+
+static int worker_end(void *context, uint32_t worker)
+{
+	FIXTURE_DATA(hooks) *self = context;
+
+	return note(context, self->threads[worker] == gettid() ? ')' : '?');
+}
+
+FIXTURE_SETUP(hooks)
+{
+	ASSERT_EQ(0, lwscale_open(command_on_kernel() ? "kernel" : "native",
+				  &self->lws));
+	self->spec = (struct lwscale_spec){
+		.size = sizeof(self->spec),
+		.scenario = "micro",
+		.lock = "lw-cas",
+		.workers = WORKERS,
+		.warmup_ns = 2000000,
+		.duration_ns = 2000000,
+		.context = self,
+		.measure_begin = measure_begin,
+		.measure_end = measure_end,
+		.worker_begin = worker_begin,
+		.worker_end = worker_end,
+	};
+}
+
+FIXTURE_TEARDOWN(hooks)
+{
+	lwscale_result_free(self->result);
+	lwscale_close(self->lws);
+}
+
+TEST_F(hooks, nest_around_the_measure_phase)
+{
+	ASSERT_EQ(0, lwscale_run(self->lws, &self->spec, &self->result));
+	EXPECT_STREQ("[((()))]", self->order);
+	EXPECT_LT(0, self->regions);
+	EXPECT_NE(gettid(), self->threads[0]);
+}
+
+TEST_F(hooks, a_failed_begin_has_no_end)
+{
+	self->failing = '[';
+	EXPECT_EQ(-EDOM, lwscale_run(self->lws, &self->spec, &self->result));
+	EXPECT_STREQ("[", self->order);
+}
+
+TEST_F(hooks, a_workers_failure_ends_the_run)
+{
+	self->failing = '(';
+	EXPECT_EQ(-EDOM, lwscale_run(self->lws, &self->spec, &self->result));
+	EXPECT_EQ(NULL, strchr(self->order, ')'));
+	EXPECT_EQ(']', self->order[self->calls - 1]);
+}
+
+TEST_F(hooks, an_older_spec_has_none)
+{
+	self->spec.size = offsetof(struct lwscale_spec, measure_begin);
+	EXPECT_EQ(0, lwscale_run(self->lws, &self->spec, &self->result));
+	EXPECT_STREQ("", self->order);
+}
+
+/* These events make the kernel patch no code of their own. */
+TEST(events_are_counted_or_explained)
+{
+	json_t *result = command_json(
+		QUICK_RUN
+		"--format json --repeat 2 --events task-clock,cycles,nothing:such");
+	json_t *point = json_at(result, "results.0");
+
+	ASSERT_NE(NULL, point);
+	EXPECT_TRUE(json_is_null(
+		json_object_get(json_at(point, "events"), "nothing:such")));
+	EXPECT_TRUE(json_number_at(point, "events.cycles.count") > 0 ||
+		    json_at(point, "events_unavailable.cycles"));
+	if (!command_on_kernel() &&
+	    json_at(point, "events_unavailable.task-clock"))
+		return;
+	EXPECT_TRUE(json_number_at(point, "events.task-clock.count") > 0);
+	EXPECT_TRUE(json_number_at(point, "events.task-clock.count") ==
+		    json_number_at(point, "runs.0.events.task-clock.count") +
+			    json_number_at(point,
+					   "runs.1.events.task-clock.count"));
+}
+
+TEST(addresses_are_listed)
+{
+	json_t *result = command_json(QUICK_RUN "--format json --addresses");
+	json_t *region = json_at(result, "results.0.runs.0.regions.0");
+
+	ASSERT_NE(NULL, region);
+	EXPECT_NE(0, strtoull(json_string_at(region, "address"), NULL, 16));
+	EXPECT_TRUE(json_number_at(region, "bytes") > 0);
+}
+
+TEST(busy_loops_disturb_a_run)
+{
+	struct command loops[3], run;
+	char line[256];
+	cpu_set_t cpus;
+	int cpu = sched_getcpu();
+
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(cpus), &cpus));
+	for (int i = 0; i < 3; i++)
+		command_start(&loops[i], "sh -c 'while :; do :; done'");
+	snprintf(line, sizeof(line),
+		 RUN "--isolation none --cpus %d --duration 300ms --repeat 1",
+		 cpu);
+	command_run(&run, line);
+	for (int i = 0; i < 3; i++) {
+		kill(loops[i].pid, SIGKILL);
+		command_finish(&loops[i]);
+	}
+	ASSERT_EQ(0, run.status);
+	EXPECT_NE(NULL, strstr(run.out, "DISTURBED"));
+	EXPECT_NE(NULL, strstr(run.out, "Disturbed by load"));
+}
+
+TEST_HARNESS_MAIN
