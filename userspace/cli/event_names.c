@@ -156,7 +156,7 @@ static char *explain_absence(const char *directory, const char *system,
 	}
 	names = tracepoints_of(directory, "*");
 	nearest = names_nearest(&names, name);
-	if (nearest < 0)
+	if (!names.count || nearest < 0)
 		why = xasprintf("this kernel shows no tracepoints of '%s'",
 				system);
 	else
@@ -176,7 +176,7 @@ static void find_tracepoint(struct event *event, const char *system,
 	event->type = PERF_TYPE_TRACEPOINT;
 	if (!directory) {
 		event->unavailable = must(strdup(
-			"/sys/kernel/tracing cannot be read; mount tracefs there, and run as root"));
+			"cannot read /sys/kernel/tracing; mount tracefs, and run as root"));
 		return;
 	}
 	path = xasprintf("%s/%s/%s/id", directory, system, name);

@@ -39,7 +39,7 @@ static const char *explain(int error)
 	switch (error) {
 	case EACCES:
 	case EPERM:
-		return "counting it is not permitted; run as root or with CAP_PERFMON, or set kernel.perf_event_paranoid to 1, and in a container allow perf_event_open";
+		return "not permitted; it needs CAP_PERFMON, or a lower kernel.perf_event_paranoid";
 	case ENOENT:
 	case ENODEV:
 	case EINVAL:
@@ -122,7 +122,7 @@ void events_plan(struct events *events, const struct names *names,
 			notice("event %s is unavailable: %s", event->name,
 			       event->unavailable);
 		else if (event->user_only)
-			notice("event %s is counted in user mode only; run as root to include system calls",
+			notice("event %s is counted in user mode only; the rest needs root",
 			       event->name);
 	}
 }
@@ -193,7 +193,7 @@ void event_total_add(struct event_total *total, struct event_reading reading)
 		part.count *= part.enabled_ns / part.running_ns;
 	else
 		part.missing =
-			"it was never scheduled on some worker; count fewer events, or run for longer";
+			"never scheduled on some worker; count fewer events, or run longer";
 	event_total_merge(total, &part);
 }
 

@@ -30,7 +30,7 @@ static const struct {
 	[OVERLAP] = { "overlap",
 		      "all workers ran together for under 90% of the time" },
 	[DRAIN] = { "drain",
-		    "finishing the last operations took over half the duration again; raise --duration" },
+		    "the run took over 1.5 times its duration to finish; raise --duration" },
 };
 
 json_t *noise_causes(const struct noise *noise)

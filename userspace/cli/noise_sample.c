@@ -7,7 +7,6 @@
 #include "userspace/cli/util.h"
 
 #define FIRST_INDEX 0x10000
-#define COUNTER(id, text) [id] = { .index = FIRST_INDEX + (id), .name = text }
 
 enum {
 	CPU_NS,
@@ -18,11 +17,15 @@ enum {
 };
 
 static const struct lwscale_describe counters[] = {
-	COUNTER(CPU_NS, "proc_cpu_ns"),
-	COUNTER(OTHERS_NS, "proc_others_ns"),
-	COUNTER(STOLEN_NS, "proc_stolen_ns"),
-	COUNTER(INTERRUPTS, "proc_interrupts"),
-	COUNTER(DEVICE_INTERRUPTS, "proc_device_interrupts"),
+	[CPU_NS] = { .index = FIRST_INDEX + CPU_NS, .name = "proc_cpu_ns" },
+	[OTHERS_NS] = { .index = FIRST_INDEX + OTHERS_NS,
+			.name = "proc_others_ns" },
+	[STOLEN_NS] = { .index = FIRST_INDEX + STOLEN_NS,
+			.name = "proc_stolen_ns" },
+	[INTERRUPTS] = { .index = FIRST_INDEX + INTERRUPTS,
+			 .name = "proc_interrupts" },
+	[DEVICE_INTERRUPTS] = { .index = FIRST_INDEX + DEVICE_INTERRUPTS,
+				.name = "proc_device_interrupts" },
 };
 
 const struct lwscale_describe *noise_counter(unsigned int index)

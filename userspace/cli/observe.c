@@ -42,7 +42,7 @@ void observe_plan(struct sweep *sweep, const struct options *options)
 		return;
 	control_open(&sweep->control, control);
 	if (axis_has(&sweep->axes[AXIS_ISOLATION], LWSCALE_ISOLATION_IRQ))
-		notice("under --isolation irq, sampling needs an NMI-driven event such as cycles: cpu-clock sees only the gaps between windows. Counting is not affected");
+		notice("under irq, sampling needs an NMI-driven event, such as cycles");
 }
 
 /* An address is a string, since few readers of JSON keep 64 bits. */
