@@ -322,7 +322,8 @@ struct lwscale_results {
  * @name: out: for locks, that of their class
  *
  * For reading perf c2c. ENOENT: no run, or past the last. EPERM: a kernel
- * address needs CAP_SYS_ADMIN, and a kernel that is not locked down.
+ * address needs CAP_SYS_ADMIN, whatever kptr_restrict says, and a kernel that
+ * is not locked down for confidentiality.
  */
 struct lwscale_region {
 	__u32 index;

@@ -64,10 +64,8 @@ u64 locker_start_timing(struct locker *me, const void *lock,
 	return host_stamp();
 }
 
-void locker_stop_timing(struct locker *me, u64 began, int error)
+void locker_record_wait(struct locker *me, u64 ns, int error)
 {
-	u64 ns = host_ns_since(began);
-
 	locker_count(me, COUNT_CONTENDED, 1);
 	locker_count(me, COUNT_WAIT_NS, ns);
 	histogram_add(&me->tally->waits, ns);

@@ -110,7 +110,7 @@ static inline void locker_note(struct locker *me, enum lwscale_mode mode,
 
 u64 locker_start_timing(struct locker *me, const void *lock,
 			enum lwscale_mode mode);
-void locker_stop_timing(struct locker *me, u64 began, int error);
+void locker_record_wait(struct locker *me, u64 ns, int error);
 
 /*
  * These two bracket an acquisition that left the fast path. Call both from one
@@ -127,10 +127,11 @@ static __always_inline u64 locker_begin_wait(struct locker *me,
 static __always_inline int locker_end_wait(struct locker *me, u64 began,
 					   int result)
 {
+	u64 ns = host_ns_since(began);
 	int error = result < 0 ? result : 0;
 
 	host_contention_end(me->trace.lock, error);
-	locker_stop_timing(me, began, error);
+	locker_record_wait(me, ns, error);
 	return result;
 }
 
