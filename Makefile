@@ -17,13 +17,15 @@ LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 
 # Portable code is kernel C, so it gets the kernel's dialect and a host_impl.h.
 # Frame pointers are for perf record -g.
-NATIVE_FLAGS = -Imodule -Iuserspace/native -Iuserspace/compat \
-	-fno-strict-aliasing -fno-strict-overflow -fno-omit-frame-pointer
+PORTABLE_FLAGS = -Imodule -Iuserspace/compat -fno-strict-aliasing -fno-strict-overflow
+NATIVE_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/native -fno-omit-frame-pointer
+SIM_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/sim
 TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
 	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
 
 flags_for = $(COMMON_FLAGS) \
 	$(if $(filter module/% userspace/native/% userspace/compat/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
+	$(if $(filter userspace/sim/% selftests/explorer/%,$1),$(SIM_FLAGS)) \
 	$(if $(filter selftests/%,$1),$(TEST_FLAGS))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 
@@ -36,9 +38,12 @@ TEST_HELPERS = $(call objects,selftests/lib/*.c)
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
 PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
 	$(wildcard selftests/host/portable/*_test.c))
+STEPPED = $(patsubst %.c,$(BUILD)/obj/stepped/%.o,$(wildcard module/locks/*.c)) \
+	$(call objects,userspace/sim/*.c)
+EXPLORER = $(BUILD)/selftests/host/explorer_test
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
-.PHONY: all module userspace tests demo test lint bench clean help libraries print-cflags
+.PHONY: all module userspace tests demo test test-full lint bench clean help libraries print-cflags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -62,7 +67,12 @@ test: ## install what is missing, then run the tests, here and in guests
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run
 
-tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXAMPLES)
+tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES)
+
+test-full: ## also the full explorer, seeded faults, sanitizers, fault tests and all guests
+	@selftests/setup/packages build guest
+	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
+	@selftests/run-full
 
 lint: ## style and static checks
 	@selftests/setup/packages build guest lint
@@ -90,6 +100,10 @@ print-cflags:
 $(BUILD)/obj/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(CC) $(call flags_for,$<) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/stepped/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMMON_FLAGS) $(SIM_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The studies become C strings. The directory changes when one is removed.
 $(BUILD)/obj/studies.c: $(STUDIES) userspace/studies Makefile
@@ -138,6 +152,9 @@ $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-helpers.a \
 # These reach inside the portable code, as it is built for native.
 $(PORTABLE_TESTS): $(BUILD)/selftests/host/%: \
 		$(BUILD)/obj/selftests/host/portable/%.o $(NATIVE)
+	$(link)
+
+$(EXPLORER): $(call objects,selftests/explorer/*.c) $(STEPPED)
 	$(link)
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -4,7 +4,8 @@
  *
  * The back end's host_impl.h, found through the include path, supplies the
  * kernel's basic vocabulary (types, atomics, READ_ONCE), the structs named
- * host_*, and the functions that are declared inline here.
+ * host_*, and the functions that are declared inline here. It may make any of
+ * the others inline too.
  */
 #ifndef LWSCALE_HOST_H
 #define LWSCALE_HOST_H
@@ -17,6 +18,15 @@
 #define PAD_BYTES 128
 
 #define HOST_FOREVER U64_MAX
+
+/*
+ * For data that only a lock orders. A back end may leave these unmarked, so
+ * that a race detector holds the lock to account.
+ */
+#ifndef READ_PROTECTED
+#define READ_PROTECTED(x) READ_ONCE(x)
+#define WRITE_PROTECTED(x, value) WRITE_ONCE(x, value)
+#endif
 
 struct host_traits {
 	const char *name;
@@ -89,11 +99,11 @@ int host_park(struct host_thread *thread, struct host_event *event, int ticket,
 /* Wakes all who are parked. Not within a window. @thread may be NULL. */
 void host_unpark(struct host_thread *thread, struct host_event *event);
 
-static inline void host_mutex_init(struct host_mutex *mutex);
-static inline void host_mutex_lock(struct host_mutex *mutex);
-static inline void host_mutex_unlock(struct host_mutex *mutex);
+void host_mutex_init(struct host_mutex *mutex);
+void host_mutex_lock(struct host_mutex *mutex);
+void host_mutex_unlock(struct host_mutex *mutex);
 
-/* Tracing, from slow paths only. A back end may make these inline. */
+/* Tracing, from slow paths only. */
 
 struct trace_run {
 	const char *scenario;

@@ -48,10 +48,18 @@ struct watch_ops {
 	int (*is_exclusive)(void *lock, struct locker *me);
 };
 
+/* The order that a lock promises, which the explorer holds it to. */
+enum lock_order {
+	ORDER_NONE,
+	ORDER_FAIR,
+	ORDER_FIFO
+};
+
 struct lock_kind {
 	const char *name;
 	const char *help;
 	u32 flags; /* LWSCALE_LOCK_* */
+	enum lock_order order;
 	u32 size;
 	u32 size_per_locker; /* further bytes for each member of the crew */
 	u32 max_count; /* if each takes memory that we cannot charge for */

@@ -114,6 +114,7 @@ const struct lock_kind lw_cas_fifo_kind = {
 	.name = "lw-cas+fifo",
 	.help = "lw-cas, handed over in strict order of arrival",
 	.flags = KIND_LWLOCK,
+	.order = ORDER_FIFO,
 	.size = sizeof(struct lw),
 	.init = lw_init,
 	.try_acquire = lw_fifo_try,
@@ -124,6 +125,7 @@ const struct lock_kind lw_xadd_fifo_kind = {
 	.name = "lw-xadd+fifo",
 	.help = "lw-xadd, handed over in strict order of arrival",
 	.flags = KIND_LWLOCK,
+	.order = ORDER_FIFO,
 	.size = sizeof(struct lw),
 	.init = lw_init,
 	/* Passing counts that never queue could starve the head. */

@@ -120,9 +120,9 @@ static __always_inline void hold(const struct micro *micro,
 	u32 i;
 
 	for (i = 0; i < micro->nr_lines; i++) {
-		value = READ_ONCE(lines[i].value);
+		value = READ_PROTECTED(lines[i].value);
 		if (mode == LWSCALE_EXCLUSIVE)
-			WRITE_ONCE(lines[i].value, value + 1);
+			WRITE_PROTECTED(lines[i].value, value + 1);
 	}
 	worker_delay(worker, micro->hold_ns, true);
 	locker_linger(&worker->locker);

@@ -14,12 +14,12 @@ struct witness {
 static inline u64 witness_enter(struct witness *witness, struct worker *worker,
 				enum lwscale_mode mode)
 {
-	u64 version = READ_ONCE(witness->version);
+	u64 version = READ_PROTECTED(witness->version);
 
-	worker->violations += !!READ_ONCE(witness->writer);
+	worker->violations += !!READ_PROTECTED(witness->writer);
 	if (mode == LWSCALE_EXCLUSIVE) {
-		WRITE_ONCE(witness->writer, worker->locker.number);
-		WRITE_ONCE(witness->version, ++version);
+		WRITE_PROTECTED(witness->writer, worker->locker.number);
+		WRITE_PROTECTED(witness->version, ++version);
 	}
 	return version;
 }
@@ -30,10 +30,10 @@ static inline void witness_leave(struct witness *witness, struct worker *worker,
 {
 	u32 writer = mode == LWSCALE_EXCLUSIVE ? worker->locker.number : 0;
 
-	worker->violations += READ_ONCE(witness->writer) != writer ||
-			      READ_ONCE(witness->version) != version;
+	worker->violations += READ_PROTECTED(witness->writer) != writer ||
+			      READ_PROTECTED(witness->version) != version;
 	if (writer)
-		WRITE_ONCE(witness->writer, 0);
+		WRITE_PROTECTED(witness->writer, 0);
 }
 
 #endif

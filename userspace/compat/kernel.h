@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The few kernel names, other than atomics, that portable code is written in. */
+/* The few kernel names, other than atomic operations, that portable code is written in. */
 #ifndef LWSCALE_COMPAT_KERNEL_H
 #define LWSCALE_COMPAT_KERNEL_H
 
@@ -39,6 +39,14 @@ typedef __s64 s64;
 
 #undef static_assert
 #define static_assert(condition, ...) _Static_assert(condition, #condition)
+
+typedef struct {
+	int counter;
+} atomic_t;
+
+typedef struct {
+	s64 counter __aligned(8);
+} atomic64_t;
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)

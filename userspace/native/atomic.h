@@ -5,16 +5,11 @@
 
 #include "kernel.h"
 
-typedef struct {
-	int counter;
-} atomic_t;
-
-typedef struct {
-	s64 counter __aligned(8);
-} atomic64_t;
-
 #define READ_ONCE(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value) __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
+/* To ThreadSanitizer, these are ordinary accesses. */
+#define READ_PROTECTED(x) (*(const volatile __typeof__(x) *)&(x))
+#define WRITE_PROTECTED(x, value) (*(volatile __typeof__(x) *)&(x) = (value))
 
 #if defined(__x86_64__) || defined(__i386__)
 #define cpu_relax() __builtin_ia32_pause()

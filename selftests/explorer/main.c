@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Runs the real lock code under many schedules, and prints TAP. */
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "search.h"
+
+static const char usage[] =
+	"Usage: explorer_test [--lock LOCK] [--full] [--seed N]\n"
+	"       explorer_test --lock LOCK --program OP,OP/OP... [--schedule 0x3,1x9,...]\n"
+	"Without --schedule, a program is run under all schedules of up to 3 preemptions.\n";
+
+/* How hard to look. */
+struct effort {
+	u32 two_threads; /* preemptions, for every pair of operations */
+	u32 three_threads; /* and for every triple */
+	u32 longer; /* and for the programs below */
+	u64 random; /* schedules */
+	u64 total; /* more random ones, until there are this many in all */
+};
+
+static const struct effort quick = { 2, 1, 1, 3000, 0 };
+static const struct effort full = { 3, 2, 2, 100000, 1000000 };
+
+/* Some promises, and some faults, need a thread that comes back. */
+static const char *const longer_programs[] = {
+	"shared,shared/shared,shared/exclusive",
+	"exclusive,exclusive/shared,shared/exclusive",
+	"exclusive,exclusive/exclusive/wait-var",
+	"exclusive,update-var/exclusive-timed/wait-var,exclusive",
+};
+
+/* A lock of this many bytes has so many steps that it gets one preemption less. */
+#define MANY_WORDS 256
+
+/* Every choice of one operation for each thread. */
+static const struct execution *search_programs(struct program *program,
+					       u32 threads, u32 preemptions)
+{
+	u32 nr_ops = nr_ops_of(program->lock), count = 1;
+	const struct execution *failure = NULL;
+
+	memset(program->ops, 0, sizeof(program->ops));
+	program->threads = threads;
+	for (u32 i = 0; i < threads; i++)
+		count *= nr_ops;
+	for (u32 code = 0; code < count && !failure; code++) {
+		bool sorted = true;
+
+		for (u32 i = 0, rest = code; i < threads; i++, rest /= nr_ops) {
+			program->ops[i][0] = &ops[rest % nr_ops];
+			sorted &= !i ||
+				  program->ops[i - 1][0] <= program->ops[i][0];
+		}
+		/* Threads are alike, so one order of each choice is enough. */
+		if (sorted)
+			failure = search_all(program, preemptions);
+	}
+	return failure;
+}
+
+static const struct execution *explore(struct program *program,
+				       const struct effort *effort, u64 seed)
+{
+	u32 less = lock_kinds[program->lock]->size >= MANY_WORDS;
+	const struct execution *failure;
+	struct random random;
+
+	failure = search_programs(program, 2, effort->two_threads - less);
+	if (!failure)
+		failure = search_programs(program, 3,
+					  effort->three_threads - less);
+	for (u32 i = 0; i < ARRAY_SIZE(longer_programs) && !failure; i++)
+		if (parse_program(program, longer_programs[i]))
+			failure = search_all(program, effort->longer);
+
+	random_seed(&random, seed, 0);
+	for (u64 i = 0;
+	     !failure && (i < effort->random || schedules_run < effort->total);
+	     i++)
+		failure = search_randomly(program, &random);
+	return failure;
+}
+
+static bool report(u32 number, const struct program *program,
+		   const struct execution *failure)
+{
+	if (failure) {
+		printf("# %s. To replay it:\n#   explorer_test ",
+		       failure->fault);
+		print_replay(program, failure);
+	}
+	printf("%s %u %s: %llu schedules\n", failure ? "not ok" : "ok", number,
+	       lock_kinds[program->lock]->name, schedules_run);
+	fflush(stdout);
+	schedules_run = 0;
+	return failure;
+}
+
+static int refuse(const char *cause)
+{
+	fprintf(stderr, "explorer_test: %s\n%s", cause, usage);
+	return 2;
+}
+
+static int run_one_program(int lock, const char *text, const char *schedule)
+{
+	struct program program = { .lock = lock };
+
+	if (lock < 0 || !text || !parse_program(&program, text))
+		return refuse(
+			"that needs --lock, and a --program of operations that the lock has");
+	printf("1..1\n");
+	return report(1, &program,
+		      schedule ? replay(&program, schedule) :
+				 search_all(&program, 3));
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "lock", required_argument, NULL, 'l' },
+		{ "full", no_argument, NULL, 'f' },
+		{ "seed", required_argument, NULL, 'r' },
+		{ "program", required_argument, NULL, 'p' },
+		{ "schedule", required_argument, NULL, 's' },
+		{},
+	};
+	const char *text = NULL, *schedule = NULL;
+	const struct effort *effort = &quick;
+	int lock = -1, failed = 0, option;
+	u32 number = 0;
+	u64 seed = 1;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == 'l') {
+			lock = lock_find(optarg);
+			if (lock < 0 || !lock_is_ours(lock_kinds[lock]))
+				return refuse(
+					"that is not one of our locks; see lwscale list");
+		} else if (option == 'f') {
+			effort = &full;
+		} else if (option == 'r') {
+			seed = strtoull(optarg, NULL, 10);
+		} else if (option == 'p') {
+			text = optarg;
+		} else if (option == 's') {
+			schedule = optarg;
+		} else {
+			return refuse("bad option");
+		}
+	}
+	if (optind < argc)
+		return refuse("it takes only options");
+	if (text || schedule)
+		return run_one_program(lock, text, schedule);
+
+	for (int id = 0; id < NR_LOCKS; id++) {
+		struct program program = { .lock = id };
+
+		if (lock_is_ours(lock_kinds[id]) && (lock < 0 || lock == id))
+			failed |= report(++number, &program,
+					 explore(&program, effort, seed));
+	}
+	printf("1..%u\n", number);
+	return failed;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* One execution of a small program on one lock, with every check. */
+#ifndef LWSCALE_EXPLORER_PLAY_H
+#define LWSCALE_EXPLORER_PLAY_H
+
+#include "locks/lwlock.h"
+
+#define MAX_THREADS 8
+#define MAX_OPS 4
+#define MAX_STEPS 50000
+
+enum action {
+	ACQUIRE,
+	TRY,
+	ACQUIRE_OR_WAIT,
+	WAIT_FOR_VARIABLE,
+	UPDATE_VARIABLE
+};
+enum patience {
+	PATIENT,
+	DEADLINE,
+	KILLED
+};
+
+/* If it gets the lock, it holds it for a step and releases it. */
+struct op {
+	const char *name;
+	enum action action;
+	enum lwscale_mode mode;
+	enum patience patience;
+};
+
+/* Those that every lock has come first. */
+extern const struct op ops[];
+u32 nr_ops_of(enum lock_id lock);
+
+struct program {
+	enum lock_id lock;
+	u32 threads;
+	const struct op *ops[MAX_THREADS][MAX_OPS + 1]; /* each ends in NULL */
+};
+
+/* Where a schedule can branch. Threads are bits. */
+struct fork {
+	u32 step;
+	u32 enabled;
+	u32 running; /* the one that would go on unless preempted, or 0 */
+};
+
+/* Returns a thread. One that is not enabled stops the execution. */
+typedef u32 picker_fn(const struct fork *fork);
+
+struct execution {
+	const char *fault; /* NULL if all was well */
+	u32 steps;
+	u8 schedule[MAX_STEPS];
+};
+
+/* The result lasts until the next call. */
+const struct execution *play(const struct program *program, picker_fn *pick);
+
+#endif

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * The kernel's atomics and marked accesses, as steps. Only one thread runs at a
+ * time, so the accesses themselves are plain, and sequentially consistent.
+ */
+#ifndef LWSCALE_SIM_ATOMIC_H
+#define LWSCALE_SIM_ATOMIC_H
+
+#include "stepper.h"
+
+/* The object at @pointer, once it is this thread's turn. */
+#define STEPPED(step, pointer)               \
+	(*({                                 \
+		__auto_type at_ = (pointer); \
+		stepper_access(step, at_);   \
+		at_;                         \
+	}))
+
+#define READ_ONCE(x) ({ STEPPED(STEP_READ, &(x)); })
+#define WRITE_ONCE(x, value)                        \
+	({                                          \
+		__auto_type value_ = (value);       \
+		STEPPED(STEP_WRITE, &(x)) = value_; \
+	})
+#define cpu_relax() stepper_pause()
+
+/* Stores @formula, in which `old` is the value before, and returns that. */
+#define UPDATE(v, formula)                                                \
+	({                                                                \
+		__auto_type word_ = &STEPPED(STEP_UPDATE, &(v)->counter); \
+		__auto_type old = *word_;                                 \
+		*word_ = (formula);                                       \
+		old;                                                      \
+	})
+
+static inline int atomic_read(const atomic_t *v)
+{
+	return READ_ONCE(v->counter);
+}
+
+static inline void atomic_set(atomic_t *v, int i)
+{
+	WRITE_ONCE(v->counter, i);
+}
+
+static inline int atomic_xchg(atomic_t *v, int i)
+{
+	return UPDATE(v, i);
+}
+
+static inline int atomic_fetch_add(int i, atomic_t *v)
+{
+	return UPDATE(v, old + i);
+}
+
+static inline int atomic_fetch_or(int i, atomic_t *v)
+{
+	return UPDATE(v, old | i);
+}
+
+static inline bool atomic_try_cmpxchg(atomic_t *v, int *expected, int new)
+{
+	int wanted = *expected;
+
+	*expected = UPDATE(v, old == wanted ? new : old);
+	return *expected == wanted;
+}
+
+static inline int atomic_add_return(int i, atomic_t *v)
+{
+	return atomic_fetch_add(i, v) + i;
+}
+
+static inline s64 atomic64_read(const atomic64_t *v)
+{
+	return READ_ONCE(v->counter);
+}
+
+static inline s64 atomic64_xchg(atomic64_t *v, s64 i)
+{
+	return UPDATE(v, i);
+}
+
+#define atomic_sub_return(i, v) atomic_add_return(-(i), v)
+#define atomic_inc_return(v) atomic_add_return(1, v)
+#define atomic_read_acquire atomic_read
+#define atomic_set_release atomic_set
+#define atomic64_read_acquire atomic64_read
+
+#endif

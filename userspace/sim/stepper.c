@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "stepper.h"
+
+u64 stepper_now;
+
+static scheduler_fn *choose;
+static struct stepped *running;
+static ucontext_t outside;
+
+static void reschedule(enum step step)
+{
+	struct stepped *me = running;
+
+	me->step = step;
+	running = choose(me);
+	if (running != me)
+		swapcontext(&me->context,
+			    running ? &running->context : &outside);
+}
+
+static void start(void)
+{
+	running->body(running);
+	reschedule(STEP_DONE);
+}
+
+void stepper_prepare(struct stepped *thread, void (*body)(struct stepped *))
+{
+	if (!thread->body)
+		getcontext(&thread->context);
+	thread->step = STEP_READ;
+	thread->doomed = false;
+	thread->body = body;
+	thread->context.uc_stack.ss_sp = thread->stack;
+	thread->context.uc_stack.ss_size = sizeof(thread->stack);
+	makecontext(&thread->context, start, 0);
+}
+
+void stepper_run(scheduler_fn *scheduler)
+{
+	choose = scheduler;
+	running = choose(NULL);
+	if (running)
+		swapcontext(&outside, &running->context);
+}
+
+bool stepper_is_ready(const struct stepped *thread)
+{
+	const int *word = thread->address;
+
+	switch (thread->step) {
+	case STEP_POLL:
+		return !(*word & thread->operand);
+	case STEP_PAUSE:
+	case STEP_SLEEP:
+		return *word != thread->operand;
+	case STEP_AWAIT:
+		return thread->condition();
+	default:
+		return thread->step != STEP_DONE;
+	}
+}
+
+void stepper_access(enum step step, const void *address)
+{
+	if (!running)
+		return;
+	running->address = address;
+	reschedule(step);
+}
+
+/* Returns whether the wait ended because it was over. */
+static bool wait_on(enum step step, const int *word, int operand)
+{
+	running->address = word;
+	running->operand = operand;
+	reschedule(step);
+	return stepper_is_ready(running);
+}
+
+bool stepper_poll(const int *word, int bits)
+{
+	return wait_on(STEP_POLL, word, bits);
+}
+
+/* A pause follows a failed attempt on a word. Until that changes, so will all. */
+void stepper_pause(void)
+{
+	const int *word = running->address;
+
+	wait_on(STEP_PAUSE, word, *word);
+}
+
+int stepper_sleep(const int *count, int ticket, u64 deadline,
+		  bool interruptible)
+{
+	running->deadline = deadline;
+	running->interruptible = interruptible;
+	if (wait_on(STEP_SLEEP, count, ticket))
+		return 0;
+	if (interruptible && running->doomed)
+		return -EINTR;
+	stepper_now = max_t(u64, stepper_now, deadline);
+	return -ETIMEDOUT;
+}
+
+void stepper_await(bool (*condition)(void))
+{
+	running->condition = condition;
+	reschedule(STEP_AWAIT);
+}

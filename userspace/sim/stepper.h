@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/*
+ * Threads as coroutines, of which one runs at a time.
+ *
+ * Before every shared access, poll, sleep and wake-up, the running thread asks
+ * a scheduler who goes next. The stepper has no policy: it only says whether a
+ * thread's wait is over. A thread that is resumed before then sees its poll run
+ * out, or its sleep end with a signal or at its deadline.
+ */
+#ifndef LWSCALE_SIM_STEPPER_H
+#define LWSCALE_SIM_STEPPER_H
+
+#include <ucontext.h>
+
+#include "kernel.h"
+
+enum step {
+	STEP_READ,
+	STEP_WRITE,
+	STEP_UPDATE, /* an atomic read-modify-write */
+	STEP_WAKE,
+	/* These wait: */
+	STEP_POLL, /* until *address has none of @operand's bits */
+	STEP_PAUSE, /* until *address is not @operand */
+	STEP_SLEEP, /* likewise, or until @deadline */
+	STEP_AWAIT, /* until @condition() */
+	STEP_DONE,
+};
+
+struct stepped {
+	/* What it will do when it is next chosen: */
+	enum step step;
+	const void *address;
+	int operand;
+	u64 deadline;
+	bool interruptible;
+	bool (*condition)(void);
+
+	bool doomed; /* a sleep that is cut short ends with a signal */
+	void (*body)(struct stepped *thread);
+	ucontext_t context;
+	char stack[64 << 10];
+};
+
+/* Returns who goes next, or NULL to stop. @running is NULL at the start. */
+typedef struct stepped *scheduler_fn(struct stepped *running);
+
+extern u64 stepper_now;
+
+void stepper_prepare(struct stepped *thread, void (*body)(struct stepped *));
+/* Returns when @scheduler stops. Unfinished threads are simply dropped. */
+void stepper_run(scheduler_fn *scheduler);
+bool stepper_is_ready(const struct stepped *thread);
+
+/* For the threads. Outside stepper_run(), an access is no step. */
+void stepper_access(enum step step, const void *address);
+bool stepper_poll(const int *word, int bits);
+void stepper_pause(void);
+int stepper_sleep(const int *count, int ticket, u64 deadline,
+		  bool interruptible);
+void stepper_await(bool (*condition)(void));
+
+#endif
