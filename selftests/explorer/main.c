@@ -12,18 +12,18 @@ static const char usage[] =
 
 /* How hard to look. */
 struct effort {
-	u32 two_threads; /* preemptions, for every pair of operations */
-	u32 three_threads; /* and for every triple */
-	u32 longer; /* and for the programs below */
+	u32 preemptions[4]; /* by the number of threads */
 	u64 random; /* schedules */
 	u64 total; /* more random ones, until there are this many in all */
 };
 
-static const struct effort quick = { 2, 1, 1, 3000, 0 };
-static const struct effort full = { 3, 2, 2, 100000, 1000000 };
+static const struct effort quick = { { [2] = 2, [3] = 1 }, 3000, 0 };
+static const struct effort full = { { [2] = 3, [3] = 2 }, 100000, 1000000 };
 
 /* Some promises, and some faults, need a thread that comes back. */
 static const char *const longer_programs[] = {
+	"exclusive,exclusive/try-shared,try-shared",
+	"exclusive,shared/shared,exclusive",
 	"shared,shared/shared,shared/exclusive",
 	"exclusive,exclusive/shared,shared/exclusive",
 	"exclusive,exclusive/exclusive/wait-var",
@@ -66,13 +66,15 @@ static const struct execution *explore(struct program *program,
 	const struct execution *failure;
 	struct random random;
 
-	failure = search_programs(program, 2, effort->two_threads - less);
+	failure = search_programs(program, 2, effort->preemptions[2] - less);
 	if (!failure)
 		failure = search_programs(program, 3,
-					  effort->three_threads - less);
+					  effort->preemptions[3] - less);
 	for (u32 i = 0; i < ARRAY_SIZE(longer_programs) && !failure; i++)
 		if (parse_program(program, longer_programs[i]))
-			failure = search_all(program, effort->longer);
+			failure = search_all(
+				program,
+				effort->preemptions[program->threads] - less);
 
 	random_seed(&random, seed, 0);
 	for (u64 i = 0;
