@@ -129,7 +129,7 @@ int main(int argc, char **argv)
 		{},
 	};
 	const char *text = NULL, *schedule = NULL;
-	const struct effort *effort = &quick;
+	const struct effort *effort = getenv("LWSCALE_FULL") ? &full : &quick;
 	int lock = -1, failed = 0, option;
 	u32 number = 0;
 	u64 seed = 1;
