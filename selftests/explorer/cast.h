@@ -26,9 +26,9 @@ struct player {
 };
 
 struct cast {
+	struct waiter waiters[MAX_THREADS];
 	const struct program *program;
 	struct player players[MAX_THREADS];
-	struct waiter waiters[MAX_THREADS];
 	u32 now;
 };
 

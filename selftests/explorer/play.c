@@ -180,7 +180,7 @@ static u32 earliest_timer(void)
 	return who;
 }
 
-static struct stepped *schedule(struct stepped *running)
+static struct stepped *next_thread(struct stepped *running)
 {
 	struct fork fork = { .step = execution.steps };
 	bool all_done = true;
@@ -270,7 +270,7 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 		stepper_prepare(&player->thread, run_thread);
 	}
 
-	stepper_run(schedule);
+	stepper_run(next_thread);
 	if (!execution.fault)
 		check_final_state(bytes);
 	return &execution;

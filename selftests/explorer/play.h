@@ -16,6 +16,7 @@ enum action {
 	WAIT_FOR_VARIABLE,
 	UPDATE_VARIABLE
 };
+
 enum patience {
 	PATIENT,
 	DEADLINE,

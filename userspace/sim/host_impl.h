@@ -6,12 +6,13 @@
 #include "atomic.h"
 #include "no_trace.h"
 
+/* The stepper knows which thread is running. */
 struct host_thread {
 };
-struct host_mutex {
-};
-struct host_pages {
-};
+
+/* These are the engine's, which does not run here. */
+struct host_mutex;
+struct host_pages;
 
 struct host_event {
 	int count;
