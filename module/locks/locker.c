@@ -25,6 +25,7 @@ void crew_init(struct crew *crew, struct waiter *waiters, u32 size, bool polls)
 		host_event_init(&waiters[i].event);
 }
 
+/* It publishes no data. Sleepers see it through crew_rouse()'s unparking. */
 bool crew_raise_gate(struct crew *crew, enum gate gate)
 {
 	int old = atomic_read(&crew->gate);
@@ -89,6 +90,7 @@ int locker_stuck(struct locker *me)
 
 void locker_cancel(struct locker *other)
 {
+	/* host_unpark() orders this for the sleeper's next host_ticket(). */
 	atomic_set(&other->cancelled, 1);
 	host_unpark(NULL, &other->waiter->event);
 }

@@ -28,7 +28,7 @@ static __always_inline int lw_cas_try(void *memory, struct locker *me,
 			if (lw_swap(lock, me, mode, &old, old + lw_share(mode)))
 				break;
 		} else if (lw_swap(lock, me, mode, &old, old)) {
-			/* The original swaps even in vain, as its barrier. */
+			/* In vain, like the original: a barrier against lw_subtract(). */
 			return -EBUSY;
 		}
 	}

@@ -48,6 +48,7 @@ void lw_fifo_hand_over(struct lw *lock, struct locker *me)
 /* We have just joined the queue. */
 static void announce_and_unlock(struct lw *lock, struct locker *me)
 {
+	/* Pairs with lw_subtract(): it sees this bit, or we see the lock free. */
 	atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
 	fifo_grant_and_unlock(lock, me);
 }

@@ -48,6 +48,7 @@ void lw_wake(struct lw *lock, struct locker *me)
 	batch_wake(&batch, me);
 }
 
+/* Pairs with lw_subtract(): it sees this bit, or we see the lock free. */
 static int allow_wakeups(struct lw *lock)
 {
 	return atomic_fetch_or(LW_RELEASE_OK, &lock->state) | LW_RELEASE_OK;

@@ -5,6 +5,7 @@
 
 static __always_inline bool queue_attempt(atomic_t *state)
 {
+	/* Pairs with the swap in lw_unlock_queue(). */
 	return !(atomic_fetch_or(LW_QUEUE_LOCKED, state) & LW_QUEUE_LOCKED);
 }
 
@@ -37,6 +38,7 @@ int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)
 	locker_linger(me);
 	clear |= LW_QUEUE_LOCKED | LW_HAS_WAITERS;
 	old = atomic_read(&lock->state);
+	/* Pairs with queue_attempt(), and for HAS_WAITERS with lw_subtract(). */
 	do {
 		new = (old & ~clear) | waiters;
 	} while (!atomic_try_cmpxchg(&lock->state, &old, new));

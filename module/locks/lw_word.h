@@ -8,7 +8,14 @@
  *
  * Every change to the word is a read-modify-write that returns a value, and so
  * a full barrier, as PostgreSQL's atomics are. Linux's void atomics and failed
- * compare-and-swaps are not, and nothing here relies on one.
+ * compare-and-swaps are not, and nothing here relies on one. They pair so:
+ *
+ *  - Whatever adds a holder (lw_swap(), a reader's fetch-add, a fifo grant)
+ *    with lw_subtract(), which removed the last. Otherwise the holder could
+ *    miss its predecessor's writes. lw_is_exclusive() pairs with that too.
+ *  - Whatever sets HAS_WAITERS or RELEASE_OK, and the Try after it, with
+ *    lw_subtract(): one of the two sees the other, or a wake-up would be lost.
+ *  - Setting QUEUE_LOCKED with lw_unlock_queue(), for the queue's links.
  */
 #ifndef LWSCALE_LOCKS_LW_WORD_H
 #define LWSCALE_LOCKS_LW_WORD_H

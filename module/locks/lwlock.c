@@ -101,7 +101,7 @@ int lwlock_wait_for_variable(enum lock_id id, void *lock, struct locker *me,
 void lwlock_update_variable(enum lock_id id, void *lock, struct locker *me,
 			    atomic64_t *variable, u64 value)
 {
-	/* Before the wake-up: a watcher that queues after that looks again. */
+	/* Pairs with look(). A watcher that queues after the wake-up looks again. */
 	atomic64_xchg(variable, value);
 	locker_charge(me, LWSCALE_EXCLUSIVE);
 	lock_kinds[id]->watching->notify(lock, me);
@@ -110,6 +110,7 @@ void lwlock_update_variable(enum lock_id id, void *lock, struct locker *me,
 void lwlock_release_and_clear(enum lock_id id, void *lock, struct locker *me,
 			      int note, atomic64_t *variable, u64 value)
 {
+	/* Pairs with look(), which must not see the next holder and our value. */
 	atomic64_xchg(variable, value);
 	lock_release_by_id(id, lock, me, LWSCALE_EXCLUSIVE, note);
 }

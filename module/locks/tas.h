@@ -21,6 +21,7 @@ extern const struct lock_kind tas_kind, tas_spin_kind;
 
 static __always_inline bool tas_attempt(atomic_t *word)
 {
+	/* Pairs with tas_unlock(), or we could miss the last holder's writes. */
 	return !atomic_xchg(word, 1);
 }
 

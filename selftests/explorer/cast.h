@@ -12,6 +12,7 @@ struct turn {
 	u32 joined_at; /* a queue, for the first time */
 	u32 slept_at;
 	bool holding;
+	bool opposed; /* it has overlapped one that could make it wait */
 	/* For a queued writer, under +fair: */
 	u32 door_holders; /* the threads that were under way when it slept */
 	u32 door_shut_at;
@@ -26,7 +27,6 @@ struct player {
 };
 
 struct cast {
-	struct waiter waiters[MAX_THREADS];
 	const struct program *program;
 	struct player players[MAX_THREADS];
 	u32 now;

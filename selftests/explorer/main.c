@@ -30,8 +30,13 @@ static const char *const longer_programs[] = {
 	"exclusive,update-var/exclusive-timed/wait-var,exclusive",
 };
 
-/* A lock of this many bytes has so many steps that it gets one preemption less. */
-#define MANY_WORDS 256
+/* A lock of many words has so many steps that it gets one less, or one. */
+static u32 bound(const struct effort *effort, enum lock_id lock, u32 threads)
+{
+	u32 preemptions = effort->preemptions[threads];
+
+	return preemptions - (lock_kinds[lock]->size >= 256 && preemptions > 1);
+}
 
 /* Every choice of one operation for each thread. */
 static const struct execution *search_programs(struct program *program,
@@ -52,7 +57,7 @@ static const struct execution *search_programs(struct program *program,
 			sorted &= !i ||
 				  program->ops[i - 1][0] <= program->ops[i][0];
 		}
-		/* Threads are alike, so one order of each choice is enough. */
+		/* Threads differ only in their numbers, so one order will do. */
 		if (sorted)
 			failure = search_all(program, preemptions);
 	}
@@ -62,19 +67,21 @@ static const struct execution *search_programs(struct program *program,
 static const struct execution *explore(struct program *program,
 				       const struct effort *effort, u64 seed)
 {
-	u32 less = lock_kinds[program->lock]->size >= MANY_WORDS;
 	const struct execution *failure;
 	struct random random;
 
-	failure = search_programs(program, 2, effort->preemptions[2] - less);
+	failure = search_programs(program, 2, bound(effort, program->lock, 2));
 	if (!failure)
 		failure = search_programs(program, 3,
-					  effort->preemptions[3] - less);
-	for (u32 i = 0; i < ARRAY_SIZE(longer_programs) && !failure; i++)
+					  bound(effort, program->lock, 3));
+	for (u32 i = 0; i < ARRAY_SIZE(longer_programs) && !failure; i++) {
 		if (parse_program(program, longer_programs[i]))
-			failure = search_all(
-				program,
-				effort->preemptions[program->threads] - less);
+			failure =
+				search_all(program, bound(effort, program->lock,
+							  program->threads));
+		else
+			assert(!lock_kinds[program->lock]->watching);
+	}
 
 	random_seed(&random, seed, 0);
 	for (u64 i = 0;

@@ -9,7 +9,9 @@ static enum lock_order promise(const struct cast *cast)
 
 static bool is_queued(const struct cast *cast, u32 who)
 {
-	return cast->waiters[who].queued && !cast->waiters[who].watch;
+	const struct waiter *waiter = cast->players[who].locker.waiter;
+
+	return waiter->queued && !waiter->watch;
 }
 
 /*
@@ -49,7 +51,7 @@ void order_observe(struct cast *cast)
 
 		if (!turn->op)
 			continue;
-		if (!turn->joined_at && cast->waiters[i].queued)
+		if (!turn->joined_at && cast->players[i].locker.waiter->queued)
 			turn->joined_at = cast->now;
 		just_slept = !turn->slept_at && is_queued(cast, i) &&
 			     thread->step == STEP_SLEEP &&

@@ -2,10 +2,11 @@
 #include <stdlib.h>
 
 #include "cast.h"
+#include "locks/spin.h"
 
 #define S LWSCALE_SHARED
 #define X LWSCALE_EXCLUSIVE
-#define BASIC_OPS 7
+#define BASIC_OPS 8
 #define LOCK_ROOM 16384
 /* The clock starts after this, so the deadline may strike at any step. */
 #define OVERDUE 1
@@ -17,9 +18,11 @@ const struct op ops[] = {
 	{ "try-exclusive", TRY, X, PATIENT },
 	{ "shared-timed", ACQUIRE, S, DEADLINE },
 	{ "exclusive-timed", ACQUIRE, X, DEADLINE },
+	{ "shared-killed", ACQUIRE, S, KILLED },
 	{ "exclusive-killed", ACQUIRE, X, KILLED },
 	{ "shared-or-wait", ACQUIRE_OR_WAIT, S, PATIENT },
 	{ "exclusive-or-wait", ACQUIRE_OR_WAIT, X, PATIENT },
+	{ "exclusive-or-wait-timed", ACQUIRE_OR_WAIT, X, DEADLINE },
 	{ "wait-var", WAIT_FOR_VARIABLE, S, PATIENT },
 	{ "wait-var-killed", WAIT_FOR_VARIABLE, S, KILLED },
 	{ "update-var", UPDATE_VARIABLE, X, PATIENT },
@@ -37,7 +40,11 @@ static picker_fn *picker;
 static struct crew crew;
 static char lock[LOCK_ROOM] __aligned(PAD_BYTES);
 static atomic64_t variable;
-static u32 readers, writers, exclusive_holds;
+static u32 readers, writers, exclusive_holds, updates;
+
+/* So that in lw-split some share a part, and the first and last have readers. */
+static const u32 waiter_numbers[MAX_THREADS] = { 15, 16, 31, 32, 1, 2, 17, 48 };
+static struct waiter waiters[48];
 
 static void fail(const char *fault)
 {
@@ -74,7 +81,7 @@ static void hold_and_release(struct player *player, int note)
 	stepper_access(STEP_READ, inside);
 	/* Our release would rescue a waiter that has missed the update. */
 	if (op->action == UPDATE_VARIABLE) {
-		lwlock_update_variable(id, lock, me, &variable, 1);
+		lwlock_update_variable(id, lock, me, &variable, ++updates);
 		stepper_await(nobody_waits_for_the_variable);
 	}
 	player->turn.holding = false;
@@ -88,23 +95,44 @@ static void hold_and_release(struct player *player, int note)
 static int wait_for_variable(struct locker *me)
 {
 	u32 hold = writers ? exclusive_holds : 0;
-	u64 value = 0;
+	u64 oldest = updates ?: 1, value = 0;
 	int result = lwlock_wait_for_variable(cast.program->lock, lock, me,
 					      &variable, &value);
 
 	if (!result && writers && hold == exclusive_holds)
 		fail("wait-for-variable called a held lock free");
-	if (result > 0 && value != 1)
-		fail("wait-for-variable gave a value that nobody stored");
+	if (result > 0 && (value < oldest || value > updates))
+		fail("wait-for-variable gave a stale or unheard-of value");
 	return result;
 }
 
-static bool may_fail_with(const struct op *op, int err)
+static bool may_fail_with(const struct turn *turn, int err)
 {
-	return (err == -EBUSY && op->action == TRY) ||
-	       (err == -EAGAIN && op->action == ACQUIRE_OR_WAIT) ||
+	const struct op *op = turn->op;
+
+	return (err == -EBUSY && op->action == TRY && turn->opposed) ||
+	       (err == -EAGAIN && op->action == ACQUIRE_OR_WAIT &&
+		turn->opposed) ||
 	       (err == -ETIMEDOUT && op->patience == DEADLINE) ||
 	       (err == -EINTR && op->patience == KILLED);
+}
+
+/* Only two shared operations on a lock with that mode leave each other alone. */
+static void note_opponents(struct turn *turn)
+{
+	bool shares = lock_kinds[cast.program->lock]->flags &
+		      LWSCALE_LOCK_SHARED;
+
+	for (u32 i = 0; i < cast.program->threads; i++) {
+		struct turn *other = &cast.players[i].turn;
+
+		if (other == turn || !other->op ||
+		    (shares && turn->op->mode == S && other->op->mode == S &&
+		     !other->opposed))
+			continue;
+		turn->opposed = true;
+		other->opposed = true;
+	}
 }
 
 static void perform(struct player *player, const struct op *op)
@@ -114,6 +142,7 @@ static void perform(struct player *player, const struct op *op)
 	int result;
 
 	player->turn = (struct turn){ .op = op, .started_at = cast.now };
+	note_opponents(&player->turn);
 	player->thread.doomed = op->patience == KILLED;
 	me->deadline = op->patience == DEADLINE ? OVERDUE : HOST_FOREVER;
 	/* The impatient get to a spinlock's sleep without a hundred spins. */
@@ -129,7 +158,7 @@ static void perform(struct player *player, const struct op *op)
 	else
 		result = lock_acquire_by_id(id, lock, me, op->mode);
 
-	if (result < 0 && !may_fail_with(op, result))
+	if (result < 0 && !may_fail_with(&player->turn, result))
 		fail(result == -EDEADLK ? "the lock is stuck" :
 					  "an operation failed without cause");
 	if (result >= 0 && op->action != WAIT_FOR_VARIABLE)
@@ -163,10 +192,13 @@ static bool may_give_up(const struct player *player)
 		(thread->step == STEP_SLEEP && thread->interruptible));
 }
 
-/* Time passes only when nobody can run, so that no timer hides a lost wake-up. */
+/*
+ * Only a spinlock's back-off may end by itself, and only when nobody can run.
+ * Any other timer would hide a lost wake-up.
+ */
 static u32 earliest_timer(void)
 {
-	u64 earliest = HOST_FOREVER;
+	u64 earliest = stepper_now + SPIN_DELAY_MAX_NS + 1;
 	u32 who = 0;
 
 	for (u32 i = 0; i < cast.program->threads; i++) {
@@ -183,7 +215,7 @@ static u32 earliest_timer(void)
 static struct stepped *next_thread(struct stepped *running)
 {
 	struct fork fork = { .step = execution.steps };
-	bool all_done = true;
+	bool all_done = true, all_queued = true;
 	u32 who;
 
 	cast.now = fork.step + 1;
@@ -193,6 +225,10 @@ static struct stepped *next_thread(struct stepped *running)
 		bool ready = stepper_is_ready(&player->thread);
 
 		all_done &= player->thread.step == STEP_DONE;
+		all_queued &= player->thread.step == STEP_DONE ||
+			      (player->thread.step == STEP_SLEEP && !ready &&
+			       player->thread.interruptible &&
+			       player->locker.waiter->queued);
 		if (ready || may_give_up(player))
 			fork.enabled |= BIT(i);
 		if (ready && &player->thread == running)
@@ -200,7 +236,8 @@ static struct stepped *next_thread(struct stepped *running)
 	}
 	if (!fork.enabled)
 		fork.enabled = earliest_timer();
-	if (!fork.enabled && !all_done)
+	/* One that may give up would rescue the rest, but should not have to. */
+	if ((!fork.enabled || all_queued) && !all_done)
 		fail("a waiter was never woken");
 	if (fork.step == MAX_STEPS)
 		fail("the threads never finish");
@@ -227,27 +264,21 @@ static void init_lock(void *memory, u32 bytes)
 		kind->init(memory, &crew);
 }
 
-/* After one more exclusive hold it must be as good as new. */
 static void check_final_state(u32 bytes)
 {
 	static char fresh[LOCK_ROOM] __aligned(PAD_BYTES);
-	enum lock_id id = cast.program->lock;
-	struct locker *me = &cast.players[0].locker;
-	int note = lock_kinds[id]->try_acquire(lock, me, X, NEWCOMER);
 
-	if (note < 0) {
-		fail("the lock was left taken");
-		return;
-	}
-	lock_release_by_id(id, lock, me, X, note);
 	init_lock(fresh, bytes);
-	if (memcmp(lock, fresh, bytes) != 0)
+	/* That bit stays until the next writer. */
+	if (lock_kinds[cast.program->lock]->order == ORDER_FAIR)
+		((struct lw *)lock)->state.counter &= ~LW_FAIR;
+	if (memcmp(lock, fresh, bytes) != 0 || crew_gate(&crew) != GATE_OPEN)
 		fail("the lock did not return to its first state");
 }
 
 const struct execution *play(const struct program *program, picker_fn *pick)
 {
-	u32 bytes = lock_bytes(lock_kinds[program->lock], program->threads);
+	u32 bytes = lock_bytes(lock_kinds[program->lock], ARRAY_SIZE(waiters));
 
 	cast.program = program;
 	picker = pick;
@@ -257,8 +288,8 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 	writers = 0;
 	variable.counter = 0;
 	stepper_now = OVERDUE + 1;
-	memset(cast.waiters, 0, program->threads * sizeof(*cast.waiters));
-	crew_init(&crew, cast.waiters, program->threads, false);
+	updates = 0;
+	crew_init(&crew, waiters, ARRAY_SIZE(waiters), false);
 	init_lock(lock, bytes);
 	for (u32 i = 0; i < program->threads; i++) {
 		struct player *player = &cast.players[i];
@@ -266,7 +297,8 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 		player->turn = (struct turn){};
 		player->locker = (struct locker){ .stats = player->stats,
 						  .tally = player->stats };
-		locker_init(&player->locker, &crew, i, 1);
+		locker_init(&player->locker, &crew, waiter_numbers[i] - 1, 1);
+		*player->locker.waiter = (struct waiter){};
 		stepper_prepare(&player->thread, run_thread);
 	}
 
