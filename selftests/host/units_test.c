@@ -116,6 +116,24 @@ TEST(rounding_keeps_three_digits)
 		EXPECT_STREQ(expected[i], texts[i].s);
 }
 
+TEST(rounding_takes_what_no_int_can_hold)
+{
+	struct text text = round_time(-1e10);
+
+	EXPECT_STREQ("-10000000000ns", text.s);
+}
+
+TEST(text_is_cut_between_characters)
+{
+	static const size_t lengths[] = { 63, 61, 62, 63, 63 };
+
+	for (int i = 0; i < ARRAY_SIZE(lengths); i++) {
+		struct text text = text_printf("%*s\xe2\x82\xac", 60 + i, "");
+
+		EXPECT_EQ(lengths[i], strlen(text.s));
+	}
+}
+
 TEST(parameters_by_type)
 {
 	static const struct {

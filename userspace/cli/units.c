@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -66,11 +67,18 @@ static const struct {
 struct text text_printf(const char *format, ...)
 {
 	struct text text;
+	size_t end = sizeof(text.s) - 1;
+	char longer[sizeof(text.s) + 1] = "";
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text.s, sizeof(text.s), format, args);
+	vsnprintf(longer, sizeof(longer), format, args);
 	va_end(args);
+	/* JSON takes only whole UTF-8 characters. */
+	while (end && (longer[end] & 0xc0) == 0x80)
+		end--;
+	memcpy(text.s, longer, end);
+	text.s[end] = '\0';
 	return text;
 }
 
@@ -172,7 +180,7 @@ static struct text round_in(const char *const units[4], double value)
 
 	for (; unit < 3 && value >= 999.5; unit++)
 		value /= 1000;
-	if (unit || value != (int)value)
+	if (unit || value != floor(value))
 		places = (value < 99.95) + (value < 9.995);
 	return text_printf("%.*f%s", places, value, units[unit]);
 }

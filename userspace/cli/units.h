@@ -22,6 +22,7 @@ struct text {
 	char s[64];
 };
 
+/* Cuts what does not fit, between characters. */
 struct text text_printf(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 
