@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The input is a study file. It is planned as by --dry-run, and by --quick. */
+#include "fuzz/harness.h"
+#include "userspace/cli/study_check.h"
+#include "userspace/cli/util.h"
+
+static void plan(void *context)
+{
+	static const struct option_spec no_specs[] = { {} };
+	static struct options command;
+	struct study *study = context;
+
+	if (!command.values)
+		options_parse(&command, no_specs, 1, (char *[]){ "study" });
+	study_plan(study, &command);
+	study_validate_checks(study);
+}
+
+static void try_study(const struct study_file *file, bool quick)
+{
+	struct study study = {
+		.name = "fuzz",
+		.file = *file,
+		.head = study_section(file, SECTION_STUDY, ""),
+		.quick = quick,
+	};
+
+	REQUIRE(study.head);
+	survive(plan, &study);
+	/* One of them may be half made, and the rest are zeroed. */
+	for (size_t i = 0; study.sweeps && i < file->nr_sections; i++)
+		sweep_free(&study.sweeps[i]);
+	free(study.sweeps);
+	names_free(&study.sweep_names);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct study_file file;
+	char *error = study_file_parse(&file, "fuzz", (const char *)data, size);
+
+	/* Planning is the slow part, so each input gets only one of the two. */
+	if (!error)
+		try_study(&file, size % 2);
+	free(error);
+	study_file_free(&file);
+	return 0;
+}
