@@ -107,6 +107,9 @@ TEST(without_the_module)
 
 TEST(threads_that_cannot_start)
 {
+#ifdef __SANITIZE_ADDRESS__
+	SKIP(return, "ASan cannot start with so little address space");
+#endif
 	EXPECT_TRUE(command_refused("prlimit --as=500000000 " RUN
 				    "--workers 4096",
 				    1, "cannot start worker"));
