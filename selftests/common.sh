@@ -9,6 +9,8 @@ program=$(realpath --relative-base="$top" "$0")
 
 # The guests that tests and lint cover. The first is the default.
 kernels=(6.1 6.12)
+# With those that run only when they are named.
+all_kernels=("${kernels[@]}" debug rt arm64)
 
 # Debian leaves depmod and insmod off an ordinary user's PATH.
 PATH=$PATH:/usr/sbin:/sbin
@@ -44,10 +46,10 @@ require() {
 check_kernel() {
 	local known
 
-	for known in "${kernels[@]}"; do
+	for known in "${all_kernels[@]}"; do
 		[[ $1 == "$known" ]] && return
 	done
-	die_usage "unknown kernel '$1'; choose one of: ${kernels[*]}"
+	die_usage "unknown kernel '$1'; choose one of: ${all_kernels[*]}"
 }
 
 # A make that ignores the flags and job server of any make that started us.
@@ -57,11 +59,36 @@ fresh_make() {
 
 # Builds targets of the top-level Makefile, one caller at a time.
 build() {
-	mkdir -p "$top/build"
+	build_in build "$@"
+}
+
+# build_in DIRECTORY MAKE-ARGS...
+build_in() {
+	mkdir -p "$top/$1"
 	{
 		flock 9
-		fresh_make -s -C "$top" "$@" >&2 9>&-
-	} 9>"$top/build/.lock"
+		fresh_make -s -C "$top" BUILD="$1" "${@:2}" >&2 9>&-
+	} 9>"$top/$1/.lock"
+}
+
+# Prints the directory, from the top, that holds the programs for a guest.
+build_dir() {
+	if [[ $1 == arm64 ]]; then echo build/arm64; else echo build; fi
+}
+
+# build_for KERNEL TARGET...: builds the targets for that guest's architecture.
+build_for() {
+	local root libraries
+
+	if [[ $1 != arm64 ]]; then
+		build "${@:2}"
+		return
+	fi
+	root=$("$top/selftests/setup/kernel" arm64)/root || return
+	libraries=$root/usr/lib/aarch64-linux-gnu/pkgconfig:$root/usr/share/pkgconfig
+	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$libraries PKG_CONFIG_PATH='' \
+		build_in "$(build_dir arm64)" CC="aarch64-linux-gnu-gcc --sysroot=$root" \
+		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy "${@:2}"
 }
 
 # cached NAME FILL: prints the cache directory NAME. If it is missing, the function FILL makes it
@@ -93,6 +120,22 @@ apt_depends() {
 		awk -v pattern="$2" '$1 == "Depends:" && $2 ~ pattern { print $2 }' | grep .
 }
 
+# apt_use_private_lists [OPTION...]: fetches package lists into the current directory, and makes the
+# other apt_ functions use them, with these options.
+# shellcheck disable=SC2120 # other scripts pass options
+apt_use_private_lists() {
+	mkdir -p apt/lists/partial
+	apt_options=(-o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt" "$@")
+	apt-get "${apt_options[@]}" -o "APT::Sandbox::User=$(id -un)" -qq update
+}
+
+# Prints the address of the Debian mirror that this machine uses.
+apt_mirror() {
+	# shellcheck disable=SC2016 # apt expands it
+	apt-get "${apt_options[@]}" indextargets --format '$(REPO_URI)' 'Label: Debian' |
+		sed -n 1p | grep .
+}
+
 # apt_download LIST: downloads the packages that the function LIST prints into the current
 # directory. If the system's package lists are missing or stale it fetches private ones, so it
 # needs no privilege and changes nothing outside this directory.
@@ -101,10 +144,7 @@ apt_download() {
 		die "this downloads Debian 12 packages and there is no apt-get; run it in a Debian 12 container"
 	apt_try_download "$1" 2>/dev/null && return
 
-	mkdir -p apt/lists/partial
-	apt_options=(-o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt")
-	apt-get "${apt_options[@]}" -o "APT::Sandbox::User=$(id -un)" -qq update &&
-		apt_try_download "$1" && return
+	apt_use_private_lists && apt_try_download "$1" && return
 	die "the download failed; check the network, and that apt's sources include Debian 12's" \
 		"bookworm and bookworm-security suites"
 }

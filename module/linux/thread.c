@@ -19,6 +19,12 @@
 #if !defined(CONFIG_X86)
 #define SEES_INTERRUPTS true
 #define own_interrupts() 0
+#elif defined(HAVE_IRQ_COUNT_ARRAY) && defined(CONFIG_SMP)
+#define SEES_INTERRUPTS true
+#define own_interrupts()                                        \
+	(this_cpu_read(irq_stat.counts[IRQ_COUNT_APIC_TIMER]) + \
+	 this_cpu_read(irq_stat.counts[IRQ_COUNT_RESCHEDULE]) + \
+	 this_cpu_read(irq_stat.counts[IRQ_COUNT_CALL_FUNCTION]))
 #elif defined(HAVE_APIC_IRQ_COUNTS) && defined(CONFIG_SMP)
 #define SEES_INTERRUPTS true
 #define own_interrupts()                             \

@@ -181,6 +181,26 @@ TEST(points_that_do_not_fit_are_refused)
 	trial_close(&trial);
 }
 
+TEST(the_kernels_spinning_locks_are_refused_windows_only_on_rt)
+{
+	static const char *const locks[] = { "k-spinlock", "k-rwlock" };
+	struct trial trial;
+
+	if (!have_device() || !two_cpus(trial.cpus))
+		SKIP(return, "needs /dev/lwscale and two CPUs");
+	ASSERT_EQ(0, trial_open(&trial));
+	for (size_t i = 0; i < 4 * ARRAY_SIZE(locks); i++) {
+		trial.spec.lock = locks[i / 4];
+		trial.spec.isolation = i % 4;
+		if (kernel_is_rt() && i % 4 >= LWSCALE_ISOLATION_PREEMPT) {
+			EXPECT_TRUE(refused(&trial, "sleeps"));
+			continue;
+		}
+		EXPECT_EQ(0, lwscale_check(trial.lws, &trial.spec));
+	}
+	trial_close(&trial);
+}
+
 TEST(long_holds_of_the_kernels_spinlock_come_in_windows)
 {
 	struct trial trial;

@@ -143,8 +143,13 @@ TEST_F_TIMEOUT(safety, sigkill_ends_any_run, 120)
 		long long before = sysfs_total(lock, "acquired_exclusive");
 		struct device own;
 		int status;
-		pid_t child = fork();
+		pid_t child;
 
+		/* It sleeps there, and isolation_test expects the refusal. */
+		if (kernel_is_rt() && !strcmp(lock, "k-rwlock") &&
+		    i % 4 >= LWSCALE_ISOLATION_PREEMPT)
+			continue;
+		child = fork();
 		if (!child && !device_open(&own))
 			contend(&own, self->cpus, lock, i % 4);
 		while (sysfs_total(lock, "acquired_exclusive") == before)

@@ -55,6 +55,8 @@ long long trial_mode_total(const struct trial *trial, const char *counter,
 bool two_cpus(uint32_t cpus[2]);
 bool pin_to(uint32_t cpu);
 bool have_device(void);
+/* Asks the kernel and not the module, whose answer is under test. */
+bool kernel_is_rt(void);
 long long sysfs_total(const char *lock, const char *file);
 
 #endif
