@@ -27,6 +27,7 @@ static const char *const longer_programs[] = {
 	"shared,shared/shared,shared/exclusive",
 	"exclusive,exclusive/shared,shared/exclusive",
 	"exclusive,exclusive/exclusive/wait-var",
+	"update-var/shared-or-wait,exclusive/wait-var",
 	"exclusive,update-var/exclusive-timed/wait-var,exclusive",
 };
 
