@@ -15,7 +15,7 @@ int lock_find(const char *name)
 	return -ENOENT;
 }
 
-#define ACQUIRE(name)                                    \
+#define ACQUIRE_CASE(name)                               \
 	case LOCK_##name:                                \
 		result = name##_acquire(lock, me, mode); \
 		break;
@@ -26,14 +26,14 @@ int lock_acquire_by_id(enum lock_id id, void *lock, struct locker *me,
 	int result;
 
 	switch (id) {
-		ALL_LOCKS(ACQUIRE)
+		ALL_LOCKS(ACQUIRE_CASE)
 	default:
 		result = -EINVAL;
 	}
 	return result;
 }
 
-#define RELEASE(name)                                 \
+#define RELEASE_CASE(name)                            \
 	case LOCK_##name:                             \
 		name##_release(lock, me, mode, note); \
 		break;
@@ -42,7 +42,7 @@ void lock_release_by_id(enum lock_id id, void *lock, struct locker *me,
 			enum lwscale_mode mode, int note)
 {
 	switch (id) {
-		ALL_LOCKS(RELEASE)
+		ALL_LOCKS(RELEASE_CASE)
 	default:
 		break;
 	}
