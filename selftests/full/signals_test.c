@@ -22,7 +22,15 @@ FIXTURE(signalled)
 	unsigned int workers;
 };
 
-FOR_EACH_ISOLATION(signalled);
+FIXTURE_VARIANT(signalled)
+{
+	enum lwscale_isolation isolation;
+};
+
+FIXTURE_VARIANT_ADD(signalled, none){ LWSCALE_ISOLATION_NONE };
+FIXTURE_VARIANT_ADD(signalled, cooperative){ LWSCALE_ISOLATION_COOPERATIVE };
+FIXTURE_VARIANT_ADD(signalled, preempt){ LWSCALE_ISOLATION_PREEMPT };
+FIXTURE_VARIANT_ADD(signalled, irq){ LWSCALE_ISOLATION_IRQ };
 
 FIXTURE_SETUP(signalled)
 {

@@ -14,7 +14,15 @@ FIXTURE(starved)
 	struct trial trial;
 };
 
-FOR_EACH_ISOLATION(starved);
+FIXTURE_VARIANT(starved)
+{
+	enum lwscale_isolation isolation;
+};
+
+FIXTURE_VARIANT_ADD(starved, none){ LWSCALE_ISOLATION_NONE };
+FIXTURE_VARIANT_ADD(starved, cooperative){ LWSCALE_ISOLATION_COOPERATIVE };
+FIXTURE_VARIANT_ADD(starved, preempt){ LWSCALE_ISOLATION_PREEMPT };
+FIXTURE_VARIANT_ADD(starved, irq){ LWSCALE_ISOLATION_IRQ };
 
 FIXTURE_SETUP(starved)
 {

@@ -9,22 +9,6 @@
 
 #define NEEDS_GUEST "needs root in a guest of selftests/vm/run"
 
-/* Runs the tests of a fixture once under each isolation. */
-#define ISOLATION_VARIANT(fixture, name, value) \
-	FIXTURE_VARIANT_ADD(fixture, name)      \
-	{                                       \
-		LWSCALE_ISOLATION_##value       \
-	}
-#define FOR_EACH_ISOLATION(fixture)                           \
-	FIXTURE_VARIANT(fixture)                              \
-	{                                                     \
-		enum lwscale_isolation isolation;             \
-	};                                                    \
-	ISOLATION_VARIANT(fixture, none, NONE);               \
-	ISOLATION_VARIANT(fixture, cooperative, COOPERATIVE); \
-	ISOLATION_VARIANT(fixture, preempt, PREEMPT);         \
-	ISOLATION_VARIANT(fixture, irq, IRQ)
-
 /* If so, the kernel is also the back end under test from now on. */
 bool in_guest(void);
 unsigned int online_cpus(void);
