@@ -11,6 +11,7 @@ enum {
 	SYS_OPEN = 5,
 	SYS_IOCTL = 54
 };
+
 enum {
 	OPEN_RDWR = 2,
 	BAD_ADDRESS = 14
