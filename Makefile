@@ -70,9 +70,9 @@ test: ## install what is missing, then run the tests, here and in guests
 tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES)
 
 test-full: ## also the full explorer, seeded faults, sanitizers, fault tests and all guests
-	@selftests/setup/packages build guest
+	@selftests/setup/packages build guest debug arm64
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
-	@selftests/run-full
+	@selftests/run --full
 
 lint: ## style and static checks
 	@selftests/setup/packages build guest lint
