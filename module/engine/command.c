@@ -1,25 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "engine/command.h"
 
-/* Room for any command's struct. */
-union argument {
-	struct lwscale_info info;
-	struct lwscale_describe describe;
-	struct lwscale_create create;
-	struct lwscale_work work;
-	struct lwscale_stop stop;
-	struct lwscale_results results;
-	struct lwscale_destroy destroy;
-	struct lwscale_region region;
-	struct lwscale_lock_create lock_create;
-	struct lwscale_attach attach;
-	struct lwscale_lock_state lock_state;
-	struct lwscale_acquire acquire;
-	struct lwscale_release release;
-	struct lwscale_wait_var wait_var;
-	struct lwscale_update_var update_var;
-};
-
 static unsigned int without_size(unsigned int cmd)
 {
 	return cmd & ~(_IOC_SIZEMASK << _IOC_SIZESHIFT);
@@ -31,21 +12,21 @@ static int carry_out(const struct command *command, void *owner, u64 user_arg,
 	size_t size = _IOC_SIZE(command->cmd);
 	bool in = _IOC_DIR(command->cmd) & _IOC_WRITE;
 	bool out = _IOC_DIR(command->cmd) & _IOC_READ;
-	union argument arg;
+	u64 arg[MAX_ARGUMENT_BYTES / sizeof(u64)];
 	int err, result;
 
 	if (user_size < command->first_size)
 		return -EINVAL;
-	memset(&arg, 0, sizeof(arg));
-	err = in ? host_copy_in(&arg, size, user_arg, user_size) : 0;
+	memset(arg, 0, size);
+	err = in ? host_copy_in(arg, size, user_arg, user_size) : 0;
 	/* Find out now, not after acting, that we cannot answer. */
 	if (!err && in && out)
-		err = host_copy_out(user_arg, user_size, &arg, size);
+		err = host_copy_out(user_arg, user_size, arg, size);
 	if (err)
 		return err;
 
-	result = command->handle(owner, &arg);
-	err = out ? host_copy_out(user_arg, user_size, &arg, size) : 0;
+	result = command->handle(owner, arg);
+	err = out ? host_copy_out(user_arg, user_size, arg, size) : 0;
 	return err ?: result;
 }
 

@@ -11,6 +11,16 @@ struct command {
 	int (*handle)(void *owner, void *arg);
 };
 
+/* A command's struct is copied to the stack. */
+#define MAX_ARGUMENT_BYTES 512
+
+#define COMMAND(number, size_at_first, handler)                          \
+	{                                                                \
+		.cmd = (number) + BUILD_BUG_ON_ZERO(_IOC_SIZE(number) >  \
+						    MAX_ARGUMENT_BYTES), \
+		.first_size = (size_at_first), .handle = (handler),      \
+	}
+
 /* Copies in, calls the handler, and copies out even if that failed. */
 int command_run(const struct command *table, u32 count, void *owner,
 		unsigned int cmd, u64 user_arg);

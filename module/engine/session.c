@@ -255,14 +255,14 @@ static int do_destroy(void *owner, void *arg)
 }
 
 static const struct command commands[] = {
-	{ LWSCALE_IOC_INFO, 64, do_info },
-	{ LWSCALE_IOC_DESCRIBE, 400, do_describe },
-	{ LWSCALE_IOC_CREATE, 400, do_create },
-	{ LWSCALE_IOC_WORK, 272, do_work },
-	{ LWSCALE_IOC_STOP, 8, do_stop },
-	{ LWSCALE_IOC_RESULTS, 24, do_results },
-	{ LWSCALE_IOC_DESTROY, 8, do_destroy },
-	{ LWSCALE_IOC_REGION, 56, do_region },
+	COMMAND(LWSCALE_IOC_INFO, 64, do_info),
+	COMMAND(LWSCALE_IOC_DESCRIBE, 400, do_describe),
+	COMMAND(LWSCALE_IOC_CREATE, 400, do_create),
+	COMMAND(LWSCALE_IOC_WORK, 272, do_work),
+	COMMAND(LWSCALE_IOC_STOP, 8, do_stop),
+	COMMAND(LWSCALE_IOC_RESULTS, 24, do_results),
+	COMMAND(LWSCALE_IOC_DESTROY, 8, do_destroy),
+	COMMAND(LWSCALE_IOC_REGION, 56, do_region),
 };
 
 struct session *session_open(void)

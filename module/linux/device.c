@@ -17,8 +17,8 @@ static int lwscale_open(struct inode *inode, struct file *file)
 	return nonseekable_open(inode, file);
 }
 
-static const struct command lock_create = { LWSCALE_IOC_LOCK_CREATE, 40,
-					    lock_file_create };
+static const struct command lock_create =
+	COMMAND(LWSCALE_IOC_LOCK_CREATE, 40, lock_file_create);
 
 static long lwscale_ioctl(struct file *file, unsigned int cmd,
 			  unsigned long arg)

@@ -79,10 +79,10 @@ static int do_update_var(void *holder, void *request)
 }
 
 static const struct command holder_commands[] = {
-	{ LWSCALE_IOC_ACQUIRE, 16, do_acquire },
-	{ LWSCALE_IOC_RELEASE, 16, do_release },
-	{ LWSCALE_IOC_WAIT_VAR, 24, do_wait_var },
-	{ LWSCALE_IOC_UPDATE_VAR, 16, do_update_var },
+	COMMAND(LWSCALE_IOC_ACQUIRE, 16, do_acquire),
+	COMMAND(LWSCALE_IOC_RELEASE, 16, do_release),
+	COMMAND(LWSCALE_IOC_WAIT_VAR, 24, do_wait_var),
+	COMMAND(LWSCALE_IOC_UPDATE_VAR, 16, do_update_var),
 };
 
 static long holder_file_ioctl(struct file *file, unsigned int cmd,
@@ -153,9 +153,9 @@ static int do_results(void *object, void *request)
 }
 
 static const struct command lock_commands[] = {
-	{ LWSCALE_IOC_ATTACH, 8, do_attach },
-	{ LWSCALE_IOC_LOCK_STATE, 32, do_lock_state },
-	{ LWSCALE_IOC_RESULTS, 24, do_results },
+	COMMAND(LWSCALE_IOC_ATTACH, 8, do_attach),
+	COMMAND(LWSCALE_IOC_LOCK_STATE, 32, do_lock_state),
+	COMMAND(LWSCALE_IOC_RESULTS, 24, do_results),
 };
 
 static long lock_file_ioctl(struct file *file, unsigned int cmd,

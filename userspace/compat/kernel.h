@@ -40,6 +40,9 @@ typedef __s64 s64;
 #undef static_assert
 #define static_assert(condition, ...) _Static_assert(condition, #condition)
 
+#define BUILD_BUG_ON_ZERO(condition) \
+	((int)sizeof(char[1 - 2 * !!(condition)]) - 1)
+
 typedef struct {
 	int counter;
 } atomic_t;
