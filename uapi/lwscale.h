@@ -107,12 +107,15 @@ enum lwscale_counter_type {
 	LWSCALE_COUNTER_HISTOGRAM = 2,
 };
 
+/* The flags of a counter. */
+#define LWSCALE_COUNTER_OF_RUN (1U << 0) /* every worker reports the same */
+
 /**
  * struct lwscale_describe - one entry of a table; ENOENT past the last
  * @table: in: enum lwscale_table
  * @index: in: from 0
  * @scenario: in: whose parameters or classes; 0 for the other tables
- * @flags: out: LWSCALE_LOCK_* for a lock
+ * @flags: out: LWSCALE_LOCK_* for a lock, LWSCALE_COUNTER_OF_RUN for a counter
  * @type: out: enum lwscale_param_type or enum lwscale_counter_type
  * @size: out: the bytes that one lock takes
  * @min: out: a parameter's least value

@@ -51,6 +51,7 @@ static int describe_counter(struct lwscale_describe *entry, u32 index)
 		return -ENOENT;
 	info = &counter_infos[array_index_nospec(index, NR_COUNTERS)];
 	entry->type = info->type;
+	entry->flags = info->flags;
 	return label(entry, info->name, info->help);
 }
 

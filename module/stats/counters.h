@@ -56,6 +56,7 @@ struct counter_info {
 	const char *name;
 	const char *help;
 	enum lwscale_counter_type type;
+	u32 flags;
 };
 
 extern const struct counter_info counter_infos[NR_COUNTERS];

@@ -43,26 +43,27 @@ static json_t *totals_json(const struct sweep *sweep, const struct tally *tally)
 }
 
 /*
- * All workers share these, so a run has the greatest and not the sum. Repeats
- * do add up, and ops over elapsed_ns must be a true rate.
+ * A counter that all workers share is the greatest in a run, and not the sum.
+ * Repeats do add up, and ops over elapsed_ns must be a true rate.
  */
-static const char *const run_wide[] = { "elapsed_ns", "overlap_ns", "windows",
-					"windows_missed" };
-
 static json_t *point_totals_json(const struct sweep *sweep,
 				 const struct point *point)
 {
 	json_t *totals = totals_json(sweep, &point->tally);
+	const struct lwscale_describe *counter;
 
-	for (size_t i = 0; i < ARRAY_SIZE(run_wide); i++) {
+	for (unsigned int i = 0;
+	     (counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, i)); i++) {
 		uint64_t sum = 0, value;
 
+		if (!(counter->flags & LWSCALE_COUNTER_OF_RUN) ||
+		    !lookup(totals, counter->name))
+			continue;
 		for (unsigned int r = 0; r < point->nr_repeats; r++)
-			if (tally_value(&point->repeats[r].tally, run_wide[i],
+			if (tally_value(&point->repeats[r].tally, counter->name,
 					LWSCALE_ALL, LWSCALE_ALL, &value))
 				sum += value;
-		if (lookup(totals, run_wide[i]))
-			put(totals, run_wide[i], json_count(sum));
+		put(totals, counter->name, json_count(sum));
 	}
 	return totals;
 }
