@@ -70,7 +70,7 @@ int lw_split_acquire_all(struct lw_split *lock, struct locker *me)
 static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode,
 			enum standing standing)
 {
-	u32 index = me->number % SPLIT_PARTS;
+	u32 index = lw_split_index(me);
 
 	if (mode == LWSCALE_SHARED) {
 		if (!lw_cas_try(part(lock, index), me, mode, standing))

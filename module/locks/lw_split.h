@@ -27,10 +27,15 @@ int lw_split_acquire_all(struct lw_split *lock, struct locker *me);
 void lw_split_release_first(struct lw_split *lock, struct locker *me,
 			    u32 count);
 
+static __always_inline u32 lw_split_index(const struct locker *me)
+{
+	return me->number % SPLIT_PARTS;
+}
+
 static __always_inline struct lw *lw_split_own(struct lw_split *lock,
 					       const struct locker *me)
 {
-	return &lock->parts[me->number % SPLIT_PARTS].lw;
+	return &lock->parts[lw_split_index(me)].lw;
 }
 
 static __always_inline int lw_split_acquire(void *lock, struct locker *me,
