@@ -3,16 +3,45 @@
 #ifndef LWSCALE_CLI_COMMANDS_H
 #define LWSCALE_CLI_COMMANDS_H
 
+#include "userspace/cli/options.h"
 #include "userspace/cli/util.h"
 
+struct subcommand {
+	const struct option_spec *specs;
+	/* Refuse unknown options and stray operands at once, even with --help. */
+	bool check_first;
+	size_t max_operands; /* for @check_first */
+	void (*print_help)(const struct options *options);
+	enum status (*run)(const struct options *options, char **argv);
+};
+
+extern const struct subcommand run_subcommand;
+extern const struct subcommand stress_subcommand;
+extern const struct subcommand study_subcommand;
+extern const struct subcommand compare_subcommand;
+extern const struct subcommand report_subcommand;
+extern const struct subcommand doctor_subcommand;
+extern const struct subcommand list_subcommand;
+extern const struct subcommand stats_subcommand;
+
 /* @argv[0] is the subcommand's name. */
-enum status run_command(int argc, char **argv);
-enum status stress_command(int argc, char **argv);
-enum status study_command(int argc, char **argv);
-enum status compare_command(int argc, char **argv);
-enum status report_command(int argc, char **argv);
-enum status doctor_command(int argc, char **argv);
-enum status list_command(int argc, char **argv);
-enum status stats_command(int argc, char **argv);
+enum status subcommand_main(const struct subcommand *subcommand, int argc,
+			    char **argv);
+
+/* The fuzzers' ways in, since they are linked without main.c. */
+static inline enum status run_command(int argc, char **argv)
+{
+	return subcommand_main(&run_subcommand, argc, argv);
+}
+
+static inline enum status compare_command(int argc, char **argv)
+{
+	return subcommand_main(&compare_subcommand, argc, argv);
+}
+
+static inline enum status report_command(int argc, char **argv)
+{
+	return subcommand_main(&report_subcommand, argc, argv);
+}
 
 #endif

@@ -41,7 +41,7 @@ static const struct option_spec specs[] = {
 	{}
 };
 
-static void print_help(void)
+static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale compare A.json B.json [OPTION]...\n"
 	     "       lwscale compare FILE.json --lock A=B [OPTION]...\n\n"
@@ -308,7 +308,7 @@ static bool regressed(const json_t *comparison)
 	return slower || too_few;
 }
 
-static enum status compare(const struct options *options)
+static enum status compare(const struct options *options, char **argv)
 {
 	const char *percent =
 		options_get(options, "threshold", DEFAULT_THRESHOLD);
@@ -344,16 +344,8 @@ static enum status compare(const struct options *options)
 	return status;
 }
 
-enum status compare_command(int argc, char **argv)
-{
-	enum status status = STATUS_DONE;
-	struct options options;
-
-	options_parse(&options, specs, argc, argv);
-	if (options_has(&options, "help"))
-		print_help();
-	else
-		status = compare(&options);
-	options_free(&options);
-	return status;
-}
+const struct subcommand compare_subcommand = {
+	.specs = specs,
+	.print_help = print_help,
+	.run = compare,
+};

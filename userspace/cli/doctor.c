@@ -113,21 +113,17 @@ static enum status consult(const struct options *options, char **argv)
 	return blocked ? STATUS_FAILED : STATUS_DONE;
 }
 
-enum status doctor_command(int argc, char **argv)
+static void print_help(const struct options *options)
 {
-	enum status status = STATUS_DONE;
-	struct options options;
-
-	options_parse(&options, specs, argc, argv);
-	options_check(&options, NULL, 0);
-	if (options_has(&options, "help")) {
-		puts("Usage: lwscale doctor [OPTION]...\n\n"
-		     "Finds what would block or skew a run, and gives the remedy. Changes nothing.\n"
-		     "Exits with 1 only if a run is blocked.\n");
-		options_print_help(specs);
-	} else {
-		status = consult(&options, argv);
-	}
-	options_free(&options);
-	return status;
+	puts("Usage: lwscale doctor [OPTION]...\n\n"
+	     "Finds what would block or skew a run, and gives the remedy. Changes nothing.\n"
+	     "Exits with 1 only if a run is blocked.\n");
+	options_print_help(specs);
 }
+
+const struct subcommand doctor_subcommand = {
+	.specs = specs,
+	.check_first = true,
+	.print_help = print_help,
+	.run = consult,
+};

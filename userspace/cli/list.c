@@ -287,20 +287,23 @@ static void list_all(enum format format)
 	json_decref(list);
 }
 
-enum status list_command(int argc, char **argv)
+static void print_help(const struct options *options)
 {
-	struct options options;
+	puts("Usage: lwscale list [OPTION]...\n\n"
+	     "Shows the back ends, locks, scenarios, parameters, counters and studies.\n");
+	options_print_help(specs);
+}
 
-	options_parse(&options, specs, argc, argv);
-	options_check(&options, NULL, 0);
-	if (options_has(&options, "help")) {
-		puts("Usage: lwscale list [OPTION]...\n\n"
-		     "Shows the back ends, locks, scenarios, parameters, counters and studies.\n");
-		options_print_help(specs);
-	} else {
-		list_all(choose("table|json", "format",
-				options_get(&options, "format", "table")));
-	}
-	options_free(&options);
+static enum status run(const struct options *options, char **argv)
+{
+	list_all(choose("table|json", "format",
+			options_get(options, "format", "table")));
 	return STATUS_DONE;
 }
+
+const struct subcommand list_subcommand = {
+	.specs = specs,
+	.check_first = true,
+	.print_help = print_help,
+	.run = run,
+};

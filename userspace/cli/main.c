@@ -16,27 +16,26 @@
 #include "userspace/cli/commands.h"
 #include "userspace/cli/names.h"
 
-static enum status help_command(int argc, char **argv);
-
 static const struct command {
 	const char *name;
-	enum status (*main)(int argc, char **argv);
+	const struct subcommand *subcommand; /* NULL for help */
 	const char *help;
 } commands[] = {
-	{ "run", run_command, "measure locks in a contention scenario" },
-	{ "stress", stress_command,
+	{ "run", &run_subcommand, "measure locks in a contention scenario" },
+	{ "stress", &stress_subcommand,
 	  "check locks among processes, which may be killed" },
-	{ "study", study_command,
+	{ "study", &study_subcommand,
 	  "run a whole experiment, and set it beside the published one" },
-	{ "compare", compare_command, "say whether two results really differ" },
-	{ "report", report_command, "plot results, as one HTML page" },
-	{ "doctor", doctor_command,
+	{ "compare", &compare_subcommand,
+	  "say whether two results really differ" },
+	{ "report", &report_subcommand, "plot results, as one HTML page" },
+	{ "doctor", &doctor_subcommand,
 	  "find what on this machine would block or disturb a run" },
-	{ "list", list_command,
+	{ "list", &list_subcommand,
 	  "show the locks, scenarios, parameters and counters" },
-	{ "stats", stats_command,
+	{ "stats", &stats_subcommand,
 	  "show the module's totals since it was loaded" },
-	{ "help", help_command, "show this, or a command's options" },
+	{ "help", NULL, "show this, or a command's options" },
 };
 
 static const struct command *find_command(const char *name)
@@ -64,12 +63,22 @@ static void print_usage(FILE *file)
 	      file);
 }
 
+static enum status call_command(int argc, char **argv)
+{
+	const struct command *command = find_command(argv[0]);
+
+	if (command->subcommand)
+		return subcommand_main(command->subcommand, argc, argv);
+	print_usage(stdout);
+	return STATUS_DONE;
+}
+
 static enum status help_command(int argc, char **argv)
 {
 	if (argc > 1 && argv[1][0] != '-') {
 		argv[0] = argv[1];
 		argv[1] = "--help";
-		return find_command(argv[0])->main(argc, argv);
+		return call_command(argc, argv);
 	}
 	print_usage(stdout);
 	return STATUS_DONE;
@@ -85,13 +94,14 @@ static enum status dispatch(int argc, char **argv)
 		puts("lwscale " LWSCALE_VERSION);
 		return STATUS_DONE;
 	}
-	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h"))
+	if (!strcmp(argv[0], "help") || !strcmp(argv[0], "--help") ||
+	    !strcmp(argv[0], "-h"))
 		return help_command(argc, argv);
 	if (argv[0][0] == '-')
 		die(STATUS_USAGE,
 		    "expected a command before '%s', as in 'lwscale run'; see 'lwscale help'",
 		    argv[0]);
-	return find_command(argv[0])->main(argc, argv);
+	return call_command(argc, argv);
 }
 
 /* A closed stream's number must not go to the device, or to a result file. */

@@ -20,7 +20,7 @@ static const struct option_spec specs[] = {
 	{}
 };
 
-static void print_help(void)
+static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale report FILE.json... [OPTION]...\n\n"
 	     "Plots results with gnuplot, several files side by side:\n"
@@ -107,7 +107,7 @@ static bool write_page(const struct report *report, struct output *output)
 	return written;
 }
 
-static enum status make_report(const struct options *options)
+static enum status make_report(const struct options *options, char **argv)
 {
 	const char *page = options_get(options, "output", NULL);
 	const char *directory = options_get(options, "plots", NULL);
@@ -148,17 +148,10 @@ static enum status make_report(const struct options *options)
 	return status;
 }
 
-enum status report_command(int argc, char **argv)
-{
-	enum status status = STATUS_DONE;
-	struct options options;
-
-	options_parse(&options, specs, argc, argv);
-	options_check(&options, NULL, SIZE_MAX);
-	if (options_has(&options, "help"))
-		print_help();
-	else
-		status = make_report(&options);
-	options_free(&options);
-	return status;
-}
+const struct subcommand report_subcommand = {
+	.specs = specs,
+	.check_first = true,
+	.max_operands = SIZE_MAX,
+	.print_help = print_help,
+	.run = make_report,
+};

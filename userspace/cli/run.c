@@ -73,16 +73,13 @@ static void print_help(const struct options *options)
 	lwscale_close(lws);
 }
 
-enum status run_command(int argc, char **argv)
+static enum status run(const struct options *options, char **argv)
 {
-	enum status status = STATUS_DONE;
-	struct options options;
-
-	options_parse(&options, specs, argc, argv);
-	if (options_has(&options, "help"))
-		print_help(&options);
-	else
-		status = perform_sweep(&options, NULL, argv);
-	options_free(&options);
-	return status;
+	return perform_sweep(options, NULL, argv);
 }
+
+const struct subcommand run_subcommand = {
+	.specs = specs,
+	.print_help = print_help,
+	.run = run,
+};

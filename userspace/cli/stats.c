@@ -159,22 +159,24 @@ static uint64_t watch_interval(const struct options *options)
 			      24 * (3600 * NS_PER_SEC));
 }
 
-enum status stats_command(int argc, char **argv)
+static void print_help(const struct options *options)
 {
-	struct options options;
+	puts("Usage: lwscale stats [OPTION]...\n\n"
+	     "Shows the counters in " LOCKS_DIR ".\n");
+	options_print_help(specs);
+}
 
-	options_parse(&options, specs, argc, argv);
-	options_check(&options, NULL, 0);
-	if (options_has(&options, "help")) {
-		puts("Usage: lwscale stats [OPTION]...\n\n"
-		     "Shows the counters in " LOCKS_DIR ".\n");
-		options_print_help(specs);
-	} else {
-		const char *format = options_get(&options, "format", "table");
+static enum status run(const struct options *options, char **argv)
+{
+	const char *format = options_get(options, "format", "table");
 
-		show(choose(FORMAT_NAMES, "format", format),
-		     watch_interval(&options));
-	}
-	options_free(&options);
+	show(choose(FORMAT_NAMES, "format", format), watch_interval(options));
 	return STATUS_DONE;
 }
+
+const struct subcommand stats_subcommand = {
+	.specs = specs,
+	.check_first = true,
+	.print_help = print_help,
+	.run = run,
+};

@@ -195,7 +195,7 @@ static int run_once(const struct sweep *sweep, const struct point *point,
 	return err;
 }
 
-static void print_help(void)
+static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale stress [OPTION]...\n\n"
 	     "Processes contend for one lock of /dev/lwscale, and check that it keeps its\n"
@@ -235,16 +235,8 @@ static enum status stress(const struct options *options, char **argv)
 	return status;
 }
 
-enum status stress_command(int argc, char **argv)
-{
-	enum status status = STATUS_DONE;
-	struct options options;
-
-	options_parse(&options, specs, argc, argv);
-	if (options_has(&options, "help"))
-		print_help();
-	else
-		status = stress(&options, argv);
-	options_free(&options);
-	return status;
-}
+const struct subcommand stress_subcommand = {
+	.specs = specs,
+	.print_help = print_help,
+	.run = stress,
+};

@@ -50,7 +50,7 @@ static const struct option_spec specs[] = {
 	{}
 };
 
-static void print_help(void)
+static void print_help(const struct options *options)
 {
 	json_t *studies = shipped_studies_json(), *study;
 	size_t i;
@@ -233,19 +233,16 @@ static enum status open_study(const struct options *options, char **argv)
 	return status;
 }
 
-enum status study_command(int argc, char **argv)
+static enum status run(const struct options *options, char **argv)
 {
-	enum status status = STATUS_DONE;
-	struct options options;
-
-	options_parse(&options, specs, argc, argv);
-	if (options_has(&options, "help"))
-		print_help();
-	else if (options.operands.count)
-		status = open_study(&options, argv);
-	else
+	if (!options->operands.count)
 		die(STATUS_USAGE,
 		    "name a study or its file; 'lwscale study --help' lists the shipped ones");
-	options_free(&options);
-	return status;
+	return open_study(options, argv);
 }
+
+const struct subcommand study_subcommand = {
+	.specs = specs,
+	.print_help = print_help,
+	.run = run,
+};
