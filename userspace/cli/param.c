@@ -168,6 +168,26 @@ struct text param_key(const struct lwscale_describe *param)
 	return key;
 }
 
+/* A size's key does not show what it is, but both back ends agree on that. */
+bool param_key_is_size(const char *key)
+{
+	const struct lwscale_describe *scenario, *param;
+	static struct lwscale *native;
+
+	if (!native)
+		native = catalog_open_native();
+	for (scenario =
+		     lwscale_get_entry(native, LWSCALE_TABLE_SCENARIOS, 0, 0);
+	     scenario; scenario = next_entry(native, scenario))
+		for (param = lwscale_get_entry(native, LWSCALE_TABLE_PARAMS,
+					       scenario->index, 0);
+		     param; param = next_entry(native, param))
+			if (param->type == LWSCALE_PARAM_BYTES &&
+			    !strcmp(param_key(param).s, key))
+				return true;
+	return false;
+}
+
 /* An integer where possible, so that 1% reads 1 and not 1.0. */
 static json_t *scaled(uint64_t value, uint32_t scale)
 {

@@ -4,6 +4,7 @@
 #define LWSCALE_CLI_PARAM_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 #include "userspace/cli/units.h"
 #include "userspace/lib/liblwscale.h"
@@ -29,5 +30,8 @@ void param_print_help(const struct lwscale_describe *param);
 /* As it appears in a result's "params". */
 struct text param_key(const struct lwscale_describe *param);
 json_t *param_json(const struct lwscale_describe *param, uint64_t value);
+
+/* Whether the number under @key in a result's "params" is in bytes. */
+bool param_key_is_size(const char *key);
 
 #endif

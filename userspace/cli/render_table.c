@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/catalog.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
+#include "userspace/cli/param.h"
 #include "userspace/cli/render.h"
 #include "userspace/cli/render_observed.h"
 #include "userspace/cli/rows.h"
@@ -53,11 +53,17 @@ static bool is_time(const char *path)
 	return suffix && !strcmp(suffix, "_ns");
 }
 
+static const char *setting_key(const char *path)
+{
+	const char *dot = strchr(path, '.');
+
+	return dot ? dot + 1 : path;
+}
+
 /* From a setting's path back to its option. */
 static struct text setting_name(const char *path)
 {
-	const char *dot = strchr(path, '.');
-	struct text name = text_printf("%s", dot ? dot + 1 : path);
+	struct text name = text_printf("%s", setting_key(path));
 
 	if (is_time(name.s))
 		*strrchr(name.s, '_') = '\0';
@@ -65,22 +71,6 @@ static struct text setting_name(const char *path)
 		if (*c == '_')
 			*c = '-';
 	return name;
-}
-
-/* A size's key does not show what it is, but both back ends agree on that. */
-static bool is_size(const json_t *point, const char *path)
-{
-	const struct lwscale_describe *entry;
-	static struct lwscale *native;
-
-	if (!native)
-		native = catalog_open_native();
-	entry = lwscale_find_entry(native, LWSCALE_TABLE_SCENARIOS, 0,
-				   string_at(point, "scenario"));
-	if (entry)
-		entry = lwscale_find_entry(native, LWSCALE_TABLE_PARAMS,
-					   entry->index, setting_name(path).s);
-	return entry && entry->type == LWSCALE_PARAM_BYTES;
 }
 
 static struct text setting_text(const json_t *point, const char *path)
@@ -98,7 +88,8 @@ static struct text setting_text(const json_t *point, const char *path)
 				   time_at(value, "time_ns").s);
 	if (is_time(path))
 		return time_at(point, path);
-	if (json_integer_value(value) > 0 && is_size(point, path))
+	if (json_integer_value(value) > 0 &&
+	    param_key_is_size(setting_key(path)))
 		return quantity_format(QUANTITY_BYTES,
 				       json_integer_value(value));
 	return text_printf("%.15g", json_number_value(value));

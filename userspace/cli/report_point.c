@@ -6,6 +6,7 @@
 
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
+#include "userspace/cli/param.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
@@ -64,14 +65,6 @@ static char *value_text(const json_t *value, bool is_time)
 	return must(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS));
 }
 
-/* A result does not say which of its numbers are bytes. */
-static bool is_size(const char *key, const json_t *value)
-{
-	return json_is_integer(value) && json_integer_value(value) >= 0 &&
-	       (!strcmp(key, "shared_buffers") || !strcmp(key, "footprint") ||
-		!strcmp(key, "stride") || !strcmp(key, "gap"));
-}
-
 static void add_setting(json_t *settings, const char *key, const json_t *value,
 			bool workload)
 {
@@ -90,7 +83,8 @@ static void add_setting(json_t *settings, const char *key, const json_t *value,
 	for (char *c = name; *c; c++)
 		if (*c == '_')
 			*c = '-';
-	if (is_size(key, value))
+	if (json_is_integer(value) && json_integer_value(value) >= 0 &&
+	    param_key_is_size(key))
 		text = must(strdup(quantity_format(QUANTITY_BYTES,
 						   json_integer_value(value))
 					   .s));
