@@ -3,10 +3,8 @@
 #include <kselftest_harness.h>
 #include <sched.h>
 
-#include "lib/command.h"
+#include "lib/runs.h"
 #include "userspace/lib/liblwscale.h"
-
-#define HOUR_NS 3600000000000ULL
 
 FIXTURE(library)
 {
@@ -17,15 +15,8 @@ FIXTURE(library)
 
 FIXTURE_SETUP(library)
 {
-	ASSERT_EQ(0, lwscale_open(command_on_kernel() ? "kernel" : "native",
-				  &self->lws));
-	self->spec = (struct lwscale_spec){
-		.size = sizeof(self->spec),
-		.scenario = "micro",
-		.lock = "lw-cas",
-		.workers = 2,
-		.duration_ns = 5000000,
-	};
+	ASSERT_EQ(0, backend_open(&self->lws));
+	self->spec = micro_spec(2, 5 * MS);
 }
 
 FIXTURE_TEARDOWN(library)
@@ -102,7 +93,7 @@ TEST_F(library, a_stop_cancels_one_run)
 {
 	struct lwscale_spec endless = self->spec;
 
-	endless.duration_ns = HOUR_NS;
+	endless.duration_ns = HOUR;
 	lwscale_stop(self->lws);
 	EXPECT_EQ(-ECANCELED, lwscale_run(self->lws, &endless, &self->result));
 

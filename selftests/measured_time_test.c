@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "lib/command.h"
+#include "lib/runs.h"
 #include "userspace/lib/liblwscale.h"
 
 #define WORKERS 3
@@ -62,21 +63,14 @@ static int worker_end(void *context, uint32_t worker)
 
 FIXTURE_SETUP(hooks)
 {
-	ASSERT_EQ(0, lwscale_open(command_on_kernel() ? "kernel" : "native",
-				  &self->lws));
-	self->spec = (struct lwscale_spec){
-		.size = sizeof(self->spec),
-		.scenario = "micro",
-		.lock = "lw-cas",
-		.workers = WORKERS,
-		.warmup_ns = 2000000,
-		.duration_ns = 2000000,
-		.context = self,
-		.measure_begin = measure_begin,
-		.measure_end = measure_end,
-		.worker_begin = worker_begin,
-		.worker_end = worker_end,
-	};
+	ASSERT_EQ(0, backend_open(&self->lws));
+	self->spec = micro_spec(WORKERS, 2 * MS);
+	self->spec.warmup_ns = 2 * MS;
+	self->spec.context = self;
+	self->spec.measure_begin = measure_begin;
+	self->spec.measure_end = measure_end;
+	self->spec.worker_begin = worker_begin;
+	self->spec.worker_end = worker_end;
 }
 
 FIXTURE_TEARDOWN(hooks)

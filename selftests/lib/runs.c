@@ -61,20 +61,28 @@ long long sysfs_total(const char *lock, const char *file)
 	return read ? strtoll(text, NULL, 10) : ABSENT;
 }
 
-int trial_open(struct trial *trial)
+int backend_open(struct lwscale **lws)
 {
-	*trial = (struct trial){};
-	trial->spec = (struct lwscale_spec){
-		.size = sizeof(trial->spec),
+	return lwscale_open(command_on_kernel() ? "kernel" : "native", lws);
+}
+
+struct lwscale_spec micro_spec(unsigned int workers, uint64_t duration_ns)
+{
+	return (struct lwscale_spec){
+		.size = sizeof(struct lwscale_spec),
 		.scenario = "micro",
 		.lock = "lw-cas",
-		.args = trial->args,
-		.workers = 2,
-		.cpus = two_cpus(trial->cpus) ? trial->cpus : NULL,
-		.duration_ns = 10 * MS,
+		.workers = workers,
+		.duration_ns = duration_ns,
 	};
-	return lwscale_open(command_on_kernel() ? "kernel" : "native",
-			    &trial->lws);
+}
+
+int trial_open(struct trial *trial)
+{
+	*trial = (struct trial){ .spec = micro_spec(2, 10 * MS) };
+	trial->spec.args = trial->args;
+	trial->spec.cpus = two_cpus(trial->cpus) ? trial->cpus : NULL;
+	return backend_open(&trial->lws);
 }
 
 void trial_close(struct trial *trial)

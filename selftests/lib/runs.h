@@ -23,6 +23,11 @@ struct trial {
 	struct lwscale_result *result;
 };
 
+/* Opens the back end under test. */
+int backend_open(struct lwscale **lws);
+/* micro on lw-cas, with workers that the scheduler places. */
+struct lwscale_spec micro_spec(unsigned int workers, uint64_t duration_ns);
+
 /* micro on lw-cas, for 10 ms, with a worker on each of two CPUs. */
 int trial_open(struct trial *trial);
 void trial_close(struct trial *trial);
