@@ -5,7 +5,7 @@ u64 stepper_now;
 
 static scheduler_fn *choose;
 static struct stepped *running;
-static ucontext_t outside;
+static struct coroutine outside;
 
 static void reschedule(enum step step)
 {
@@ -14,8 +14,8 @@ static void reschedule(enum step step)
 	me->step = step;
 	running = choose(me);
 	if (running != me)
-		swapcontext(&me->context,
-			    running ? &running->context : &outside);
+		coroutine_switch(&me->coroutine,
+				 running ? &running->coroutine : &outside);
 }
 
 static void start(void)
@@ -26,14 +26,11 @@ static void start(void)
 
 void stepper_prepare(struct stepped *thread, void (*body)(struct stepped *))
 {
-	if (!thread->body)
-		getcontext(&thread->context);
 	thread->step = STEP_READ;
 	thread->doomed = false;
 	thread->body = body;
-	thread->context.uc_stack.ss_sp = thread->stack;
-	thread->context.uc_stack.ss_size = sizeof(thread->stack);
-	makecontext(&thread->context, start, 0);
+	coroutine_prepare(&thread->coroutine, start, thread->stack,
+			  sizeof(thread->stack));
 }
 
 void stepper_run(scheduler_fn *scheduler)
@@ -41,7 +38,7 @@ void stepper_run(scheduler_fn *scheduler)
 	choose = scheduler;
 	running = choose(NULL);
 	if (running)
-		swapcontext(&outside, &running->context);
+		coroutine_switch(&outside, &running->coroutine);
 }
 
 bool stepper_is_ready(const struct stepped *thread)

@@ -10,8 +10,7 @@
 #ifndef LWSCALE_SIM_STEPPER_H
 #define LWSCALE_SIM_STEPPER_H
 
-#include <ucontext.h>
-
+#include "coroutine.h"
 #include "kernel.h"
 
 enum step {
@@ -38,7 +37,7 @@ struct stepped {
 
 	bool doomed; /* a sleep that is cut short ends with a signal */
 	void (*body)(struct stepped *thread);
-	ucontext_t context;
+	struct coroutine coroutine;
 	char stack[64 << 10];
 };
 
