@@ -28,12 +28,25 @@ static bool claim(struct lw *lock, struct locker *me, u16 number)
 static void fifo_grant_and_unlock(struct lw *lock, struct locker *me)
 {
 	struct batch batch = {};
-	u16 head;
+	u16 number, next;
+	bool blocked = false;
 
-	while ((head = READ_ONCE(lock->queue.head)) && claim(lock, me, head)) {
-		queue_detach(&lock->queue, me, head, &batch);
-		if (head != me->number && !queue_watch(me, head))
-			locker_count(me, COUNT_HANDOVERS, 1);
+	for (number = READ_ONCE(lock->queue.head); number; number = next) {
+		bool watches = queue_watch(me, number);
+
+		/* Watchers take nothing, so one need not wait for another. */
+		if (blocked && !watches)
+			break;
+		next = queue_next(me, number);
+		if (claim(lock, me, number)) {
+			queue_detach(&lock->queue, me, number, &batch);
+			locker_count(me, COUNT_HANDOVERS,
+				     number != me->number && !watches);
+		} else if (watches) {
+			blocked = true;
+		} else {
+			break;
+		}
 	}
 	lw_unlock_queue(lock, me, 0);
 	batch_wake(&batch, me);

@@ -80,6 +80,25 @@ TEST(a_variable_waiter_that_queues_while_release_ok_is_clear_is_woken)
 	}
 }
 
+TEST(a_variable_waiter_behind_a_blocked_watcher_is_woken)
+{
+	struct lw *lock = &stage.lock.lw;
+
+	for_each_lwlock("+fifo") {
+		ASSERT_TRUE(try_as(0, X));
+		ASSERT_TRUE(blocks(1, WAIT_FOR_VARIABLE, S));
+		ASSERT_TRUE(blocks(2, ACQUIRE_OR_WAIT, X));
+		/* A reader that is due gets in between release and hand-over. */
+		atomic_add_return(LW_READER - LW_EXCLUSIVE, &lock->state);
+		lw_fifo_hand_over(lock, &actors[0].locker);
+		ASSERT_FALSE(sleeps(1));
+		EXPECT_EQ(0, finish(1));
+		ASSERT_TRUE(sleeps(2));
+		lw_fifo_release(lock, &actors[0].locker, S, 0);
+		EXPECT_EQ(-EAGAIN, finish(2));
+	}
+}
+
 TEST(an_update_wakes_the_watchers_alone)
 {
 	for_each_lwlock("") {
