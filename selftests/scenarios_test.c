@@ -208,6 +208,24 @@ TEST_F(scenarios, pgbench_runs_under_every_isolation)
 	}
 }
 
+/* The limits on isolation allow for one slow operation after closing time. */
+TEST_F(scenarios, no_transaction_starts_after_a_delay_has_used_up_the_time)
+{
+	struct trial *trial = &self->trial;
+
+	trial_unpin(trial, 1);
+	trial->spec.scenario = "pgbench";
+	trial->spec.duration_ns = MS;
+	trial_set(trial, "scale", 1);
+	trial_set(trial, "think", 0);
+	trial_set(trial, "writes", 5 * PERCENT);
+	trial_set(trial, "flush", 10 * MS);
+	for (trial->spec.seed = 0; trial->spec.seed < 60; trial->spec.seed++) {
+		ASSERT_EQ(0, trial_run(trial));
+		ASSERT_GE(1, trial_total(trial, "write_ops"));
+	}
+}
+
 static uint64_t lock_value(const struct trial *trial, const char *name)
 {
 	return lwscale_find_entry(trial->lws, LWSCALE_TABLE_LOCKS, 0, name)

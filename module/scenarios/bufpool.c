@@ -292,7 +292,7 @@ static int read_in(const struct bufpool *pool, struct worker *worker, u32 page,
 				 evict(pool, worker, page, victim, buffer);
 		if (result > 0) {
 			worker->count[COUNT_BUFFER_MISSES]++;
-			worker_delay(worker, pool->io_ns, false);
+			transaction_delay(worker, pool->io_ns, false);
 			return 0;
 		}
 		if (!result)

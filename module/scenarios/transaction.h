@@ -63,9 +63,20 @@ static inline struct locker *locker_for(struct worker *worker,
 	return &worker->locker;
 }
 
+/* For a delay that only some transactions have. */
+static inline void transaction_delay(struct worker *worker, u32 ns,
+				     bool holding)
+{
+	worker->delayed_ns += ns;
+	worker_delay(worker, ns, holding);
+}
+
 /*
  * A scenario's run(). One class at a time is sampled: the clock readings of an
  * inner hold would swamp the outer one.
+ *
+ * Delays end the batch. Its size suits the quick transactions, and several slow
+ * ones would outlast a window by more than the limits allow for.
  */
 static __always_inline int run_transactions(
 	int (*transact)(const void *state, struct worker *worker, bool writes),
@@ -75,6 +86,7 @@ static __always_inline int run_transactions(
 	bool writes;
 	int err;
 
+	worker->delayed_ns = 0;
 	for (; count && worker_may_start(worker); count--, sample = false) {
 		worker->sampled_class =
 			sample ? worker->samples++ % worker->nr_classes :
@@ -87,6 +99,8 @@ static __always_inline int run_transactions(
 		worker->count[COUNT_WRITE_OPS] += writes;
 		if (worker->thinks)
 			worker_think(worker, sample);
+		if (worker->delayed_ns > DELAY_STEP_NS)
+			break;
 	}
 	return 0;
 }

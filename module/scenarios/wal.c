@@ -125,7 +125,7 @@ noinline int wal_flush(const struct wal *wal, struct worker *worker, u64 end)
 	if (wal->verify)
 		hold_witness(&hold, worker, &slot->witness);
 	if (!is_flushed(wal, end)) {
-		worker_delay(worker, wal->flush_ns, true);
+		transaction_delay(worker, wal->flush_ns, true);
 		atomic64_set(wal->flushed, safe);
 	}
 	hold_drop(&hold, worker);

@@ -25,6 +25,7 @@ struct worker {
 	u64 violations;
 	u64 count[NR_COUNTERS]; /* those that are the scenario's own */
 	u32 nr_classes;
+	u32 delayed_ns; /* by the transactions of this batch */
 	u32 samples;
 	u32 sampled_class; /* in this operation; MAX_CLASSES for none */
 	struct histogram think_times;
