@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <kselftest_harness.h>
 #include <sys/klog.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 
 #include "lib/guest.h"
 #include "lib/leaks.h"
@@ -246,6 +248,26 @@ static bool init_was_called(void)
 	return size > 0 && memmem(log, size, "calling  ", strlen("calling  "));
 }
 
+/* The guest's shared file system does not survive a failed allocation. */
+static void load_from_memory(void)
+{
+	int file = open(getenv("LWSCALE_MODULE"), O_RDONLY | O_CLOEXEC);
+	int copy = memfd_create("lwscale.ko", MFD_CLOEXEC);
+	char path[32];
+
+	if (file < 0 || copy < 0)
+		abort();
+	while (sendfile(copy, file, NULL, 1 << 30) > 0)
+		;
+	close(file);
+	/* The loader refuses a file that is open for writing. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
+	file = open(path, O_RDONLY | O_CLOEXEC);
+	close(copy);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+	setenv("LWSCALE_MODULE", path, 1);
+}
+
 /*
  * The loader warns if its own first allocations fail. So this goes backwards
  * from the last, until the module's init function is no longer reached.
@@ -257,7 +279,8 @@ TEST_F_TIMEOUT(failing, load, 900)
 
 	ASSERT_EQ(0, write_text(FAIL_PAGE "ignore-gfp-wait", "Y"));
 	ASSERT_EQ(0, write_text(INITCALL_DEBUG, "Y"));
-	/* The first load also reads the file into the cache. */
+	load_from_memory();
+	/* The first load also fills caches. */
 	for (int i = 0; i < 2; i++) {
 		ASSERT_EQ(0, module_unload());
 		arm(self, NEVER);
