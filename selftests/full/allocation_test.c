@@ -297,9 +297,10 @@ TEST_F_TIMEOUT(failing, load, 900)
 		arm(self, nth--);
 		err = module_load();
 		disarm(self);
-		/* The module passes on whatever the kernel's helpers return. */
-		if (err && err != -ENOMEM)
-			printf("# allocation %ld: error %d\n", nth + 1, err);
+		if (err) {
+			EXPECT_EQ(-ENOMEM, err)
+			TH_LOG("allocation %ld", nth + 1);
+		}
 		ASSERT_EQ(0, err ? 0 : module_unload());
 		failures += !!err;
 		ASSERT_FALSE(have_device());

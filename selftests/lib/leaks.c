@@ -65,7 +65,7 @@ bool kmemleak_is_clean(void)
 	for (int i = 0; i < 2; i++)
 		if (write_text(KMEMLEAK, "scan")) {
 			printf("# kmemleak is switched off\n");
-			return true;
+			return false;
 		}
 	stream = fopen(KMEMLEAK, "re");
 	if (!stream)
