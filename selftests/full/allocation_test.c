@@ -15,6 +15,9 @@
 #define INITCALL_DEBUG "/sys/module/kernel/parameters/initcall_debug"
 #define READ_AND_CLEAR_LOG 4
 #define NEVER 1000000
+#define LOAD_HEAD 20
+#define LOAD_STRIDE 29
+#define LOAD_TAIL 100
 
 FIXTURE(failing)
 {
@@ -268,14 +271,33 @@ static void load_from_memory(void)
 	setenv("LWSCALE_MODULE", path, 1);
 }
 
+/* Returns whether the load got as far as the module's init function. */
+static bool fail_load_at(struct __test_metadata *_metadata, state *self,
+			 long nth, int *failures)
+{
+	int err;
+
+	arm(self, nth);
+	err = module_load();
+	disarm(self);
+	ASSERT_EQ(err ? -ENOMEM : 0, err ?: module_unload())
+	TH_LOG("allocation %ld", nth);
+	*failures += !!err;
+	ASSERT_FALSE(have_device());
+	ASSERT_NE(0, access("/sys/kernel/lwscale", F_OK));
+	return init_was_called();
+}
+
 /*
- * The loader warns if its own first allocations fail. So this goes backwards
- * from the last, until the module's init function is no longer reached.
+ * The loader warns if its own first allocations fail, so this goes backwards
+ * from the last. A load takes a second here, and most of its allocations are one
+ * loop over the locks' directories. So it fails each allocation at either end,
+ * a whole directory included, and strides through the rest.
  */
 TEST_F_TIMEOUT(failing, load, 900)
 {
 	int failures = 0, err;
-	long nth;
+	long last, nth;
 
 	ASSERT_EQ(0, write_text(FAIL_PAGE "ignore-gfp-wait", "Y"));
 	ASSERT_EQ(0, write_text(INITCALL_DEBUG, "Y"));
@@ -285,7 +307,7 @@ TEST_F_TIMEOUT(failing, load, 900)
 		ASSERT_EQ(0, module_unload());
 		arm(self, NEVER);
 		err = module_load();
-		nth = NEVER - disarm(self);
+		last = NEVER - disarm(self);
 		ASSERT_EQ(0, err);
 	}
 	ASSERT_EQ(0, module_unload());
@@ -293,21 +315,12 @@ TEST_F_TIMEOUT(failing, load, 900)
 	if (!init_was_called())
 		SKIP(return, "needs --append initcall_debug");
 
-	do {
-		arm(self, nth--);
-		err = module_load();
-		disarm(self);
-		if (err) {
-			EXPECT_EQ(-ENOMEM, err)
-			TH_LOG("allocation %ld", nth + 1);
-		}
-		ASSERT_EQ(0, err ? 0 : module_unload());
-		failures += !!err;
-		ASSERT_FALSE(have_device());
-		ASSERT_NE(0, access("/sys/kernel/lwscale", F_OK));
-	} while (init_was_called());
-	printf("# %d failures\n", failures);
-	EXPECT_LT(1, failures);
+	for (nth = last; fail_load_at(_metadata, self, nth, &failures);)
+		nth -= nth > last - LOAD_TAIL ? 1 : LOAD_STRIDE;
+	for (long i = 1; i < LOAD_STRIDE + LOAD_HEAD; i++)
+		fail_load_at(_metadata, self, nth + i, &failures);
+	printf("# %d failures in %ld allocations\n", failures, last - nth);
+	EXPECT_LT(LOAD_HEAD, failures);
 }
 
 TEST_F_TIMEOUT(failing, none_of_those_leaked, 300)
