@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* lwscale stress: its results, its refusals, and its processes. */
+#include <glob.h>
 #include <kselftest_harness.h>
 #include <sys/prctl.h>
 
 #include "lib/command.h"
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/util.h"
+
+/* Hundreds of forks take longer than the usual limit under the memory checks. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 240
 
 #define STRESS "lwscale stress --repeat 1 "
 #define QUICK_STRESS STRESS "--duration 50ms --format json "
@@ -103,16 +108,34 @@ TEST(bad_input)
 					    2, cases[i][1]));
 }
 
+/* Not every kernel lists a task's children. Returns 0 if there is none. */
+static pid_t child_of(pid_t parent)
+{
+	pid_t child = 0;
+	glob_t tasks;
+
+	if (glob("/proc/[0-9]*/stat", 0, NULL, &tasks))
+		abort();
+	for (size_t i = 0; i < tasks.gl_pathc && !child; i++) {
+		char *stat = read_text(tasks.gl_pathv[i]);
+
+		/* PID (NAME) STATE PARENT */
+		if (stat && strtol(strrchr(stat, ')') + 4, NULL, 10) == parent)
+			child = (pid_t)strtol(stat, NULL, 10);
+		free(stat);
+	}
+	globfree(&tasks);
+	return child;
+}
+
 /* Returns one of its children, once it has any. */
 static pid_t await_client(const struct command *command)
 {
-	char *path = xasprintf("/proc/%d/task/%d/children", command->pid,
-			       command->pid);
-	char *children;
+	pid_t client;
 
-	while (!(children = read_text(path)))
+	while (!(client = child_of(command->pid)))
 		usleep(10000);
-	return (pid_t)strtol(children, NULL, 10);
+	return client;
 }
 
 TEST(ctrl_c_leaves_no_client)
