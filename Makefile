@@ -8,6 +8,10 @@ OBJCOPY ?= objcopy
 PKG_CONFIG ?= pkg-config
 JOBS = -j$(shell nproc)
 
+VERSION := $(shell sed -n 's/^.define LWSCALE_VERSION "\(.*\)"/\1/p' uapi/lwscale.h)
+# It changes only if a program built for an earlier library would break.
+SONAME = liblwscale.so.0
+
 LIBRARIES = hwloc jansson smartcols ck inih
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter $(WERROR)
@@ -20,10 +24,12 @@ LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 PORTABLE_FLAGS = -Imodule -Iuserspace/compat -fno-strict-aliasing -fno-strict-overflow
 NATIVE_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/native -fno-omit-frame-pointer
 SIM_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/sim
+LIBRARY_FLAGS = -fPIC -fno-semantic-interposition
 TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
 	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
 
 flags_for = $(COMMON_FLAGS) \
+	$(if $(filter-out userspace/cli/% selftests/%,$1),$(LIBRARY_FLAGS)) \
 	$(if $(filter module/% userspace/native/% userspace/compat/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
 	$(if $(filter userspace/sim/% selftests/explorer/%,$1),$(SIM_FLAGS)) \
 	$(if $(filter selftests/%,$1),$(TEST_FLAGS))
@@ -43,21 +49,25 @@ STEPPED = $(patsubst %.c,$(BUILD)/obj/stepped/%.o,$(wildcard module/locks/*.c)) 
 EXPLORER = $(BUILD)/selftests/host/explorer_test
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
-.PHONY: all module userspace tests demo test test-full lint bench clean help libraries print-cflags
+.PHONY: all module userspace tests demo test test-full lint bench deb clean help libraries print-cflags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: userspace ## the tool, and the module if this kernel has headers
-	@if [ -d '$(KDIR)' ]; then $(MAKE) module; else $(no_headers); fi
+	@if $(check_headers); then $(MAKE) module; fi
 
-no_headers = echo "lwscale.ko was not built: there are no kernel headers in $(KDIR)." \
-	"Install linux-headers-$$(uname -r) (kernel-devel on Fedora), or set KDIR." >&2
+check_headers = userspace/packaging/check-headers '$(KDIR)' '$(origin KDIR)'
 
 module: ## ./lwscale.ko, for the kernel in KDIR
-	@[ -d '$(KDIR)' ] || { $(no_headers); exit 1; }
+	@$(check_headers)
 	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
 
-userspace: $(BUILD)/bin/lwscale ## build/bin/lwscale; needs no kernel headers
+userspace: $(BUILD)/bin/lwscale $(BUILD)/lib/liblwscale.so ## build/bin/lwscale and the library; needs no kernel headers
+
+include userspace/packaging/install.mk
+
+deb: ## the Debian packages lwscale and lwscale-dkms, in build/deb
+	@userspace/packaging/make-deb '$(BUILD)'
 
 demo: ## install what is missing, then compare locks in a guest and on native
 	@selftests/demo
@@ -70,7 +80,7 @@ test: ## install what is missing, then run the tests, here and in guests
 tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES)
 
 test-full: ## also the full explorer, seeded faults, sanitizers, fault tests and all guests
-	@selftests/setup/packages build guest debug arm64
+	@selftests/setup/packages build guest debug arm64 deb
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --full
 
@@ -87,7 +97,7 @@ clean: ## remove all build output
 	find module \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
 
 help: ## this list
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile userspace/packaging/install.mk | expand -t 12
 
 libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null || { \
@@ -134,6 +144,13 @@ $(BUILD)/%.a:
 	rm -f $@
 	$(AR) rcs $@ $^
 
+$(BUILD)/lib/liblwscale.so: $(LIB) userspace/lib/liblwscale.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@.$(VERSION) $(LIB) -Wl,-soname,$(SONAME) \
+		-Wl,--version-script=userspace/lib/liblwscale.map -Wl,--as-needed $(LDLIBS)
+	ln -sf $(@F).$(VERSION) $(@D)/$(SONAME)
+	ln -sf $(SONAME) $@
+
 define link
 @mkdir -p $(@D)
 $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
@@ -157,4 +174,5 @@ $(PORTABLE_TESTS): $(BUILD)/selftests/host/%: \
 $(EXPLORER): $(call objects,selftests/explorer/*.c) $(STEPPED)
 	$(link)
 
+-include selftests/frozen/rules.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
