@@ -16,6 +16,7 @@
 #define BOOST "sys/devices/system/cpu/cpufreq/boost"
 #define CLOCK "sys/devices/system/clocksource/clocksource0/current_clocksource"
 #define CONFIG "boot/config-6.1.0"
+#define DKMS_MODULE "var/lib/dkms/lwscale/" LWSCALE_VERSION "/source"
 #define EFI \
 	"sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define GOVERNOR "sys/devices/system/cpu/cpufreq/policy1/scaling_governor"
@@ -225,6 +226,55 @@ TEST_F(tree, says_what_keeps_the_module_from_loading)
 	EXPECT_TRUE(finds("lockdown", "warning", "integrity"));
 	save("proc/sys/kernel/modules_disabled", "1");
 	EXPECT_TRUE(finds("module", "blocked", "loads no modules"));
+}
+
+/* Whether the table has one remedy alone, for these checks and with these words. */
+static bool prescribes(const char *checks, const char *words)
+{
+	char *start = xasprintf("Remedies:\n  %s: ", checks);
+	struct command command;
+	const char *remedy;
+	bool good;
+
+	command_run(&command, "lwscale doctor");
+	remedy = strstr(command.out, start);
+	good = remedy && strstr(remedy, words) &&
+	       !strstr(remedy + strlen(start), "\n  ");
+	if (!good)
+		fputs(command.out, stderr);
+	free(start);
+	return good;
+}
+
+TEST_F(tree, a_rejected_key_has_one_remedy)
+{
+	const char *all = "module, secure-boot, lockdown";
+
+	unload();
+	save(SIG_ENFORCE, "Y");
+	EXPECT_TRUE(prescribes("module, lockdown", "boot without"));
+
+	save(EFI, "attr\1");
+	save(LOCKDOWN, "none [integrity] confidentiality");
+	EXPECT_TRUE(finds("module", "blocked", "signature"));
+	EXPECT_TRUE(prescribes(all, "Key was rejected by service"));
+	EXPECT_TRUE(prescribes(all, "sign-file"));
+
+	/* DKMS's key is of use only if DKMS built the module. */
+	save("var/lib/shim-signed/mok/MOK.der", "");
+	EXPECT_TRUE(prescribes(all, "sign-file"));
+	save(DKMS_MODULE, "");
+	EXPECT_TRUE(
+		prescribes(all, "--import /var/lib/shim-signed/mok/MOK.der"));
+	save("var/lib/dkms/mok.pub", "");
+	EXPECT_TRUE(prescribes(all, "--import /var/lib/dkms/mok.pub"));
+}
+
+TEST_F(tree, a_module_from_dkms_is_loaded_with_modprobe)
+{
+	unload();
+	save(DKMS_MODULE, "");
+	EXPECT_TRUE(prescribes("module", "sudo modprobe lwscale"));
 }
 
 TEST_F(tree, the_device_must_open)

@@ -63,6 +63,29 @@ static json_t *diagnose(const char *backend, char **argv)
 			      checks, "environment", facts));
 }
 
+static bool has_remedy(const json_t *check, const char *remedy)
+{
+	return field(check, "remedy") &&
+	       !strcmp(field(check, "remedy"), remedy);
+}
+
+/* Checks that share a remedy share a line, which the first of them prints. */
+static void print_remedy(const json_t *checks, size_t first)
+{
+	const char *remedy = field(json_array_get(checks, first), "remedy");
+	json_t *check;
+	size_t i;
+
+	json_array_foreach(checks, i, check) {
+		if (!has_remedy(check, remedy))
+			continue;
+		if (i < first)
+			return;
+		printf("%s%s", i == first ? "  " : ", ", field(check, "check"));
+	}
+	printf(": %s\n", remedy);
+}
+
 static void print_diagnosis(const json_t *diagnosis)
 {
 	json_t *checks = lookup(diagnosis, "checks"), *check;
@@ -81,8 +104,8 @@ static void print_diagnosis(const json_t *diagnosis)
 	json_array_foreach(checks, i, check) {
 		if (!field(check, "remedy"))
 			continue;
-		printf("%s  %s: %s\n", heading, field(check, "check"),
-		       field(check, "remedy"));
+		fputs(heading, stdout);
+		print_remedy(checks, i);
 		heading = "";
 	}
 	printf("\nThe %s back end %s, with %zu warning%s.\n",

@@ -11,6 +11,13 @@
 /* Half a CPU, on average over a minute. */
 #define BUSY_LOAD 0.5
 
+#define DKMS_KEY "/var/lib/dkms/mok.pub"
+#define UBUNTU_DKMS_KEY "/var/lib/shim-signed/mok/MOK.der"
+#define IF_REJECTED(remedy) \
+	"load the module; if that says 'Key was rejected by service' or 'Operation not permitted' even as root, " remedy
+#define ENROL(key) \
+	"run 'sudo mokutil --import " key "', reboot, and choose 'Enroll MOK'"
+
 enum severity {
 	OK,
 	UNKNOWN,
@@ -76,6 +83,41 @@ static bool has_module(const struct patient *patient)
 		!is(patient, "device_access", "missing"));
 }
 
+static bool has_dkms_module(void)
+{
+	return system_has("/var/lib/dkms/lwscale");
+}
+
+static bool wants_signatures(const struct patient *patient)
+{
+	return is_true(patient, "secure_boot") ||
+	       is_true(patient, "signatures_enforced") ||
+	       is(patient, "lockdown", "integrity") ||
+	       is(patient, "lockdown", "confidentiality");
+}
+
+/* Several checks find this one obstacle, and they share its remedy. */
+static const char *signature_remedy(const struct patient *patient)
+{
+	/* The kernel trusts an enrolled key only under Secure Boot. */
+	if (is_false(patient, "secure_boot"))
+		return IF_REJECTED(
+			"boot without lockdown= and module.sig_enforce, or sign the module with a key built into this kernel");
+	if (has_dkms_module() && system_has(DKMS_KEY))
+		return IF_REJECTED(ENROL(DKMS_KEY));
+	if (has_dkms_module() && system_has(UBUNTU_DKMS_KEY))
+		return IF_REJECTED(ENROL(UBUNTU_DKMS_KEY));
+	return IF_REJECTED(
+		"sign lwscale.ko with the kernel's scripts/sign-file, enrol the key with 'sudo mokutil --import', and reboot; docs/install.md has the commands");
+}
+
+static const char *loading_remedy(void)
+{
+	if (has_dkms_module())
+		return "'sudo modprobe lwscale', after 'sudo dkms autoinstall' if it is not found; or use --backend native";
+	return "'make', then 'sudo insmod lwscale.ko'; or use --backend native";
+}
+
 static struct finding check_module(const struct patient *patient)
 {
 	const char *reload =
@@ -87,11 +129,11 @@ static struct finding check_module(const struct patient *patient)
 			BLOCKED,
 			"boot a kernel with CONFIG_MODULES=y and kernel.modules_disabled=0, or use --backend native",
 			"not loaded, and this kernel loads no modules");
+	if (!has_module(patient) && wants_signatures(patient))
+		return found(BLOCKED, signature_remedy(patient),
+			     "not loaded, and it may need a trusted signature");
 	if (!has_module(patient))
-		return found(
-			BLOCKED,
-			"'make', then 'sudo insmod lwscale.ko'; or use --backend native",
-			"not loaded");
+		return found(BLOCKED, loading_remedy(), "not loaded");
 	if (patient->open_error && is(patient, "device_access", "granted"))
 		return found(BLOCKED, reload, "%s", patient->open_error);
 	if (!version)
@@ -143,10 +185,8 @@ static struct finding needs_signature(const struct patient *patient,
 {
 	if (has_module(patient))
 		return found(OK, NULL, "%s, but the module is loaded", cause);
-	return found(
-		WARNING,
-		"sign lwscale.ko with the kernel's scripts/sign-file and enrol the key with 'mokutil --import'; or boot without Secure Boot, lockdown= and module.sig_enforce",
-		"%s: an unsigned module may be refused", cause);
+	return found(WARNING, signature_remedy(patient),
+		     "%s: an unsigned module may be refused", cause);
 }
 
 static struct finding check_secure_boot(const struct patient *patient)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "userspace/lib/internal.h"
+#include "userspace/lib/skew.h"
 
 static const struct {
 	const char *name;
@@ -44,7 +45,7 @@ static int explain_device_error(int err)
 				LWS_DEVICE);
 		return lws_fail(
 			-ENODEV,
-			"the module is not loaded: load it with 'sudo insmod lwscale.ko'");
+			"the module is not loaded: load it with 'sudo modprobe lwscale' or 'sudo insmod lwscale.ko'; if that fails, run 'lwscale doctor'");
 	case -EACCES:
 	case -EPERM:
 		return lws_fail(
@@ -96,7 +97,7 @@ static int load_tables(struct lwscale *lws)
 		if (!err)
 			err = load_table(lws, LWSCALE_TABLE_CLASSES, i);
 	}
-	return lws_fail_errno(err, "ask the back end what it offers");
+	return lws_fail_command(lws, err, "ask the back end what it offers");
 }
 
 int lwscale_open(const char *backend, struct lwscale **handle)
