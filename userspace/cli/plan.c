@@ -7,7 +7,9 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
+#include "userspace/cli/skew.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/skew.h"
 
 #define MAX_DEFAULT_WARMUP (100 * NS_PER_MS)
 #define LOCK_FOR "lock-for-"
@@ -125,9 +127,11 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 		names_add(&params, entry->name);
 	if (!sweep->driver)
 		plan_lock_for(options, &params);
+	skew_require_options(sweep->lws, sweep->scenario->name, options);
 	options_check(options, &params, sweep->driver ? 0 : 1);
 	if (params.count > LWSCALE_MAX_SETTINGS)
-		die(STATUS_FAILED, "this scenario needs a newer lwscale");
+		die(STATUS_FAILED, "this scenario has too many parameters; %s",
+		    lws_skew(sweep->lws) ?: "raise LWSCALE_MAX_SETTINGS");
 	sweep->nr_axes = AXIS_PARAMS + params.count;
 	names_free(&params);
 
@@ -135,9 +139,12 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 		const struct lwscale_describe *param = sweep_param(sweep, axis);
 		struct names items = get_list(options, param->name, NULL);
 
-		for (size_t i = 0; i < items.count; i++)
+		for (size_t i = 0; i < items.count; i++) {
+			skew_require_value(sweep->lws, sweep->scenario->name,
+					   param, items.words[i]);
 			axis_add(&sweep->axes[axis],
 				 param_parse(param, items.words[i]));
+		}
 		if (!items.count)
 			axis_add(&sweep->axes[axis], param->initial);
 		names_free(&items);
@@ -327,7 +334,7 @@ void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 	plan_words(&sweep->axes[AXIS_ISOLATION], options, "isolation",
 		   isolation_names, ARRAY_SIZE(isolation_names),
 		   driver ? LWSCALE_ISOLATION_NONE :
-			    lwscale_get_info(sweep->lws)->default_isolation);
+			    skew_default_isolation(sweep->lws));
 	if (unavailable)
 		blame(NULL);
 	if (unavailable && driver)
@@ -341,6 +348,7 @@ void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 	plan_locks(sweep, options);
 	options_blame(options, "");
 	sweep_expand(sweep);
+	skew_notice(sweep->lws);
 }
 
 void plan_sweep(struct sweep *sweep, const struct options *options)

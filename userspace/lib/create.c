@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "userspace/lib/internal.h"
+#include "userspace/lib/skew.h"
 
 /* The struct as first released: no caller's is shorter. */
 #define SPEC_SIZE_MIN (offsetof(struct lwscale_spec, context) + sizeof(void *))
@@ -93,12 +94,18 @@ static int send_create(struct lwscale *lws, const struct lwscale_spec *spec,
 
 	if (!err)
 		return 0;
-	if (create->error[0])
-		return lws_fail(err, "%s", create->error);
+	if (create->error[0]) {
+		lws_fail(err, "%s", create->error);
+		/* An earlier ABI refuses a later one's flags and isolations. */
+		if (err == -ENOENT ||
+		    (err == -EINVAL && lws->info.abi < LWSCALE_ABI))
+			lws_blame_skew(lws, err);
+		return err;
+	}
 	if (err == -EBUSY)
 		return lws_fail(err,
 				"busy with another run: wait for it to end");
-	return lws_fail_errno(err, "set up the run");
+	return lws_fail_command(lws, err, "set up the run");
 }
 
 int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "userspace/lib/internal.h"
+#include "userspace/lib/skew.h"
 
 static const char *cause_of(int err)
 {
@@ -55,11 +56,15 @@ int lwscale_lock_create(struct lwscale *lws, const char *kind,
 		fd = lws_command(lws, LWSCALE_IOC_LOCK_CREATE, &request);
 	switch (fd) {
 	case -ENOTTY:
+		if (lws->backend == &lwscale_kernel_backend) {
+			lws_fail_command(lws, fd, "create a lock");
+			return -EOPNOTSUPP;
+		}
 		return lws_fail(-EOPNOTSUPP,
 				"only the kernel back end has lock objects");
 	case -ENOENT:
-		return lws_fail(fd, "there is no lock '%s'; see lwscale list",
-				kind);
+		lws_fail(fd, "there is no lock '%s'; see lwscale list", kind);
+		return lws_blame_skew(lws, fd);
 	case -EOPNOTSUPP:
 		return lws_fail(fd, "%s cannot be an object; use one of ours",
 				kind);
@@ -69,7 +74,7 @@ int lwscale_lock_create(struct lwscale *lws, const char *kind,
 		return lws_fail(fd,
 				"there are too many lock objects; close some");
 	default:
-		return fd < 0 ? lws_fail_errno(fd, "cannot create a lock") : fd;
+		return fd < 0 ? lws_fail_command(lws, fd, "create a lock") : fd;
 	}
 }
 

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * The tool with a module of another version. This file's kernel back end
+ * displaces the library's at link time: it is native, pretending.
+ */
+#include <kselftest_harness.h>
+#include <sys/mman.h>
+
+#include "lib/command.h"
+#include "lib/runs.h"
+#include "userspace/cli/commands.h"
+#include "userspace/cli/names.h"
+#include "userspace/cli/util.h"
+#include "userspace/lib/backend.h"
+
+#define SHORT " --workers 1 --duration 1ms --repeat 1 --format json"
+#define OURS "and lwscale is " LWSCALE_VERSION
+#define OLDER "the module is version 0.0.9 (ABI 0) " OURS
+#define NEWER "the module is version 99.0.0 (ABI 99) " OURS
+#define FUTURE 17 /* a type, flag or isolation that we do not know */
+
+static struct {
+	bool newer;
+	const char *lacks; /* the name of an entry, or a word of a choice */
+	unsigned int refused; /* a command */
+	int err;
+	unsigned int nr_counters; /* native's */
+} mock;
+
+static struct command tool;
+
+static int native(void *file, unsigned int cmd, void *arg)
+{
+	return lwscale_native_backend.command(file, cmd, arg);
+}
+
+static int mock_info(void *file, struct lwscale_info *info)
+{
+	struct lwscale_describe counter = { .table = LWSCALE_TABLE_COUNTERS };
+	int err = native(file, LWSCALE_IOC_INFO, info);
+
+	while (!native(file, LWSCALE_IOC_DESCRIBE, &counter))
+		mock.nr_counters = ++counter.index;
+	snprintf(info->version, sizeof(info->version), "%s",
+		 mock.newer ? "99.0.0" : "0.0.9");
+	info->abi = mock.newer ? 99 : 0;
+	if (mock.newer) {
+		info->isolations |= 1U << FUTURE;
+		info->default_isolation = FUTURE;
+	}
+	return err;
+}
+
+static int describe_newer(void *file, struct lwscale_describe *entry)
+{
+	unsigned int extra = entry->index - mock.nr_counters;
+	int err;
+
+	if (entry->table == LWSCALE_TABLE_COUNTERS && extra < 2) {
+		snprintf(entry->name, sizeof(entry->name), "%s",
+			 extra ? "new_type" : "new_sum");
+		entry->type = extra ? FUTURE : LWSCALE_COUNTER_SUM;
+		return 0;
+	}
+	err = native(file, LWSCALE_IOC_DESCRIBE, entry);
+	entry->flags |= 1U << FUTURE;
+	if (!strcmp(entry->name, "hold"))
+		entry->type = FUTURE;
+	return err;
+}
+
+static int describe_older(void *file, struct lwscale_describe *entry)
+{
+	int err = native(file, LWSCALE_IOC_DESCRIBE, entry);
+	char *choice;
+
+	if (err || !mock.lacks)
+		return err;
+	if (!strcmp(entry->name, mock.lacks))
+		strcpy(entry->name, "other");
+	choice = strstr(entry->choices, mock.lacks);
+	if (choice)
+		*choice = 'x';
+	return 0;
+}
+
+static int results_newer(void *file, struct lwscale_results *args)
+{
+	struct lwscale_record *records = (void *)(uintptr_t)args->records;
+	int err = native(file, LWSCALE_IOC_RESULTS, args);
+
+	for (unsigned int i = 0; !err && i < 2; i++, args->count++)
+		if (args->count < args->capacity)
+			records[args->count] = (struct lwscale_record){
+				.worker = args->worker,
+				.lock_class = LWSCALE_ALL,
+				.mode = LWSCALE_ALL,
+				.counter = mock.nr_counters + i,
+				.value = 42,
+			};
+	return err;
+}
+
+static int mock_command(void *file, unsigned int cmd, void *arg)
+{
+	if (cmd == mock.refused)
+		return mock.err;
+	if (cmd == LWSCALE_IOC_INFO)
+		return mock_info(file, arg);
+	if (cmd == LWSCALE_IOC_DESCRIBE)
+		return (mock.newer ? describe_newer : describe_older)(file,
+								      arg);
+	if (cmd == LWSCALE_IOC_RESULTS && mock.newer)
+		return results_newer(file, arg);
+	return native(file, cmd, arg);
+}
+
+static int mock_open(void **file)
+{
+	return lwscale_native_backend.open(file);
+}
+
+static void mock_close(void *file)
+{
+	lwscale_native_backend.close(file);
+}
+
+const struct lwscale_backend lwscale_kernel_backend = {
+	.open = mock_open,
+	.command = mock_command,
+	.close = mock_close,
+};
+
+/* As command_run(), but in a copy of this program, which has the mock. */
+static int call(const struct subcommand *subcommand, const char *line)
+{
+	struct names args = names_split(line, ' ');
+	char *argv[32] = {};
+
+	memcpy(argv, args.words, args.count * sizeof(*argv));
+	tool.out_fd = memfd_create("out", 0);
+	tool.err_fd = memfd_create("err", 0);
+	fflush(NULL);
+	tool.pid = fork();
+	if (!tool.pid) {
+		dup2(tool.out_fd, STDOUT_FILENO);
+		dup2(tool.err_fd, STDERR_FILENO);
+		exit(subcommand_main(subcommand, (int)args.count, argv));
+	}
+	names_free(&args);
+	return command_finish(&tool);
+}
+
+static bool said(const char *words)
+{
+	if (strstr(tool.err, words))
+		return true;
+	fprintf(stderr, "# no \"%s\" in: %s\n", words, tool.err);
+	return false;
+}
+
+TEST(what_an_older_module_lacks_is_named)
+{
+	static const struct {
+		const char *kind, *name, *line;
+	} cases[] = {
+		{ "lock", "lw-xadd", "run --lock lw-xadd" },
+		{ "lock", "lw-xadd", "run --baseline lw-xadd" },
+		{ "lock", "lw-xadd", "stress --lock lw-xadd" },
+		{ "lock", "lw-xadd", "study wait-free --dry-run" },
+		{ "lock", "lw-xadd",
+		  "run pgbench --lock-for procarray=lw-xadd" },
+		{ "scenario", "snapshot", "run snapshot" },
+		{ "scenario", "snapshot", "study padding --dry-run" },
+		{ "parameter", "think", "run --think 1us" },
+		{ "parameter", "think", "study tas-spin --dry-run" },
+		{ "parameter", "think", "study padding --think 1us" },
+		{ "pad", "on", "run snapshot --pad on" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct subcommand *subcommand = &run_subcommand;
+		char lacks[80];
+
+		if (!strncmp(cases[i].line, "stress", 6))
+			subcommand = &stress_subcommand;
+		if (!strncmp(cases[i].line, "study", 5))
+			subcommand = &study_subcommand;
+		mock.lacks = cases[i].name;
+		sprintf(lacks, "lacks %s '%s'; ", cases[i].kind, cases[i].name);
+		EXPECT_EQ(1, call(subcommand, cases[i].line));
+		EXPECT_TRUE(said(lacks) && said(OLDER) && said("newer module"));
+	}
+}
+
+TEST(a_mistake_is_not_blamed_on_the_version)
+{
+	EXPECT_EQ(2, call(&run_subcommand, "run --lock lw-cass"));
+	EXPECT_TRUE(said("did you mean 'lw-cas'"));
+	EXPECT_FALSE(strstr(tool.err, "version"));
+}
+
+TEST(an_older_module_runs_without_a_counter)
+{
+	json_t *json;
+
+	mock.lacks = "sleeps";
+	ASSERT_EQ(0, call(&run_subcommand, "run" SHORT));
+	EXPECT_TRUE(said(OLDER) && said("the module lacks them: sleeps\n"));
+	json = json_loads(tool.out, 0, NULL);
+	EXPECT_STREQ("0.0.9",
+		     json_string_at(json, "environment.module_version"));
+	EXPECT_STREQ(LWSCALE_VERSION,
+		     json_string_at(json, "environment.version"));
+	EXPECT_LT(0, json_number_at(json, "results.0.counters.ops"));
+	EXPECT_FALSE(
+		json_is_number(json_at(json, "results.0.counters.sleeps")));
+}
+
+TEST(a_study_of_a_counter_that_the_module_lacks)
+{
+	FILE *file;
+
+	command_enter_scratch();
+	file = fopen("a.ini", "w");
+	fputs("[study]\ntitle = t\nfinding = f\nsource = s\nlock = lw-cas, lw-xadd\n"
+	      "[check c]\nclaim = c\nover.lock = lw-cas\nmetric = sleeps\nexpect = above 1\n",
+	      file);
+	fclose(file);
+	mock.lacks = "sleeps";
+	EXPECT_EQ(1, call(&study_subcommand, "study a.ini --dry-run"));
+	EXPECT_TRUE(said("lacks counter 'sleeps'; " OLDER));
+	command_leave_scratch();
+}
+
+TEST(an_older_module_lacks_an_ioctl_or_a_field)
+{
+	static const unsigned int commands[] = {
+		LWSCALE_IOC_DESCRIBE, LWSCALE_IOC_CREATE,  LWSCALE_IOC_WORK,
+		LWSCALE_IOC_REGION,   LWSCALE_IOC_RESULTS,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		mock.refused = commands[i];
+		mock.err = -ENOTTY;
+		EXPECT_NE(0, call(&run_subcommand, "run --addresses" SHORT));
+		EXPECT_TRUE(said("lacks that ioctl; " OLDER));
+		mock.err = -E2BIG;
+		EXPECT_NE(0, call(&run_subcommand, "run --addresses" SHORT));
+		EXPECT_TRUE(said("lacks a field that this needs; " OLDER));
+	}
+	mock.refused = LWSCALE_IOC_REGION;
+	EXPECT_EQ(0, call(&run_subcommand, "run" SHORT));
+
+	mock.refused = LWSCALE_IOC_LOCK_CREATE;
+	mock.err = -ENOTTY;
+	EXPECT_EQ(1, call(&stress_subcommand, "stress" SHORT));
+	EXPECT_TRUE(said("create a lock: the module lacks that ioctl; " OLDER));
+}
+
+TEST(the_library_names_both_versions)
+{
+	struct lwscale_spec spec = micro_spec(1, MS);
+	struct lwscale *lws;
+
+	ASSERT_EQ(0, lwscale_open("kernel", &lws));
+	spec.isolation = FUTURE;
+	EXPECT_EQ(-EINVAL, lwscale_check(lws, &spec));
+	EXPECT_TRUE(strstr(lwscale_error(), OLDER));
+	spec.isolation = LWSCALE_ISOLATION_NONE;
+	spec.lock = "lw-future";
+	EXPECT_EQ(-ENOENT, lwscale_check(lws, &spec));
+	EXPECT_TRUE(strstr(lwscale_error(), OLDER));
+	lwscale_close(lws);
+}
+
+TEST(a_newer_module_runs)
+{
+	json_t *json;
+
+	mock.newer = true;
+	ASSERT_EQ(0, call(&run_subcommand, "run --hold 25" SHORT));
+	EXPECT_TRUE(said(NEWER) && said("upgrade lwscale"));
+	EXPECT_TRUE(said("does not know their type: new_type\n"));
+	EXPECT_TRUE(said("default isolation, so its own is 'none'"));
+	json = json_at(json_loads(tool.out, 0, NULL), "results.0");
+	EXPECT_STREQ("none", json_string_at(json, "isolation"));
+	EXPECT_EQ(25, json_number_at(json, "params.hold"));
+	EXPECT_EQ(42, json_number_at(json, "counters.new_sum"));
+	EXPECT_FALSE(json_is_number(json_at(json, "counters.new_type")));
+
+	EXPECT_EQ(0, call(&run_subcommand, "run" SHORT " --format table"));
+	EXPECT_EQ(0, call(&run_subcommand, "run" SHORT " --format csv"));
+	EXPECT_EQ(0, call(&run_subcommand, "run --help"));
+	EXPECT_EQ(0, call(&list_subcommand, "list"));
+	EXPECT_TRUE(strstr(tool.out, "new_type"));
+}
+
+TEST_HARNESS_MAIN
