@@ -13,8 +13,9 @@
 
 #define DKMS_KEY "/var/lib/dkms/mok.pub"
 #define UBUNTU_DKMS_KEY "/var/lib/shim-signed/mok/MOK.der"
-#define IF_REJECTED(remedy) \
-	"load the module; if that says 'Key was rejected by service' or 'Operation not permitted' even as root, " remedy
+#define IF_REJECTED(remedy)                                            \
+	"load the module; if that says 'Key was rejected by service' " \
+	"or 'Operation not permitted' even as root, " remedy
 #define ENROL(key) \
 	"run 'sudo mokutil --import " key "', reboot, and choose 'Enroll MOK'"
 
@@ -102,19 +103,22 @@ static const char *signature_remedy(const struct patient *patient)
 	/* The kernel trusts an enrolled key only under Secure Boot. */
 	if (is_false(patient, "secure_boot"))
 		return IF_REJECTED(
-			"boot without lockdown= and module.sig_enforce, or sign the module with a key built into this kernel");
+			"boot without lockdown= and module.sig_enforce, "
+			"or sign the module with a key built into this kernel");
 	if (has_dkms_module() && system_has(DKMS_KEY))
 		return IF_REJECTED(ENROL(DKMS_KEY));
 	if (has_dkms_module() && system_has(UBUNTU_DKMS_KEY))
 		return IF_REJECTED(ENROL(UBUNTU_DKMS_KEY));
 	return IF_REJECTED(
-		"sign lwscale.ko with the kernel's scripts/sign-file, enrol the key with 'sudo mokutil --import', and reboot; docs/install.md has the commands");
+		"sign lwscale.ko with the kernel's scripts/sign-file, "
+		"enrol the key with 'sudo mokutil --import', and reboot; docs/install.md has the commands");
 }
 
 static const char *loading_remedy(void)
 {
 	if (has_dkms_module())
-		return "'sudo modprobe lwscale', after 'sudo dkms autoinstall' if it is not found; or use --backend native";
+		return "'sudo modprobe lwscale', after 'sudo dkms autoinstall' if it is not found; "
+		       "or use --backend native";
 	return "'make', then 'sudo insmod lwscale.ko'; or use --backend native";
 }
 
