@@ -36,7 +36,7 @@ install: userspace ## the tool, library and manual, under PREFIX (/usr/local) an
 	$(call copy,userspace/lib/liblwscale.h,include/lwscale)
 	$(call copy,uapi/lwscale.h,include/lwscale/uapi)
 	$(call copy,$(STUDIES),share/lwscale/studies)
-	$(call copy,README.md userspace/packaging/60-lwscale.rules,share/doc/lwscale)
+	$(call copy,README.md LICENSE userspace/packaging/60-lwscale.rules,share/doc/lwscale)
 	$(call copy,$(wildcard docs/*.*),share/doc/lwscale/docs)
 	$(call copy,$(wildcard docs/ABI/*),share/doc/lwscale/docs/ABI)
 	$(INSTALL) -m 644 -D userspace/packaging/lwscale.bash \
@@ -51,7 +51,7 @@ uninstall: ## remove what install put there
 	rm -f $(addprefix $(to_prefix)/,bin/lwscale share/bash-completion/completions/lwscale \
 		include/lwscale/liblwscale.h include/lwscale/uapi/lwscale.h \
 		$(STUDIES:userspace/%=share/lwscale/%) \
-		$(addprefix share/doc/lwscale/,README.md 60-lwscale.rules $(wildcard docs/*.* docs/ABI/*)))
+		$(addprefix share/doc/lwscale/,README.md LICENSE 60-lwscale.rules $(wildcard docs/*.* docs/ABI/*)))
 	rm -f $(foreach page,$(MANUALS),$(call manual_path,$(page)))
 	for folder in $(addprefix $(to_prefix)/,$(OWN_FOLDERS)); do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
