@@ -32,7 +32,7 @@ static struct names read_directory(const char *path)
 
 	if (count < 0 && errno == ENOENT)
 		die(STATUS_FAILED,
-		    "the module is not loaded, so there is no %s; load it with 'sudo insmod lwscale.ko'",
+		    "the module is not loaded, so there is no %s; load it with 'sudo modprobe lwscale' or 'sudo insmod lwscale.ko'",
 		    LOCKS_DIR);
 	if (count < 0)
 		die(STATUS_FAILED, "cannot read %s: %s", path, strerror(errno));
