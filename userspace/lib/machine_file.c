@@ -1,0 +1,392 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finding a machine by its name, and reading machine files. */
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "userspace/lib/embedded.h"
+#include "userspace/lib/internal.h"
+#include "userspace/lib/machine_input.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
+#define AT(field) offsetof(struct machine_model, field)
+#define MS 1e6
+
+enum key_type { BASE, TITLE, COUNT, TIME, RATIO, FLAG };
+
+/* A limit of a time is in nanoseconds. */
+static const struct key {
+	const char *name;
+	enum key_type type;
+	size_t offset;
+	double min, max;
+} keys[] = {
+	{ .name = "base", .type = BASE }, /* first, because the others override it */
+	{ .name = "title", .type = TITLE },
+	{ "sockets", COUNT, AT(shape.sockets), 1, MACHINE_MAX_CPUS },
+	{ "clusters", COUNT, AT(shape.clusters), 1, MACHINE_MAX_CPUS },
+	{ "cores", COUNT, AT(shape.cores), 1, MACHINE_MAX_CPUS },
+	{ "threads", COUNT, AT(shape.threads), 1, MACHINE_MAX_CPUS },
+	{ "sibling", TIME, AT(transfer[SAME_CORE]), 0, MS },
+	{ "cluster", TIME, AT(transfer[SAME_CLUSTER]), 0, MS },
+	{ "socket", TIME, AT(transfer[SAME_SOCKET]), 0, MS },
+	{ "remote", TIME, AT(transfer[OTHER_SOCKET]), 0, MS },
+	{ "memory", TIME, AT(memory), 0, MS },
+	{ "tenure", TIME, AT(tenure), 0, MS },
+	{ "overlap", RATIO, AT(overlap), 1, 1000 },
+	{ "hit", TIME, AT(hit), 0.01, MS },
+	{ "atomic", TIME, AT(atomic), 0.01, MS },
+	{ "pause", TIME, AT(pause), 0.01, MS },
+	{ "clock", TIME, AT(clock), 0.01, MS },
+	{ "llsc", FLAG, AT(llsc), 0, 1 },
+	{ "smt-speedup", RATIO, AT(smt_speedup), 1, 16 },
+	{ "slice", TIME, AT(slice), 1000, 1000 * MS },
+	{ "min-slice", TIME, AT(min_slice), 0, 1000 * MS },
+	{ "context-switch", TIME, AT(context_switch), 0, 1000 * MS },
+	{ "wake-call", TIME, AT(wake_call), 0, 1000 * MS },
+	{ "wake-latency", TIME, AT(wake_latency), 0, 1000 * MS },
+};
+
+static const struct unit {
+	const char *name;
+	double ns;
+} units[] = {
+	{ "ns", 1 },	  { "us", 1e3 }, { "\u00b5s", 1e3 },
+	{ "\u03bcs", 1e3 }, { "ms", MS },  { "s", 1000 * MS },
+};
+
+struct parser {
+	struct machine_input *input;
+	unsigned int heading; /* its line */
+	char *text; /* of the line in hand */
+	int err;
+	struct {
+		const char *value;
+		unsigned int line;
+	} given[COUNT_OF(keys)];
+};
+
+static int load_named(const char *name, const char *path,
+		      struct machine_model *model);
+
+static void append(char *list, size_t size, const char *name)
+{
+	size_t used = strlen(list);
+
+	snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
+}
+
+static const struct embedded_file *find_shipped(const char *name)
+{
+	for (const struct embedded_file *file = lws_shipped_machines;
+	     file->name; file++)
+		if (!strcasecmp(file->name, name))
+			return file;
+	return NULL;
+}
+
+static const char *list_shipped(char *list, size_t size)
+{
+	*list = '\0';
+	for (unsigned int i = 0; lwscale_machine_name(i); i++)
+		append(list, size, lwscale_machine_name(i));
+	return list;
+}
+
+static bool is_matrix(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+
+	return suffix && !strcasecmp(suffix, ".csv");
+}
+
+static int set_base(struct machine_input *input, const char *base,
+		    struct machine_model *model)
+{
+	const char *slash = *base == '/' ? NULL : strrchr(input->path, '/');
+	char text[2 * LWSCALE_ERROR_LEN], *path;
+	int err;
+
+	if (!find_shipped(base) && !is_matrix(base))
+		return lws_input_fail(
+			input,
+			"'%.40s' cannot be a base; use a .csv matrix or one of %s",
+			base, list_shipped(text, sizeof(text)));
+	if (asprintf(&path, "%.*s%s",
+		     slash ? (int)(slash + 1 - input->path) : 0, input->path,
+		     base) < 0)
+		return lws_fail_errno(-ENOMEM, "read the machine");
+	err = load_named(base, path, model);
+	free(path);
+	if (err)
+		lws_input_fail(input, "%s", lwscale_error());
+	snprintf(model->shape.help, sizeof(model->shape.help), "based on %s",
+		 base);
+	return err;
+}
+
+static int set_title(struct machine_input *input, const char *title,
+		     struct machine_model *model)
+{
+	if (strlen(title) >= sizeof(model->shape.help))
+		return lws_input_fail(input,
+				      "the title is too long; keep to %zu bytes",
+				      sizeof(model->shape.help) - 1);
+	strcpy(model->shape.help, title);
+	return 0;
+}
+
+static int set_flag(struct machine_input *input, const struct key *key,
+		    const char *value, bool *flag)
+{
+	static const char *const words[] = { "no",    "yes",  "off", "on",
+					     "false", "true", "0",   "1" };
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (!strcasecmp(value, words[i])) {
+			*flag = i % 2;
+			return 0;
+		}
+	}
+	return lws_input_fail(input, "'%s' takes yes or no, not '%.40s'",
+			      key->name, value);
+}
+
+static int set_time(struct machine_input *input, const struct key *key,
+		    const char *value, double *time)
+{
+	const char *unit = lws_input_number(value, false, time);
+
+	for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
+		if (strcasecmp(unit, units[i].name) != 0 && (*unit || *time))
+			continue;
+		*time *= units[i].ns;
+		if (*time >= key->min && *time <= key->max)
+			return 0;
+		return lws_input_fail(
+			input, "'%s' must be from %gns to %gms, not %.40s",
+			key->name, key->min, key->max / MS, value);
+	}
+	return lws_input_fail(
+		input,
+		"'%s' takes a time in ns, us or ms, such as 1.5ns or 1500ns, not '%.40s'",
+		key->name, value);
+}
+
+static int set_number(struct machine_input *input, const struct key *key,
+		      const char *value, void *field)
+{
+	double number;
+	const char *rest = lws_input_number(value, false, &number);
+
+	if (!rest || *rest || number < key->min || number > key->max ||
+	    (key->type == COUNT && number != (uint32_t)number))
+		return lws_input_fail(
+			input, "'%s' takes a %snumber from %g to %g, not '%.40s'",
+			key->name, key->type == COUNT ? "whole " : "", key->min,
+			key->max, value);
+	if (key->type == COUNT)
+		*(uint32_t *)field = (uint32_t)number;
+	else
+		*(double *)field = number;
+	return 0;
+}
+
+static int set_key(struct machine_input *input, const struct key *key,
+		   const char *value, struct machine_model *model)
+{
+	void *field = (char *)model + key->offset;
+
+	switch (key->type) {
+	case BASE:
+		return set_base(input, value, model);
+	case TITLE:
+		return set_title(input, value, model);
+	case FLAG:
+		return set_flag(input, key, value, field);
+	case TIME:
+		return set_time(input, key, value, field);
+	default:
+		return set_number(input, key, value, field);
+	}
+}
+
+static int note_entry(struct parser *parser, const char *name, char *value)
+{
+	struct machine_input *input = parser->input;
+	char word[48], list[2 * LWSCALE_ERROR_LEN] = "";
+	size_t i;
+
+	snprintf(word, sizeof(word), "%s", name);
+	for (char *at = word; (at = strpbrk(at, "_ "));)
+		*at = '-';
+	for (i = 0; i < COUNT_OF(keys) && strcasecmp(word, keys[i].name); i++)
+		append(list, sizeof(list), keys[i].name);
+	if (!parser->heading)
+		return lws_input_fail(
+			input, "'%.40s' is in no section; put [machine] above it",
+			name);
+	if (i == COUNT_OF(keys))
+		return lws_input_fail(input, "unknown key '%.40s'; use %s", name,
+				      list);
+	if (parser->given[i].value)
+		return lws_input_fail(
+			input, "'%s' was already set on line %u; keep one",
+			keys[i].name, parser->given[i].line);
+	if (!*value)
+		return lws_input_fail(input, "'%s' needs a value",
+				      keys[i].name);
+	parser->given[i].value = value;
+	parser->given[i].line = input->line;
+	return 0;
+}
+
+/* The value is taken from the whole line, since inih saw only its start. */
+static int on_entry(void *context, const char *section, const char *name,
+		    const char *value)
+{
+	struct parser *parser = context;
+	char *mark = strpbrk(parser->text, "=:");
+
+	if (mark)
+		parser->err = note_entry(parser, name, lws_input_trim(mark + 1));
+	return !!mark;
+}
+
+/* A comment starts a line or follows a space; "#2" is part of a title. */
+static void cut_comment(char *line)
+{
+	for (char *at = line; (at = strpbrk(at, ";#")); at++) {
+		if (at == line + strspn(line, " \t") ||
+		    (strchr(" \t", at[-1]) &&
+		     (*at == ';' || at[1] < '0' || at[1] > '9'))) {
+			*at = '\0';
+			return;
+		}
+	}
+}
+
+static int parse_heading(struct parser *parser)
+{
+	char *end = strchr(parser->text, '\0') - 1;
+	bool closed = *end == ']';
+
+	*end = '\0';
+	if (!closed || strcasecmp(lws_input_trim(parser->text + 1), "machine"))
+		return lws_input_fail(
+			parser->input,
+			"the only heading is [machine], alone on its line");
+	if (parser->heading)
+		return lws_input_fail(
+			parser->input,
+			"line %u has [machine] already; give each machine a file",
+			parser->heading);
+	parser->heading = parser->input->line;
+	return 0;
+}
+
+/* inih gets a line at a time: it limits their length, and joins indented ones. */
+static int parse_line(struct parser *parser, char *line)
+{
+	char start[128];
+
+	cut_comment(line);
+	parser->text = lws_input_trim(line);
+	if (!*parser->text)
+		return 0;
+	if (*parser->text == '[')
+		return parse_heading(parser);
+	snprintf(start, sizeof(start), "%s", parser->text);
+	if (ini_parse_string(start, on_entry, parser))
+		return lws_input_fail(
+			parser->input,
+			"expected KEY = VALUE, [machine] or a comment%s",
+			parser->heading ? "" : "; a matrix's name ends in .csv");
+	return parser->err;
+}
+
+int lws_machine_parse(struct machine_input *input, struct machine_model *model)
+{
+	const struct lwscale_machine *shape = &model->shape;
+	struct parser parser = { .input = input };
+	char missing[2 * LWSCALE_ERROR_LEN] = "", *line;
+	uint64_t cpus;
+	int err = 0;
+
+	memset(model, 0, sizeof(*model));
+	while (!err && (line = lws_input_line(input)))
+		err = parse_line(&parser, line);
+	for (size_t i = 0; !err && i < COUNT_OF(keys); i++) {
+		input->line = parser.given[i].line;
+		if (parser.given[i].value)
+			err = set_key(input, &keys[i], parser.given[i].value,
+				      model);
+		else if (i && !parser.given[0].value)
+			append(missing, sizeof(missing), keys[i].name);
+	}
+	if (err)
+		return err;
+	input->line = parser.heading ?: 1;
+	if (!parser.heading)
+		return lws_input_fail(input, "there is no [machine] section");
+	if (*missing)
+		return lws_input_fail(
+			input, "add a line such as base = %s, or else set %s",
+			LWS_DEFAULT_MACHINE, missing);
+	cpus = (uint64_t)shape->sockets * shape->clusters * shape->cores *
+	       shape->threads;
+	if (cpus > MACHINE_MAX_CPUS)
+		return lws_input_fail(
+			input,
+			"sockets x clusters x cores x threads is %llu CPUs; keep to %d",
+			(unsigned long long)cpus, MACHINE_MAX_CPUS);
+	return 0;
+}
+
+/* Loads the shipped machine @name if there is one, or else the file @path. */
+static int load_named(const char *name, const char *path,
+		      struct machine_model *model)
+{
+	const struct embedded_file *shipped = find_shipped(name);
+	struct machine_input input = {};
+	int err;
+
+	if (shipped)
+		err = lws_input_decode(&input, shipped->name, shipped->text,
+				       strlen(shipped->text)) ?:
+			      lws_machine_parse(&input, model);
+	else if (is_matrix(path))
+		err = load_named(LWS_DEFAULT_MACHINE, "", model) ?:
+			      lws_input_read(&input, path, 256) ?:
+			      lws_matrix_parse(&input, model);
+	else
+		err = lws_input_read(&input, path, 1) ?:
+			      lws_machine_parse(&input, model);
+	if (err == -ENOENT && !input.text && !strpbrk(name, "./")) {
+		char list[2 * LWSCALE_ERROR_LEN];
+
+		lws_fail(err,
+			 "unknown machine '%.40s'; use a machine file, a .csv matrix or one of %s",
+			 name, list_shipped(list, sizeof(list)));
+	}
+	free(input.text);
+	snprintf(model->shape.name, sizeof(model->shape.name), "%s",
+		 shipped ? shipped->name : basename(path));
+	return err;
+}
+
+int lws_machine_load(const char *name, struct machine_model *model)
+{
+	return load_named(name, name, model);
+}
+
+const char *lwscale_machine_name(unsigned int index)
+{
+	const struct embedded_file *file = lws_shipped_machines;
+
+	while (file->name && index--)
+		file++;
+	return file->name;
+}
