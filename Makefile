@@ -30,22 +30,24 @@ TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
 
 flags_for = $(COMMON_FLAGS) \
 	$(if $(filter-out userspace/cli/% selftests/%,$1),$(LIBRARY_FLAGS)) \
-	$(if $(filter module/% userspace/native/% userspace/compat/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
+	$(if $(filter module/% userspace/native/% userspace/compat/% userspace/bench/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
 	$(if $(filter userspace/sim/% selftests/explorer/%,$1),$(SIM_FLAGS)) \
 	$(if $(filter selftests/%,$1),$(TEST_FLAGS))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+stepped = $(patsubst %.c,$(BUILD)/obj/stepped/%.o,$(wildcard $1))
 
-PORTABLE = $(call objects,$(patsubst %,module/%/*.c,stats locks scenarios engine))
-NATIVE = $(PORTABLE) $(call objects,userspace/native/*.c)
-LIB = $(call objects,userspace/lib/*.c) $(BUILD)/obj/native-backend.o
+PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks scenarios engine) userspace/compat/*.c)
+NATIVE = $(call objects,$(PORTABLE) userspace/native/*.c)
+SIM = $(call stepped,$(filter-out %/totals.c,$(PORTABLE))) $(call objects,userspace/sim/*.c)
+LIB = $(call objects,userspace/lib/*.c) $(addprefix $(BUILD)/obj/,native-backend.o sim-backend.o machines.o)
 CLI = $(call objects,userspace/cli/*.c) $(BUILD)/obj/studies.o
 STUDIES = $(sort $(wildcard userspace/studies/*.ini))
+MACHINES = $(sort $(wildcard userspace/machines/*.ini))
 TEST_HELPERS = $(call objects,selftests/lib/*.c)
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
 PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
 	$(wildcard selftests/host/portable/*_test.c))
-STEPPED = $(patsubst %.c,$(BUILD)/obj/stepped/%.o,$(wildcard module/locks/*.c)) \
-	$(call objects,userspace/sim/*.c)
+STEPPED = $(call stepped,module/locks/*.c) $(call objects,$(patsubst %,userspace/sim/%.c,coroutine stepper event))
 EXPLORER = $(BUILD)/selftests/host/explorer_test
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
@@ -89,7 +91,7 @@ lint: ## style and static checks
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror userspace
 	@selftests/lint
 
-bench: userspace ## check the speed targets on native; needs an idle machine
+bench: userspace $(BUILD)/bench/calibrate ## check the speed targets on native; needs an idle machine
 	@userspace/bench/targets $(BUILD)/bin/lwscale
 
 clean: ## remove all build output
@@ -113,28 +115,34 @@ $(BUILD)/obj/%.o: %.c Makefile | libraries
 
 $(BUILD)/obj/stepped/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMMON_FLAGS) $(SIM_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(COMMON_FLAGS) $(LIBRARY_FLAGS) $(SIM_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# The studies become C strings. The directory changes when one is removed.
-$(BUILD)/obj/studies.c: $(STUDIES) userspace/studies Makefile
+# Data files become C strings. Their directory changes when one is removed.
+$(BUILD)/obj/studies.c: TABLE = shipped_studies
+$(BUILD)/obj/studies.c: $(STUDIES) userspace/studies
+$(BUILD)/obj/machines.c: TABLE = lws_shipped_machines
+$(BUILD)/obj/machines.c: $(MACHINES) userspace/machines
+$(BUILD)/obj/studies.c $(BUILD)/obj/machines.c: Makefile
 	@mkdir -p $(@D)
-	@{ echo '#include "userspace/cli/study_shelf.h"'; \
-	echo 'const struct shipped_study shipped_studies[] = {'; \
-	for file in $(STUDIES); do \
+	@{ echo '#include "userspace/lib/embedded.h"'; \
+	echo 'const struct embedded_file $(TABLE)[] = {'; \
+	for file in $(filter %.ini,$^); do \
 		echo "{ \"$$(basename $$file .ini)\", \"\""; \
 		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; \
 		echo '},'; \
 	done; \
 	echo '{} };'; } >$@
 
-$(BUILD)/obj/studies.o: $(BUILD)/obj/studies.c userspace/cli/study_shelf.h | libraries
-	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+$(BUILD)/obj/studies.o $(BUILD)/obj/machines.o: %.o: %.c userspace/lib/embedded.h | libraries
+	$(CC) $(COMMON_FLAGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # A back end is linked on its own and exports its table alone, so that several
 # copies of the portable code can share one program.
 $(BUILD)/obj/native-backend.o: $(NATIVE)
+$(BUILD)/obj/sim-backend.o: $(SIM)
+$(BUILD)/obj/%-backend.o:
 	$(CC) -r -nostdlib -o $@ $^
-	$(OBJCOPY) --keep-global-symbol=lwscale_native_backend $@
+	$(OBJCOPY) --keep-global-symbol=lwscale_$*_backend $@
 
 $(BUILD)/lib/liblwscale.a: $(LIB)
 $(BUILD)/obj/cli.a: $(filter-out %/main.o,$(CLI))
@@ -157,6 +165,9 @@ $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 endef
 
 $(BUILD)/bin/lwscale: $(CLI) $(BUILD)/lib/liblwscale.a
+	$(link)
+
+$(BUILD)/bench/calibrate: $(BUILD)/obj/userspace/bench/calibrate.o
 	$(link)
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/userspace/lib/%.o $(BUILD)/lib/liblwscale.a

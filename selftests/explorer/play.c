@@ -218,6 +218,8 @@ static struct stepped *next_thread(struct stepped *running)
 	bool all_done = true, all_queued = true;
 	u32 who;
 
+	if (running && step_is_local(running->step))
+		return running;
 	cast.now = fork.step + 1;
 	order_observe(&cast);
 	for (u32 i = 0; i < cast.program->threads; i++) {

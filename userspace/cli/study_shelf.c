@@ -8,7 +8,7 @@
 
 json_t *shipped_studies_json(void)
 {
-	const struct shipped_study *study;
+	const struct embedded_file *study;
 	json_t *list = json_array();
 
 	for (study = shipped_studies; study->name; study++) {

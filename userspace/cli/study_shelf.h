@@ -5,13 +5,7 @@
 
 #include <jansson.h>
 
-struct shipped_study {
-	const char *name;
-	const char *text;
-};
-
-/* Ends with a NULL @name. */
-extern const struct shipped_study shipped_studies[];
+#include "userspace/lib/embedded.h"
 
 /* An array of {"name", "help"}. */
 json_t *shipped_studies_json(void);

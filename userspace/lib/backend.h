@@ -10,9 +10,15 @@ struct lwscale_backend {
 	int (*command)(void *file, unsigned int cmd, void *arg);
 	/* No command may be in progress. */
 	void (*close)(void *file);
+
+	/* Only a back end that models its machine has these. Set that between runs. */
+	struct machine_model *(*machine)(void *file);
+	/* The last run's most contended lines; NULL past the last. */
+	const struct lwscale_line *(*line)(void *file, unsigned int index);
 };
 
 extern const struct lwscale_backend lwscale_kernel_backend;
 extern const struct lwscale_backend lwscale_native_backend;
+extern const struct lwscale_backend lwscale_sim_backend;
 
 #endif

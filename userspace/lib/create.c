@@ -128,6 +128,10 @@ int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 	};
 	int err;
 
+	if (lwscale_get_machine(lws) && spec->mem_policy != LWSCALE_MEM_INHERIT)
+		return lws_fail(
+			-EOPNOTSUPP,
+			"the model has no NUMA nodes; drop the memory policy");
 	if (spec->flags & LWSCALE_RUN_VERIFY)
 		create.flags |= LWSCALE_CREATE_VERIFY;
 	err = copy_name(create.scenario, spec->scenario, "scenario");

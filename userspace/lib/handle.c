@@ -14,6 +14,7 @@ static const struct {
 	const struct lwscale_backend *backend;
 } backends[] = { { "kernel", &lwscale_kernel_backend },
 		 { "native", &lwscale_native_backend },
+		 { "sim", &lwscale_sim_backend },
 		 {} };
 
 const char *lwscale_backend_name(unsigned int index)
@@ -128,6 +129,8 @@ int lwscale_open(const char *backend, struct lwscale **handle)
 		err = lws_fail_errno(-errno, "create an eventfd");
 	else
 		err = load_tables(lws);
+	if (!err && found->machine)
+		err = lwscale_set_machine(lws, LWS_DEFAULT_MACHINE);
 	if (err) {
 		lwscale_close(lws);
 		return err;

@@ -5,11 +5,13 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "userspace/lib/backend.h"
 #include "userspace/lib/liblwscale.h"
 
 #define LWS_DEVICE "/dev/lwscale"
+#define LWS_DEFAULT_MACHINE "xeon-4s-64"
 
 struct lwscale {
 	const struct lwscale_backend *backend;
@@ -24,6 +26,14 @@ struct lwscale {
 static inline int lws_command(struct lwscale *lws, unsigned int cmd, void *arg)
 {
 	return lws->backend->command(lws->file, cmd, arg);
+}
+
+/* Cuts to fit a caller's short struct, and zero-fills a long one. */
+static inline void lws_export(void *to, size_t to_size, const void *from,
+			      size_t size)
+{
+	memset(to, 0, to_size);
+	memcpy(to, from, to_size < size ? to_size : size);
 }
 
 /* These set lwscale_error(), and return @err. */

@@ -54,8 +54,7 @@ int lwscale_get_region(struct lwscale *lws, unsigned int index,
 			"kernel addresses need CAP_SYS_ADMIN and a kernel that is not locked down; run as root, or use the native back end");
 	if (err)
 		return lws_fail_command(lws, err, "list the run's regions");
-	memset(region, 0, size);
-	memcpy(region, &found, size < sizeof(found) ? size : sizeof(found));
+	lws_export(region, size, &found, sizeof(found));
 	return 0;
 }
 

@@ -153,7 +153,8 @@ static int start_worker(struct worker *worker)
 
 	pthread_attr_init(&attr);
 	pthread_attr_setstacksize(&attr, STACK_SIZE);
-	if (cpu != LWSCALE_CPU_ANY)
+	/* A model has CPUs of its own. */
+	if (cpu != LWSCALE_CPU_ANY && !lwscale_get_machine(worker->team->lws))
 		err = pin(&attr, cpu);
 	if (!err)
 		err = -pthread_create(&worker->thread, &attr, worker_main,

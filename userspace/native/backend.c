@@ -1,61 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The native back end's one exported name, and its part in signals. */
-#include <signal.h>
-#include <stdint.h>
-
+/* The native back end's one exported name. */
 #include "engine/session.h"
+#include "signals.h"
 #include "userspace/lib/backend.h"
-
-/*
- * Setting up gigabytes takes seconds, and Ctrl-C must not wait for that. So,
- * as in the kernel, these signals stay pending during CREATE, cut it short,
- * and are delivered on the way out.
- */
-static const int stop_signals[] = { SIGINT, SIGTERM };
-static __thread const sigset_t *callers_mask;
-
-bool host_signalled(void)
-{
-	sigset_t pending;
-	size_t i;
-
-	if (!callers_mask || sigpending(&pending))
-		return false;
-	for (i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		if (sigismember(&pending, stop_signals[i]) &&
-		    !sigismember(callers_mask, stop_signals[i]))
-			return true;
-	return false;
-}
-
-static int create_interruptibly(void *file, unsigned int cmd, u64 arg)
-{
-	sigset_t deferred, mask;
-	size_t i;
-	int err;
-
-	sigemptyset(&deferred);
-	for (i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		sigaddset(&deferred, stop_signals[i]);
-	pthread_sigmask(SIG_BLOCK, &deferred, &mask);
-	callers_mask = &mask;
-	err = session_command(file, cmd, arg);
-	callers_mask = NULL;
-	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-	return err;
-}
 
 static int native_open(void **file)
 {
 	*file = session_open();
 	return *file ? 0 : -ENOMEM;
-}
-
-static int native_command(void *file, unsigned int cmd, void *arg)
-{
-	if (_IOC_NR(cmd) == _IOC_NR(LWSCALE_IOC_CREATE))
-		return create_interruptibly(file, cmd, (uintptr_t)arg);
-	return session_command(file, cmd, (uintptr_t)arg);
 }
 
 static void native_close(void *file)
@@ -65,6 +17,6 @@ static void native_close(void *file)
 
 const struct lwscale_backend lwscale_native_backend = {
 	.open = native_open,
-	.command = native_command,
+	.command = command_in_process,
 	.close = native_close,
 };

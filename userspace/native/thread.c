@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "signals.h"
 
 const struct host_traits host_traits = {
 	.name = "native",
@@ -51,6 +52,11 @@ void host_leave(struct host_thread *thread)
 
 void host_breathe(struct host_thread *thread)
 {
+}
+
+bool host_signalled(void)
+{
+	return signal_deferred();
 }
 
 int host_yield(void)

@@ -36,6 +36,7 @@ install: userspace ## the tool, library and manual, under PREFIX (/usr/local) an
 	$(call copy,userspace/lib/liblwscale.h,include/lwscale)
 	$(call copy,uapi/lwscale.h,include/lwscale/uapi)
 	$(call copy,$(STUDIES),share/lwscale/studies)
+	$(call copy,$(MACHINES),share/lwscale/machines)
 	$(call copy,README.md LICENSE userspace/packaging/60-lwscale.rules,share/doc/lwscale)
 	$(call copy,$(wildcard docs/*.*),share/doc/lwscale/docs)
 	$(call copy,$(wildcard docs/ABI/*),share/doc/lwscale/docs/ABI)
@@ -50,7 +51,7 @@ uninstall: ## remove what install put there
 	rm -f $(addprefix $(to_lib)/,liblwscale.so $(SONAME) liblwscale.so.$(VERSION) pkgconfig/lwscale.pc)
 	rm -f $(addprefix $(to_prefix)/,bin/lwscale share/bash-completion/completions/lwscale \
 		include/lwscale/liblwscale.h include/lwscale/uapi/lwscale.h \
-		$(STUDIES:userspace/%=share/lwscale/%) \
+		$(patsubst userspace/%,share/lwscale/%,$(STUDIES) $(MACHINES)) \
 		$(addprefix share/doc/lwscale/,README.md LICENSE 60-lwscale.rules $(wildcard docs/*.* docs/ABI/*)))
 	rm -f $(foreach page,$(MANUALS),$(call manual_path,$(page)))
 	for folder in $(addprefix $(to_prefix)/,$(OWN_FOLDERS)); do \

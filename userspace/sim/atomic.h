@@ -66,6 +66,11 @@ static inline bool atomic_try_cmpxchg(atomic_t *v, int *expected, int new)
 	return *expected == wanted;
 }
 
+static inline int atomic_cmpxchg(atomic_t *v, int expected, int new)
+{
+	return UPDATE(v, old == expected ? new : old);
+}
+
 static inline int atomic_add_return(int i, atomic_t *v)
 {
 	return atomic_fetch_add(i, v) + i;
@@ -76,6 +81,16 @@ static inline s64 atomic64_read(const atomic64_t *v)
 	return READ_ONCE(v->counter);
 }
 
+static inline void atomic64_set(atomic64_t *v, s64 i)
+{
+	WRITE_ONCE(v->counter, i);
+}
+
+static inline s64 atomic64_add_return(s64 i, atomic64_t *v)
+{
+	return UPDATE(v, old + i) + i;
+}
+
 static inline s64 atomic64_xchg(atomic64_t *v, s64 i)
 {
 	return UPDATE(v, i);
@@ -83,6 +98,8 @@ static inline s64 atomic64_xchg(atomic64_t *v, s64 i)
 
 #define atomic_sub_return(i, v) atomic_add_return(-(i), v)
 #define atomic_inc_return(v) atomic_add_return(1, v)
+#define atomic64_add(i, v) ((void)atomic64_add_return(i, v))
+#define atomic64_inc_return(v) atomic64_add_return(1, v)
 #define atomic_read_acquire atomic_read
 #define atomic_set_release atomic_set
 #define atomic64_read_acquire atomic64_read

@@ -15,5 +15,5 @@ int host_park(struct host_thread *thread, struct host_event *event, int ticket,
 
 void host_unpark(struct host_thread *thread, struct host_event *event)
 {
-	STEPPED(STEP_WAKE, &event->count)++;
+	stepper_wake(&event->count, thread);
 }

@@ -1,51 +1,78 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* host.h on the stepper: as much of it as the locks need. */
+/* host.h on the stepper: the types, and the parts that are inline. */
 #ifndef LWSCALE_SIM_HOST_IMPL_H
 #define LWSCALE_SIM_HOST_IMPL_H
 
 #include "atomic.h"
 #include "no_trace.h"
 
-/* The stepper knows which thread is running. */
 struct host_thread {
-};
+	u64 preemptions;
+	u64 holder_preemptions;
+	/* The model has neither: */
+	u64 interrupts;
+	u64 stolen_ns;
 
-/* These are the engine's, which does not run here. */
-struct host_mutex;
-struct host_pages;
+	bool offers;
+	bool breathes;
+};
 
 struct host_event {
 	int count;
 };
 
+/* A thread keeps its turn until its next step, and holds no mutex over one. */
+struct host_mutex {
+};
+
+struct host_pages {
+	void *base;
+	size_t bytes;
+};
+
 static inline u64 host_clock(void)
 {
+	stepper_local(STEP_CLOCK, 2);
 	return stepper_now;
 }
 
 static inline u64 host_stamp(void)
 {
+	stepper_local(STEP_CLOCK, 1);
 	return stepper_now;
 }
 
 static inline u64 host_ns_since(u64 stamp)
 {
-	return stepper_now - stamp;
+	return host_stamp() - stamp;
 }
 
 static inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 {
-	return stepper_poll(&word->counter, bits) ? 0 : limit;
+	return stepper_poll(&word->counter, bits, limit);
 }
 
-/* Every step is an offer. */
 static inline void host_offer(struct host_thread *thread, bool holding)
 {
+	if (thread->offers)
+		stepper_local(STEP_OFFER, holding);
 }
 
 static inline int host_ticket(struct host_event *event)
 {
 	return READ_ONCE(event->count);
+}
+
+static inline void host_mutex_init(struct host_mutex *mutex)
+{
+}
+
+static inline void host_mutex_lock(struct host_mutex *mutex)
+{
+}
+
+static inline void host_mutex_unlock(struct host_mutex *mutex)
+{
 }
 
 #endif

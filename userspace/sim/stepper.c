@@ -66,6 +66,22 @@ void stepper_access(enum step step, const void *address)
 	reschedule(step);
 }
 
+void stepper_local(enum step step, int operand)
+{
+	if (!running)
+		return;
+	running->operand = operand;
+	reschedule(step);
+}
+
+void stepper_wake(int *count, bool by_lock)
+{
+	if (running)
+		running->operand = by_lock;
+	stepper_access(STEP_WAKE, count);
+	++*count;
+}
+
 /* Returns whether the wait ended because it was over. */
 static bool wait_on(enum step step, const int *word, int operand)
 {
@@ -75,9 +91,10 @@ static bool wait_on(enum step step, const int *word, int operand)
 	return stepper_is_ready(running);
 }
 
-bool stepper_poll(const int *word, int bits)
+u32 stepper_poll(const int *word, int bits, u32 limit)
 {
-	return wait_on(STEP_POLL, word, bits);
+	running->spins = limit;
+	return wait_on(STEP_POLL, word, bits) ? limit - running->spins : limit;
 }
 
 /* A pause follows a failed attempt on a word. Until that changes, so will all. */

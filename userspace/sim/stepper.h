@@ -14,12 +14,17 @@
 #include "kernel.h"
 
 enum step {
+	/* These concern no other thread, and only a timing model heeds them: */
+	STEP_BURN, /* @operand loops */
+	STEP_CLOCK, /* @operand halves of a reading: a stamp is one */
+	STEP_OFFER, /* its CPU; @operand says whether it holds a lock */
+	/* These touch @address: */
 	STEP_READ,
 	STEP_WRITE,
 	STEP_UPDATE, /* an atomic read-modify-write */
-	STEP_WAKE,
+	STEP_WAKE, /* @operand is 0 if the engine does it, and not a lock */
 	/* These wait: */
-	STEP_POLL, /* until *address has none of @operand's bits */
+	STEP_POLL, /* until *address has none of @operand's bits, or for @spins */
 	STEP_PAUSE, /* until *address is not @operand */
 	STEP_SLEEP, /* likewise, or until @deadline */
 	STEP_AWAIT, /* until @condition() */
@@ -31,6 +36,7 @@ struct stepped {
 	enum step step;
 	const void *address;
 	int operand;
+	u32 spins; /* a timing model counts them down */
 	u64 deadline;
 	bool interruptible;
 	bool (*condition)(void);
@@ -51,9 +57,17 @@ void stepper_prepare(struct stepped *thread, void (*body)(struct stepped *));
 void stepper_run(scheduler_fn *scheduler);
 bool stepper_is_ready(const struct stepped *thread);
 
+static inline bool step_is_local(enum step step)
+{
+	return step < STEP_READ;
+}
+
 /* For the threads. Outside stepper_run(), an access is no step. */
 void stepper_access(enum step step, const void *address);
-bool stepper_poll(const int *word, int bits);
+void stepper_local(enum step step, int operand);
+/* Returns how often it paused. */
+u32 stepper_poll(const int *word, int bits, u32 limit);
+void stepper_wake(int *count, bool by_lock);
 void stepper_pause(void);
 int stepper_sleep(const int *count, int ticket, u64 deadline,
 		  bool interruptible);

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finding the most contended cache lines, and saying what is in them. */
+#include "backend.h"
+#include "locks/locker.h"
+
+static bool line_holds(u64 line, const void *object, size_t bytes)
+{
+	return line - (uintptr_t)object < bytes;
+}
+
+static bool name_in_region(struct session *session, u64 address, char *name)
+{
+	struct lwscale_region region = {};
+	u64 offset;
+	int length;
+
+	for (;; region.index++) {
+		if (session_command(session, LWSCALE_IOC_REGION,
+				    (uintptr_t)&region))
+			return false;
+		offset = address - region.address;
+		if (offset < region.bytes)
+			break;
+	}
+	length = sprintf(name, "%s", region.name);
+	if (region.stride) {
+		length += sprintf(name + length, "[%llu]",
+				  offset / region.stride);
+		offset %= region.stride;
+	}
+	if (offset)
+		snprintf(name + length, LWSCALE_LABEL_LEN - length, "+%llu",
+			 offset);
+	return true;
+}
+
+static void name_line(struct session *session, u64 address, char *name)
+{
+	const struct crew *crew = ((struct locker *)model.tasks->thread)->crew;
+
+	static_assert(!offsetof(struct locker, thread));
+	if (name_in_region(session, address, name))
+		return;
+	if (line_holds(address, crew->waiters,
+		       crew->size * sizeof(struct waiter)))
+		sprintf(name, "waiter[%llu]",
+			(address - (uintptr_t)crew->waiters) /
+				sizeof(struct waiter));
+	else
+		sprintf(name, "engine");
+}
+
+u32 find_hot_lines(struct session *session, struct lwscale_line *hot)
+{
+	const struct line *top[HOT_LINES + 1], *line;
+	u32 count = 0, place;
+
+	for (u32 i = 0; (line = line_at(i)); i++) {
+		if (!line->transfers)
+			continue;
+		for (place = count;
+		     place && top[place - 1]->waited < line->waited; place--)
+			top[place] = top[place - 1];
+		top[place] = line;
+		count += count < HOT_LINES;
+	}
+	for (place = 0; place < count; place++) {
+		hot[place] = (struct lwscale_line){
+			.transfers = top[place]->transfers,
+			.wait_ns = top[place]->waited >> TICK_SHIFT,
+		};
+		name_line(session, top[place]->number * LINE_BYTES,
+			  hot[place].name);
+	}
+	return count;
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The engine's part of host.h, on the modelled machine. */
+#include "backend.h"
+#include "engine/totals.h"
+#include "signals.h"
+
+const struct host_traits host_traits = {
+	.name = "sim",
+	.isolations = BIT(LWSCALE_ISOLATION_IRQ + 1) - 1,
+	.default_isolation = LWSCALE_ISOLATION_NONE,
+	.sees_holder_preemptions = true,
+};
+
+void host_burn(u32 loops)
+{
+	stepper_local(STEP_BURN, (int)loops);
+}
+
+void host_thread_init(struct host_thread *thread,
+		      enum lwscale_isolation isolation, bool offers)
+{
+	thread->offers = offers;
+	thread->breathes = isolation < LWSCALE_ISOLATION_PREEMPT;
+	model.current->thread = thread;
+}
+
+void host_enter(struct host_thread *thread)
+{
+	model.current->guarded = true;
+}
+
+void host_open_window(struct host_thread *thread)
+{
+}
+
+void host_leave(struct host_thread *thread)
+{
+	model.current->guarded = false;
+}
+
+void host_breathe(struct host_thread *thread)
+{
+	if (thread->breathes)
+		stepper_local(STEP_OFFER, false);
+}
+
+bool host_signalled(void)
+{
+	return model.current ? file_is_stopping() : signal_deferred();
+}
+
+int host_yield(void)
+{
+	return host_signalled() ? -EINTR : 0;
+}
+
+bool host_may_isolate(void)
+{
+	return true;
+}
+
+bool host_may_see_addresses(void)
+{
+	return true;
+}
+
+u32 host_cpu(void)
+{
+	return model.current->cpu;
+}
+
+bool host_cpu_online(u32 cpu)
+{
+	return cpu < file_cpus();
+}
+
+u32 host_nr_cpus(void)
+{
+	return file_cpus();
+}
+
+/* There is no /sys here, and totals would let one run change the next. */
+void totals_add(enum lock_id lock, struct lock_stats stats[NR_MODES])
+{
+}
