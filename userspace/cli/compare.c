@@ -12,6 +12,7 @@
 #include "userspace/cli/compare_shift.h"
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/lines.h"
 #include "userspace/cli/output.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/perform.h"
@@ -148,10 +149,23 @@ static double *throughputs(const json_t *point, size_t *count)
 
 static json_t *side_json(const json_t *point, double *samples, size_t count)
 {
-	return json_pack("{sO sO so so}", "lock", lookup(point, "lock"),
+	return json_pack("{sO sO so so sO?}", "lock", lookup(point, "lock"),
 			 "timing", lookup(point, "timing"), "repeats",
 			 json_count(count), "ops_per_sec",
-			 json_measure(estimate_median(samples, count).median));
+			 json_measure(estimate_median(samples, count).median),
+			 "top_line", lines_top(point));
+}
+
+/* A modelled machine does not change between sweeps. */
+static bool both_simulated(const json_t *pair)
+{
+	for (int side = 0; side < NR_SIDES; side++) {
+		json_t *timing = lookup(json_array_get(pair, side), "timing");
+
+		if (strcmp(json_string_value(timing), "simulated") != 0)
+			return false;
+	}
+	return true;
 }
 
 static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
@@ -172,7 +186,7 @@ static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
 		put(item, side_names[side],
 		    side_json(point, samples[side], counts[side]));
 	}
-	if (!one_sweep)
+	if (!one_sweep && !both_simulated(pair))
 		drift = fmax(drift_from_scatter(samples[SIDE_A],
 						counts[SIDE_A]),
 			     drift_from_scatter(samples[SIDE_B],

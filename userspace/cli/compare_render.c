@@ -162,6 +162,8 @@ static json_t *comparison_rows(const json_t *items)
 		else
 			put(row, "DRIFT", json_null());
 		put(row, "VERDICT", copy_at(item, "verdict"));
+		put(row, "A-TOP-LINE", copy_at(item, "a.top_line"));
+		put(row, "B-TOP-LINE", copy_at(item, "b.top_line"));
 		append(rows, row);
 	}
 	json_decref(shown);
@@ -265,6 +267,7 @@ void compare_render_table(FILE *file, const json_t *comparison)
 		put(row, "FILE", copy_at(origin, "file"));
 		put(row, "TIMING",
 		    copy_at(lookup(first, side_names[side]), "timing"));
+		put(row, "MACHINE", copy_at(origin, "environment.machine"));
 		put(row, "CPU", copy_at(origin, "environment.cpu"));
 		put(row, "DATE", copy_at(origin, "environment.date"));
 		append(rows, row);
@@ -303,6 +306,10 @@ void compare_render_csv(FILE *file, const json_t *comparison)
 		put(row, "drift", copy_at(item, "drift"));
 		put(row, "threshold", copy_at(comparison, "threshold"));
 		put(row, "verdict", copy_at(item, "verdict"));
+		put(row, "a_machine",
+		    copy_at(comparison, "a.environment.machine"));
+		put(row, "b_machine",
+		    copy_at(comparison, "b.environment.machine"));
 		append(rows, row);
 	}
 	rows_print_csv(file, rows, true);

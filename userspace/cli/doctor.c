@@ -12,10 +12,12 @@
 #include "userspace/cli/machine.h"
 #include "userspace/cli/options.h"
 #include "userspace/cli/rows.h"
+#include "userspace/cli/simulation.h"
 
 static const struct option_spec specs[] = {
-	{ "backend", "NAME", "the one to check for: kernel (default) or native",
-	  0 },
+	{ "backend", "NAME",
+	  "the one to check for: kernel (default), native or sim", 0 },
+	MACHINE_OPTION("xeon-4s-64"),
 	{ "format", "NAME", "table (default) or json", 0 },
 	{ "help", NULL, "show this", 'h' },
 	{}
@@ -36,12 +38,26 @@ static size_t count_status(const json_t *checks, const char *status)
 	return count;
 }
 
-static json_t *diagnose(const char *backend, char **argv)
+/* Nothing about the host can block a simulation, or skew it. */
+static json_t *examine_model(const struct machine *machine, const json_t *facts)
+{
+	return must(json_pack(
+		"[{ss ss so sn} {ss ss ss sn}]", "check", "machine", "status",
+		"ok", "finding",
+		json_sprintf("%s, with %u simulated CPUs",
+			     field(facts, "machine"), machine->nr_cpus),
+		"remedy", "check", "host", "status", "ok", "finding",
+		"needs no module or privilege; load delays the results but cannot change them",
+		"remedy"));
+}
+
+static json_t *diagnose(const char *backend, const struct options *options,
+			char **argv)
 {
 	struct patient patient = { .needs_module = !strcmp(backend, "kernel") };
 	const char *module = NULL;
 	struct lwscale *lws = NULL;
-	struct machine machine;
+	struct machine machine = {};
 	json_t *facts, *checks;
 
 	/* Only the module can say whether it will talk to this tool. */
@@ -51,10 +67,18 @@ static json_t *diagnose(const char *backend, char **argv)
 		else
 			module = lwscale_get_info(lws)->version;
 	}
-	machine_load(&machine, NULL);
-	facts = environment_json(machine.topology, module, argv);
-	patient.facts = facts;
-	checks = doctor_examine(&patient);
+	if (!strcmp(backend, "sim") && lwscale_open(backend, &lws))
+		die(STATUS_FAILED, "%s", lwscale_error());
+	simulation_choose(&machine, lws, backend, options);
+	machine_survey(&machine, NULL);
+	if (machine.model) {
+		facts = simulation_environment(&machine, argv);
+		checks = examine_model(&machine, facts);
+	} else {
+		facts = environment_json(machine.topology, module, argv);
+		patient.facts = facts;
+		checks = doctor_examine(&patient);
+	}
 	machine_free(&machine);
 	lwscale_close(lws);
 	return must(json_pack("{si ss sb so so}", "format", 1, "backend",
@@ -126,7 +150,7 @@ static enum status consult(const struct options *options, char **argv)
 
 	names_choose(&backends, "back end", backend);
 	names_free(&backends);
-	diagnosis = diagnose(backend, argv);
+	diagnosis = diagnose(backend, options, argv);
 	if (format == FORMAT_JSON)
 		json_print(stdout, diagnosis, 1);
 	else

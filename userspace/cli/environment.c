@@ -37,6 +37,7 @@ json_t *flag_fact(const char *path)
 static enum fact_kind kind_of(const char *key)
 {
 	if (has_word("arch cpu topology version module_version", ' ', key) ||
+	    has_word("machine machine_digest", ' ', key) ||
 	    has_word("kernel preemption debug_kernel debug_options", ' ', key))
 		return FACT_MACHINE;
 	if (has_word("smt clocksource governor turbo cpu_quota", ' ', key))
@@ -132,5 +133,7 @@ json_t *environment_json(hwloc_topology_t topology, const char *module_version,
 	put(json, "module_version", json_pack("s?", module_version));
 	put(json, "date", json_string(date));
 	put(json, "command", command_json(argv));
+	put(json, "machine", json_null());
+	put(json, "machine_digest", json_null());
 	return json;
 }

@@ -9,6 +9,7 @@
 #include "userspace/cli/options.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/rows.h"
+#include "userspace/cli/simulation.h"
 #include "userspace/cli/study_shelf.h"
 
 static const struct option_spec specs[] = { { "format", "NAME",
@@ -269,6 +270,10 @@ static void print_list(const json_t *list)
 		      "COUNTER=name TYPE=type DESCRIPTION=help");
 	putchar('\n');
 	print_section(lookup(list, "studies"), "STUDY=name DESCRIPTION=help");
+	putchar('\n');
+	print_section(
+		lookup(list, "machines"),
+		"MACHINE=name SOCKETS=sockets CORES=cores CPUS=cpus DESCRIPTION=help");
 }
 
 static void list_all(enum format format)
@@ -280,6 +285,7 @@ static void list_all(enum format format)
 		add_backend(list, lwscale_backend_name(i));
 	assume_portable_locks(list);
 	put(list, "studies", shipped_studies_json());
+	put(list, "machines", simulation_machines_json());
 	if (format == FORMAT_JSON)
 		json_print(stdout, list, 1);
 	else
@@ -290,7 +296,7 @@ static void list_all(enum format format)
 static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale list [OPTION]...\n\n"
-	     "Shows the back ends, locks, scenarios, parameters, counters and studies.\n");
+	     "Shows the back ends, locks, scenarios, parameters, counters, studies and machines.\n");
 	options_print_help(specs);
 }
 

@@ -31,12 +31,18 @@ static char *list_of(hwloc_const_bitmap_t set)
 	return must(text);
 }
 
-static void add_cpu(hwloc_topology_t topology, hwloc_bitmap_t set, uint64_t cpu)
+static void add_cpu(const struct machine *machine, hwloc_bitmap_t set,
+		    uint64_t cpu)
 {
+	hwloc_topology_t topology = machine->topology;
 	hwloc_const_bitmap_t online, allowed;
 
 	online = hwloc_topology_get_topology_cpuset(topology);
 	allowed = hwloc_topology_get_allowed_cpuset(topology);
+	if (machine->model && cpu > (uint64_t)hwloc_bitmap_last(online))
+		die(STATUS_USAGE, "--cpus: %s has no CPU %llu; its CPUs are %s",
+		    machine->model->name, (unsigned long long)cpu,
+		    list_of(online));
 	if (cpu > INT_MAX || !hwloc_bitmap_isset(online, cpu))
 		die(STATUS_USAGE,
 		    "--cpus: CPU %llu is offline or does not exist; the online CPUs are %s",
@@ -49,7 +55,7 @@ static void add_cpu(hwloc_topology_t topology, hwloc_bitmap_t set, uint64_t cpu)
 }
 
 /* hwloc's own list parser lets "3-1" and trailing junk through. */
-static void add_range(hwloc_topology_t topology, hwloc_bitmap_t set,
+static void add_range(const struct machine *machine, hwloc_bitmap_t set,
 		      const char *range)
 {
 	struct names ends = names_split(range, '-');
@@ -63,20 +69,27 @@ static void add_range(hwloc_topology_t topology, hwloc_bitmap_t set,
 		    "--cpus '%s': expected CPU numbers and rising ranges, such as 0-3,8",
 		    range);
 	for (uint64_t cpu = first; cpu <= last; cpu++)
-		add_cpu(topology, set, cpu);
+		add_cpu(machine, set, cpu);
 	names_free(&ends);
 }
 
-static hwloc_bitmap_t choose_cpus(hwloc_topology_t topology, const char *cpus)
+static hwloc_bitmap_t choose_cpus(const struct machine *machine,
+				  const char *cpus)
 {
+	hwloc_topology_t topology = machine->topology;
 	hwloc_bitmap_t set = must(hwloc_bitmap_alloc());
 
 	if (cpus) {
 		struct names ranges = names_split(cpus, ',');
 
 		for (size_t i = 0; i < ranges.count; i++)
-			add_range(topology, set, ranges.words[i]);
+			add_range(machine, set, ranges.words[i]);
 		names_free(&ranges);
+		return set;
+	}
+	if (machine->model) {
+		hwloc_bitmap_copy(set,
+				  hwloc_topology_get_topology_cpuset(topology));
 		return set;
 	}
 
@@ -137,7 +150,19 @@ static int compare_seats(const void *left, const void *right, void *arg)
 	return (a->position > b->position) - (a->position < b->position);
 }
 
-void machine_load(struct machine *machine, const char *cpus)
+/* hwloc numbers the CPUs as the model does: siblings are neighbours. */
+static int describe_model(const struct machine *machine)
+{
+	const struct lwscale_machine *model = machine->model;
+	struct text levels =
+		text_printf("package:%u [numa] l3:%u core:%u pu:%u",
+			    model->sockets, model->clusters, model->cores,
+			    model->threads);
+
+	return hwloc_topology_set_synthetic(machine->topology, levels.s);
+}
+
+void machine_survey(struct machine *machine, const char *cpus)
 {
 	/* To tell a CPU that is forbidden from one that is offline. */
 	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
@@ -147,11 +172,12 @@ void machine_load(struct machine *machine, const char *cpus)
 
 	if (hwloc_topology_init(&machine->topology) ||
 	    hwloc_topology_set_flags(machine->topology, flags) ||
+	    (machine->model && describe_model(machine)) ||
 	    hwloc_topology_load(machine->topology))
 		die(STATUS_FAILED, "cannot read the machine's topology: %s",
 		    strerror(errno));
 
-	set = choose_cpus(machine->topology, cpus);
+	set = choose_cpus(machine, cpus);
 	seats = find_seats(machine->topology, set);
 	machine->nr_cpus = hwloc_bitmap_weight(set);
 	for (enum placement p = 0; p < NR_PLACEMENTS; p++) {
@@ -163,6 +189,12 @@ void machine_load(struct machine *machine, const char *cpus)
 	}
 	free(seats);
 	hwloc_bitmap_free(set);
+}
+
+void machine_load(struct machine *machine, const char *cpus)
+{
+	*machine = (struct machine){};
+	machine_survey(machine, cpus);
 }
 
 void machine_free(struct machine *machine)

@@ -6,6 +6,8 @@
 #include <hwloc.h>
 #include <stdint.h>
 
+#include "userspace/lib/liblwscale.h"
+
 enum placement {
 	PLACEMENT_COMPACT, /* fill each core, then each socket */
 	PLACEMENT_SPREAD, /* sockets in turn; sibling threads last */
@@ -16,6 +18,8 @@ enum placement {
 extern const char *const placement_names[NR_PLACEMENTS];
 
 struct machine {
+	const struct lwscale_machine *model; /* NULL for the host */
+	uint64_t digest; /* of the model's file; 0 if it has none */
 	hwloc_topology_t topology;
 	unsigned int nr_cpus;
 	uint32_t *order[NR_PLACEMENTS]; /* each has @nr_cpus CPU numbers */
@@ -23,6 +27,9 @@ struct machine {
 
 /* @cpus is a list like "0-3,8", or NULL for the inherited mask. May die. */
 void machine_load(struct machine *machine, const char *cpus);
+
+/* The same, but of @machine->model if it has one; NULL is then all its CPUs. */
+void machine_survey(struct machine *machine, const char *cpus);
 void machine_free(struct machine *machine);
 
 /* A CPU for each worker, starting over when they run out. The caller frees. */

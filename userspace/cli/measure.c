@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/lines.h"
 #include "userspace/cli/measure.h"
 #include "userspace/cli/observe.h"
 #include "userspace/cli/progress.h"
@@ -58,10 +59,24 @@ static void outcome_free(struct outcome *outcome)
 	*outcome = (struct outcome){};
 }
 
+static bool is_late(const struct campaign *campaign)
+{
+	return campaign->deadline_ns && monotonic_ns() >= campaign->deadline_ns;
+}
+
+static bool out_of_time(const struct campaign *campaign)
+{
+	if (!is_late(campaign))
+		return false;
+	notice("out of time after %zu of %zu runs", campaign->progress.done,
+	       campaign->progress.runs);
+	return true;
+}
+
 /* Time spent suspended would pass for a slow lock, so such a run is redone. */
 static int run_undisturbed(const struct sweep *sweep, const struct point *point,
 			   const struct lwscale_spec *spec,
-			   struct progress *progress, const char *label,
+			   struct campaign *campaign, const char *label,
 			   struct outcome *outcome)
 {
 	unsigned int unexplained = 0;
@@ -70,7 +85,7 @@ static int run_undisturbed(const struct sweep *sweep, const struct point *point,
 		int err;
 
 		continued = false;
-		progress_begin_run(progress, label);
+		progress_begin_run(&campaign->progress, label);
 		if (sweep->driver)
 			err = sweep->driver->run(sweep, point, spec, outcome);
 		else
@@ -79,6 +94,8 @@ static int run_undisturbed(const struct sweep *sweep, const struct point *point,
 			return err;
 
 		outcome_free(outcome);
+		if (is_late(campaign))
+			return -ETIME;
 		/* A signal between two runs cancels the second. */
 		if (!continued && err == -ECANCELED)
 			continue;
@@ -119,6 +136,7 @@ static void add_repeat(const struct sweep *sweep, struct point *point,
 		add_record(sweep, &run, worker_ops, &outcome->records[i]);
 	observer_tally(observer, &run);
 	point_add_repeat(point, spec->seed, worker_ops, &run);
+	point->repeats[point->nr_repeats - 1].lines = lines_collect(sweep->lws);
 	if (campaign->finished)
 		campaign->finished(campaign->context, sweep, point, &run);
 	tally_free(&run);
@@ -139,8 +157,11 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	if (sweep_runs_left(sweep) > 1)
 		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
 	observer_init(&observer, sweep, &run.spec, progress);
+	/* Nothing bounds the time that a simulated run takes. */
+	if (sweep->machine.model)
+		observer.deadline_ns = campaign->deadline_ns;
 
-	err = run_undisturbed(sweep, point, &run.spec, progress, label,
+	err = run_undisturbed(sweep, point, &run.spec, campaign, label,
 			      &outcome);
 	if (!err) {
 		add_repeat(sweep, point, &run.spec, &outcome, &observer,
@@ -151,6 +172,8 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
 		       progress->runs);
+	} else if (err == -ETIME && is_late(campaign)) {
+		out_of_time(campaign);
 	} else if (observer.error) {
 		notice("%s", observer.error);
 	} else if (err == -EBUSY) {
@@ -164,15 +187,6 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	free(run.cpus);
 	free(label);
 	return !err;
-}
-
-static bool out_of_time(const struct campaign *campaign)
-{
-	if (!campaign->deadline_ns || monotonic_ns() < campaign->deadline_ns)
-		return false;
-	notice("out of time after %zu of %zu runs", campaign->progress.done,
-	       campaign->progress.runs);
-	return true;
 }
 
 bool measure_rest(struct sweep *sweep, struct campaign *campaign)

@@ -97,6 +97,11 @@ static struct noise gather(const struct sweep *sweep,
 		.windows_missed = sum(repeats, count, "windows_missed"),
 	};
 
+	if (sweep->machine.model) {
+		noise.cpu_ns = noise.others_ns = noise.stolen_ns = NAN;
+		noise.interrupts = noise.device_interrupts = NAN;
+		return noise;
+	}
 	/* /proc would tell of the gaps between windows, which do no harm. */
 	if (isolation_has_windows(spec->isolation)) {
 		noise.cpu_ns = cpus * noise.elapsed_ns;

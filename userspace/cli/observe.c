@@ -130,6 +130,8 @@ static void tick(void *context)
 	struct observer *observer = context;
 
 	progress_draw(observer->progress);
+	if (observer->deadline_ns && monotonic_ns() >= observer->deadline_ns)
+		lwscale_stop(observer->sweep->lws);
 }
 
 void observer_init(struct observer *observer, struct sweep *sweep,
@@ -147,7 +149,10 @@ void observer_init(struct observer *observer, struct sweep *sweep,
 		hwloc_bitmap_set(observer->cpus, spec->cpus[i]);
 
 	spec->context = observer;
-	spec->tick = progress->visible ? tick : NULL;
+	spec->tick = progress->visible || sweep->machine.model ? tick : NULL;
+	/* What the host does meanwhile is nothing to a model. */
+	if (sweep->machine.model)
+		return;
 	spec->measure_begin = measure_begin;
 	spec->measure_end = measure_end;
 	spec->worker_begin = worker_begin;
@@ -164,6 +169,8 @@ void observer_free(struct observer *observer)
 
 void observer_tally(const struct observer *observer, struct tally *run)
 {
+	if (observer->sweep->machine.model)
+		return;
 	noise_tally(run, &observer->before, &observer->after,
 		    hwloc_bitmap_weight(observer->cpus));
 }

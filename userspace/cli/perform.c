@@ -13,6 +13,7 @@
 #include "userspace/cli/render.h"
 #include "userspace/cli/result.h"
 #include "userspace/cli/rows.h"
+#include "userspace/cli/simulation.h"
 
 enum format choose_format(const struct options *options)
 {
@@ -93,6 +94,8 @@ json_t *describe_environment(const struct sweep *sweep, char **argv)
 {
 	const char *module = NULL;
 
+	if (sweep->machine.model)
+		return simulation_environment(&sweep->machine, argv);
 	if (!strcmp(sweep->backend, "kernel"))
 		module = lwscale_get_info(sweep->lws)->version;
 	return environment_json(sweep->machine.topology, module, argv);

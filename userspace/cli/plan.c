@@ -7,10 +7,12 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
+#include "userspace/cli/simulation.h"
 #include "userspace/cli/skew.h"
 #include "userspace/cli/util.h"
 #include "userspace/lib/skew.h"
 
+#define DEFAULT_REPEATS 5
 #define MAX_DEFAULT_WARMUP (100 * NS_PER_MS)
 #define LOCK_FOR "lock-for-"
 #define MILLION 1000000ULL
@@ -151,25 +153,40 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 	}
 }
 
+static uint64_t default_warmup(const struct sweep *sweep)
+{
+	uint64_t duration = sweep->common.duration_ns;
+
+	if (sweep->driver)
+		return 0;
+	if (sweep->machine.model)
+		return duration / SIM_WARMUP_DIVISOR;
+	return duration / 10 < MAX_DEFAULT_WARMUP ? duration / 10 :
+						    MAX_DEFAULT_WARMUP;
+}
+
 static void plan_runs(struct sweep *sweep, const struct options *options)
 {
 	uint64_t longest = lwscale_get_info(sweep->lws)->max_duration_ns;
 	struct lwscale_spec *common = &sweep->common;
-	uint64_t warmup;
+	uint64_t duration = NS_PER_SEC, repeats = DEFAULT_REPEATS;
+
+	if (sweep->machine.model)
+		duration = simulation_default_duration(sweep);
+	/* A study's verdicts need them all. */
+	if (sweep->machine.model && strcmp(options->command, "study") != 0)
+		repeats = SIM_REPEATS;
 
 	common->duration_ns = get_number(options, "duration", QUANTITY_TIME, 1,
-					 longest, NS_PER_SEC);
-	warmup = sweep->driver ? 0 : common->duration_ns / 10;
-	if (warmup > MAX_DEFAULT_WARMUP)
-		warmup = MAX_DEFAULT_WARMUP;
+					 longest, duration);
 	common->warmup_ns = get_number(options, "warmup", QUANTITY_TIME, 0,
-				       longest, warmup);
+				       longest, default_warmup(sweep));
 	common->window_ns =
 		get_number(options, "window", QUANTITY_TIME, 0, longest, 0);
 	common->seed =
 		get_number(options, "seed", QUANTITY_COUNT, 0, INT64_MAX, 1);
 	sweep->repeats = get_number(options, "repeat", QUANTITY_COUNT, 1,
-				    MAX_REPEATS, 5);
+				    MAX_REPEATS, repeats);
 	if (sweep->driver || options_has(options, "verify"))
 		common->flags |= LWSCALE_RUN_VERIFY;
 }
@@ -201,7 +218,7 @@ static void plan_workers(struct sweep *sweep, const struct options *options)
 	struct axis *axis = &sweep->axes[AXIS_WORKERS];
 	struct machine *machine = &sweep->machine;
 
-	machine_load(machine, options_get(options, "cpus", NULL));
+	machine_survey(machine, options_get(options, "cpus", NULL));
 	options_blame(options, "workers");
 	for (size_t i = 0; i < items.count; i++)
 		axis_add(axis, plan_worker_count(sweep, items.words[i]));
@@ -328,6 +345,7 @@ void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 
 	/* Mistakes in these are worth knowing before one loads a module. */
 	plan_scenario(sweep, options);
+	simulation_choose(&sweep->machine, sweep->lws, sweep->backend, options);
 	plan_runs(sweep, options);
 	plan_workers(sweep, options);
 	plan_memory(sweep, options);

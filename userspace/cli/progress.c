@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "userspace/cli/progress.h"
+#include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
 
 static const char full[] = "####################";
@@ -53,21 +54,27 @@ void progress_draw(void *context)
 	const struct progress *progress = context;
 	double runs = (double)progress->runs, done = (double)progress->done;
 	int bar = sizeof(full) - 1;
+	struct text estimate = {};
 	char line[160];
 	size_t width;
-	long left;
 
 	if (!progress->visible)
 		return;
-	done += fmin((now() - progress->run_started) / progress->run_seconds,
-		     1);
-	left = lround(ceil((runs - done) * progress->run_seconds));
+	if (progress->run_seconds) {
+		double spent = now() - progress->run_started;
+		long left;
+
+		done += fmin(spent / progress->run_seconds, 1);
+		left = lround(ceil((runs - done) * progress->run_seconds));
+		estimate =
+			text_printf(", %ld:%02ld left", left / 60, left % 60);
+	}
 
 	/* A line that wrapped could not be drawn over. */
 	width = terminal_width();
 	snprintf(line, width < sizeof(line) ? width : sizeof(line),
-		 "[%-*.*s] run %zu/%zu, %ld:%02ld left  %s", bar,
-		 (int)(bar * done / runs), full, progress->done + 1,
-		 progress->runs, left / 60, left % 60, progress->label);
+		 "[%-*.*s] run %zu/%zu%s  %s", bar, (int)(bar * done / runs),
+		 full, progress->done + 1, progress->runs, estimate.s,
+		 progress->label);
 	status_line(line);
 }

@@ -11,7 +11,7 @@ struct progress {
 	size_t runs;
 	size_t done;
 	const char *label;
-	double run_seconds; /* expected at first, then the mean so far */
+	double run_seconds; /* expected at first, or 0; then the mean so far */
 	double run_started;
 };
 

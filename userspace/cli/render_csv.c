@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "userspace/cli/json.h"
+#include "userspace/cli/lines.h"
 #include "userspace/cli/render.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/util.h"
@@ -37,6 +38,8 @@ void render_csv(FILE *file, const json_t *result)
 
 		flatten(row, "", point);
 		flatten(row, "", lookup(result, "environment"));
+		json_object_del(row, "lines");
+		put(row, "top_line", json_pack("O?", lines_top(point)));
 		append(rows, row);
 	}
 	rows_print_csv(file, rows, true);

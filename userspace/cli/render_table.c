@@ -14,6 +14,10 @@
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
 
+/* Cache lines for each point; just one if the points are more than a few. */
+#define LINES_SHOWN 3
+#define FEW_POINTS 8
+
 static const char *string_at(const json_t *object, const char *path)
 {
 	const char *string = json_string_value(lookup(object, path));
@@ -140,6 +144,12 @@ static void print_origin(FILE *file, const json_t *result, const json_t *point)
 		strcmp(timing, "emulated") ?
 			"" :
 			": these timings say nothing about real hardware");
+	if (lookup(result, "environment.machine")) {
+		fprintf(file, "machine %s: %s\n",
+			string_at(result, "environment.machine"),
+			string_at(result, "environment.cpu"));
+		return;
+	}
 	fprintf(file, "%s, Linux %s, preemption %s\n",
 		string_at(result, "environment.cpu"),
 		string_at(result, "environment.kernel"),
@@ -371,6 +381,40 @@ static void print_classes(FILE *file, const json_t *points,
 	json_decref(rows);
 }
 
+static void append_lines(json_t *rows, const json_t *point,
+			 const struct names *swept, size_t most)
+{
+	json_t *lines = lookup(point, "lines");
+
+	for (size_t i = 0; i < json_array_size(lines) && i < most; i++) {
+		json_t *line = json_array_get(lines, i), *row = json_object();
+
+		put_settings(row, point, swept);
+		put(row, "LINE", json_string(string_at(line, "name")));
+		put_cell(row, "TRANSFERS/OP", lookup(line, "transfers_per_op"),
+			 round_per_op);
+		put_cell(row, "STALLED", lookup(line, "wait_share"),
+			 round_percent);
+		append(rows, row);
+	}
+}
+
+static void print_lines(FILE *file, const json_t *points,
+			const struct names *swept)
+{
+	size_t most = json_array_size(points) > FEW_POINTS ? 1 : LINES_SHOWN, i;
+	json_t *rows = json_array(), *point;
+
+	json_array_foreach(points, i, point)
+		append_lines(rows, point, swept, most);
+	if (json_array_size(rows)) {
+		fputs("\nMost contended cache lines; STALLED is of the workers' time:\n\n",
+		      file);
+		rows_print_table(file, rows);
+	}
+	json_decref(rows);
+}
+
 void render_table(FILE *file, const json_t *result)
 {
 	json_t *points = lookup(result, "results"), *point;
@@ -398,6 +442,7 @@ void render_table(FILE *file, const json_t *result)
 	print_method(file, first, uneven);
 	render_observed_notes(file, points);
 	print_classes(file, points, &swept);
+	print_lines(file, points, &swept);
 	if (json_is_true(lookup(result, "interrupted")))
 		fputs("The sweep was interrupted: points or repeats are missing.\n",
 		      file);

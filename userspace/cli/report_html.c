@@ -36,15 +36,11 @@ static const char head[] =
 	"</style>\n";
 
 static const char *const environment_rows[][2] = {
-	{ "CPU", "cpu" },
-	{ "Architecture", "arch" },
-	{ "Linux", "kernel" },
-	{ "Preemption", "preemption" },
-	{ "lwscale", "version" },
-	{ "Module", "module_version" },
-	{ "Clock source", "clocksource" },
-	{ "Governor", "governor" },
-	{ "Date", "date" },
+	{ "Modelled machine", "machine" }, { "CPU", "cpu" },
+	{ "Architecture", "arch" },	   { "Linux", "kernel" },
+	{ "Preemption", "preemption" },	   { "lwscale", "version" },
+	{ "Module", "module_version" },	   { "Clock source", "clocksource" },
+	{ "Governor", "governor" },	   { "Date", "date" },
 };
 
 struct column {
@@ -95,6 +91,23 @@ static const struct column class_columns[] = {
 	{ "waiting", "wait_share", round_percent },
 	{ "acquiring", "acquire_share", round_percent },
 	{ "holding", "hold_share", round_percent },
+};
+
+static const struct column line_columns[] = {
+	{ "transfers per op", "transfers_per_op", round_plain },
+	{ "stalled", "wait_share", round_percent },
+};
+
+/* An array of a point's that has a table of its own. */
+static const struct detail {
+	const char *path, *title, *name_key;
+	const struct column *columns;
+	size_t nr_columns;
+} details[] = {
+	{ "classes", "class", "class", class_columns,
+	  ARRAY_SIZE(class_columns) },
+	{ "lines", "contended cache line", "name", line_columns,
+	  ARRAY_SIZE(line_columns) },
 };
 
 /* @before and @after are markup; @text is not. */
@@ -235,24 +248,27 @@ static void print_points(FILE *file, const struct section *section,
 	fputs("</table></div>\n", file);
 }
 
-static void print_classes(FILE *file, const struct section *section,
-			  const struct panel *panel)
+static void print_detail(FILE *file, const struct section *section,
+			 const struct panel *panel, const struct detail *detail)
 {
+	if (!json_array_size(
+		    lookup(series_last(panel->series)->json, detail->path)))
+		return;
 	begin_table(file, section, panel);
-	fputs("<th>class</th>", file);
-	for (size_t c = 0; c < ARRAY_SIZE(class_columns); c++)
-		wrap(file, "<th>", class_columns[c].title, "</th>");
+	wrap(file, "<th>", detail->title, "</th>");
+	for (size_t c = 0; c < detail->nr_columns; c++)
+		wrap(file, "<th>", detail->columns[c].title, "</th>");
 	for (size_t s = 0; s < panel->nr_series; s++) {
 		const struct report_point *point =
 			series_last(&panel->series[s]);
-		json_t *classes = lookup(point->json, "classes"), *entry;
+		json_t *entries = lookup(point->json, detail->path), *entry;
 		size_t i;
 
-		json_array_foreach(classes, i, entry) {
+		json_array_foreach(entries, i, entry) {
 			begin_row(file, section, &panel->series[s], point);
-			cell(file, optional(entry, "class"));
-			for (size_t c = 0; c < ARRAY_SIZE(class_columns); c++)
-				number_cell(file, entry, &class_columns[c]);
+			cell(file, optional(entry, detail->name_key));
+			for (size_t c = 0; c < detail->nr_columns; c++)
+				number_cell(file, entry, &detail->columns[c]);
 		}
 	}
 	fputs("</table></div>\n", file);
@@ -271,9 +287,8 @@ static void print_section(FILE *file, const struct section *section,
 		const struct panel *panel = &section->panels[p];
 
 		print_points(file, section, panel);
-		if (json_array_size(lookup(series_last(panel->series)->json,
-					   "classes")))
-			print_classes(file, section, panel);
+		for (size_t i = 0; i < ARRAY_SIZE(details); i++)
+			print_detail(file, section, panel, &details[i]);
 	}
 	fputs("</details>\n", file);
 }
@@ -361,6 +376,9 @@ static void print_study(FILE *file, const struct report *report,
 		return;
 	timing = values_in(report, source, "timing");
 	wrap(file, "<table><caption>", timing, ", ");
+	if (optional(source->result, "environment.machine"))
+		wrap(file, "", optional(source->result, "environment.machine"),
+		     ", ");
 	wrap(file, "", source->path,
 	     "</caption>\n<tr><th>Claim</th><th>Verdict</th><th>This run</th>");
 	json_array_foreach(checks, i, check) {

@@ -211,9 +211,13 @@ static char *panel_origin(const struct report *report,
 			  const struct layout *layout,
 			  const struct report_point *point)
 {
+	const json_t *environment = lookup(point->file->result, "environment");
+	const char *machine = json_string_value(lookup(environment, "machine"));
 	struct names phrases = {};
 
 	names_add(&phrases, report_string(point->json, "timing"));
+	if (machine)
+		names_add(&phrases, machine);
 	add_phrase(&phrases, point, "backend");
 	if (point->file->nr_cpus)
 		names_add(&phrases,
@@ -231,8 +235,8 @@ static char *panel_origin(const struct report *report,
 		    strcmp(name, "backend") != 0 && strcmp(name, "lock") != 0)
 			add_phrase(&phrases, point, name);
 	}
-	names_add(&phrases,
-		  report_string(point->file->result, "environment.cpu"));
+	if (!machine)
+		names_add(&phrases, report_string(environment, "cpu"));
 	return join(&phrases);
 }
 

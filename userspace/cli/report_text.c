@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "userspace/cli/json.h"
 #include "userspace/cli/report_label.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/report_render.h"
@@ -58,6 +59,25 @@ static void print_histogram(FILE *file, const struct histogram *histogram)
 	}
 }
 
+static void print_lines(FILE *file, const json_t *point)
+{
+	json_t *lines = lookup(point, "lines"), *line;
+	size_t i;
+
+	if (json_array_size(lines))
+		fputs("  Most contended cache lines, by the workers' time stalled on them:\n",
+		      file);
+	json_array_foreach(lines, i, line) {
+		double share = report_number(line, "wait_share");
+
+		fprintf(file, "%10s ",
+			isnan(share) ? "-" :
+				       text_printf("%.1f%%", 100 * share).s);
+		label_print(file, report_string(line, "name"));
+		fputc('\n', file);
+	}
+}
+
 static void print_series(FILE *file, const struct section *section,
 			 const struct panel *panel, const struct series *series)
 {
@@ -91,6 +111,7 @@ static void print_series(FILE *file, const struct section *section,
 			histogram_free(&histogram);
 		}
 	}
+	print_lines(file, point->json);
 }
 
 void report_text(FILE *file, const struct report *report)

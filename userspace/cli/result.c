@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "userspace/cli/catalog.h"
-#include "userspace/cli/environment.h"
 #include "userspace/cli/estimate.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/lines.h"
 #include "userspace/cli/noise.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/result.h"
@@ -432,6 +432,7 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 	put_summary(json, point, run.spec.workers);
 	put(json, "hit_ratio", hit_ratio_json(&point->tally));
 	put(json, "classes", classes_json(sweep, point, run.spec.workers));
+	put(json, "lines", lines_json(point, run.spec.workers));
 	put(json, "counters", point_totals_json(sweep, point));
 	put_observed(json, sweep, &run.spec, point->repeats, point->nr_repeats);
 	put_places(json, sweep, point, &run.spec);
@@ -444,7 +445,7 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 json_t *result_json(const struct sweep *sweep, json_t *environment)
 {
 	json_t *json = json_object(), *results = json_array();
-	const char *timing = environment_timing();
+	const char *timing = sweep_timing(sweep);
 	bool interrupted = false;
 
 	for (size_t i = 0; i < sweep->nr_points; i++) {

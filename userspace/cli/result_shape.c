@@ -76,6 +76,13 @@ static const struct field estimate[] = {
 	{ "acquire_share", NUMBER, OPTIONAL, NULL },
 	{ "hold_share", NUMBER, OPTIONAL, NULL },
 	{}
+}, line[] = {
+	{ "name", STRING, 0, NULL },
+	{ "transfers", NUMBER, OPTIONAL, NULL },
+	{ "wait_ns", NUMBER, OPTIONAL, NULL },
+	{ "transfers_per_op", NUMBER, OPTIONAL, NULL },
+	{ "wait_share", NUMBER, OPTIONAL, NULL },
+	{}
 }, by_socket[] = {
 	{ "socket", NUMBER, 0, NULL },
 	{ "workers", NUMBER, 0, NULL },
@@ -121,6 +128,7 @@ static const struct field estimate[] = {
 	{ "cpus", NUMBER, ARRAY | OPTIONAL, NULL },
 	{ "sockets", OBJECT, ARRAY | OPTIONAL, by_socket },
 	{ "classes", OBJECT, ARRAY | OPTIONAL, lock_class },
+	{ "lines", OBJECT, ARRAY | OPTIONAL, line },
 	{ "runs", OBJECT, ARRAY, run },
 	{ "breakdown", OBJECT, ARRAY | OPTIONAL, breakdown },
 	{ "histograms", OBJECT, ARRAY | OPTIONAL, histogram },
@@ -129,6 +137,8 @@ static const struct field estimate[] = {
 	{ "kernel", STRING, OPTIONAL, NULL },
 	{ "arch", STRING, OPTIONAL, NULL },
 	{ "cpu", STRING, OPTIONAL, NULL },
+	{ "machine", STRING, OPTIONAL, NULL },
+	{ "machine_digest", STRING, OPTIONAL, NULL },
 	{ "preemption", STRING, OPTIONAL, NULL },
 	{ "version", STRING, OPTIONAL, NULL },
 	{ "module_version", STRING, OPTIONAL, NULL },

@@ -7,6 +7,7 @@
 #include "userspace/cli/param.h"
 #include "userspace/cli/perform.h"
 #include "userspace/cli/plan.h"
+#include "userspace/cli/simulation.h"
 
 static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...",
@@ -16,16 +17,20 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "baseline", "LOCK", "add each lock's ratio to this one", 0 },
 	{ "workers", "N,...", "threads (default one for each CPU)", 0 },
-	{ "duration", "TIME", "measured time of each run (default 1s)", 0 },
-	{ "warmup", "TIME",
-	  "unmeasured time before each run (default a tenth of the duration, at most 100ms)",
+	{ "duration", "TIME",
+	  "measured time of each run (default 1s; on sim 100ms, or 5ms if --think is under 10us)",
 	  0 },
-	{ "repeat", "N", "runs of each point (default 5)", 0 },
+	{ "warmup", "TIME",
+	  "unmeasured time before each run (default a tenth of the duration, at most 100ms; on sim a fifth)",
+	  0 },
+	{ "repeat", "N", "runs of each point (default 5; on sim 3)", 0 },
 	{ "seed", "N", "of every random choice (default 1)", 0 },
 	{ "verify", NULL, "check mutual exclusion, and exit with 3 if it broke",
 	  0 },
 	{ "backend", "NAME",
-	  "kernel (default), or native, which needs no module", 0 },
+	  "kernel (default); native, which needs no module; or sim, a modelled machine",
+	  0 },
+	MACHINE_OPTION("xeon-4s-64"),
 	{ "isolation", "NAME,...",
 	  "from the scheduler: none, cooperative (default on kernel), preempt or irq",
 	  0 },

@@ -10,6 +10,7 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/measure.h"
 #include "userspace/cli/perform.h"
+#include "userspace/cli/simulation.h"
 #include "userspace/cli/study_check.h"
 #include "userspace/cli/study_result.h"
 #include "userspace/cli/study_shelf.h"
@@ -29,7 +30,9 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "restart", NULL, "discard the runs of an interrupted study", 0 },
 	{ "backend", "NAME",
-	  "kernel (default), or native, which needs no module", 0 },
+	  "kernel (default); native, which needs no module; or sim, a modelled machine",
+	  0 },
+	MACHINE_OPTION("the study's own"),
 	{ "lock", "LOCK,...", "test these locks in place of the study's", 0 },
 	{ "baseline", "LOCK", "compare them with this one", 0 },
 	{ "lock-for", "CLASS=LOCK,...", "another lock for one class", 0 },
@@ -130,6 +133,7 @@ static struct text span_text(double seconds)
 
 static void announce(const struct study *study, struct progress *progress)
 {
+	const struct lwscale_machine *model = study->sweeps->machine.model;
 	size_t points = 0, runs = 0;
 	double seconds = 0;
 
@@ -141,8 +145,12 @@ static void announce(const struct study *study, struct progress *progress)
 		runs += left;
 		seconds += (double)left * sweep_run_seconds(sweep);
 	}
-	notice("%s has %zu points; %zu runs to go will take %s, plus the time to set each up",
-	       study->name, points, runs, span_text(seconds).s);
+	if (model)
+		notice("%s has %zu points; %zu runs to go will be simulated on %s, and only running them tells how long that takes",
+		       study->name, points, runs, model->name);
+	else
+		notice("%s has %zu points; %zu runs to go will take %s, plus the time to set each up",
+		       study->name, points, runs, span_text(seconds).s);
 	progress_init(progress, runs, runs ? seconds / (double)runs : 0);
 }
 

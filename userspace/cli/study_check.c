@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "userspace/cli/catalog.h"
-#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
@@ -266,7 +265,7 @@ static struct evidence weigh(const struct check *check, const struct point *of,
 		.cpus = workers < sweep->machine.nr_cpus ?
 				workers :
 				sweep->machine.nr_cpus,
-		.measured = !strcmp(environment_timing(), "measured"),
+		.measured = strcmp(sweep_timing(sweep), "emulated") != 0,
 	};
 	free(ratios);
 	return evidence;
@@ -324,7 +323,8 @@ static json_t *compare(const struct check *check, const struct point *of,
 
 	left = point_label(sweep, of);
 	right = point_label(sweep, over);
-	detail = json_sprintf("%s%s of [%s] over [%s] is %s, expected %s%s%s",
+	detail = json_sprintf("%s%s%s of [%s] over [%s] is %s, expected %s%s%s",
+			      sweep->machine.model ? "simulated " : "",
 			      check->counter ? check->counter : "throughput",
 			      check->counter ? " per operation" : "", left,
 			      right, ratio_text(&evidence.ratio).s,

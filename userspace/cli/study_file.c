@@ -18,9 +18,8 @@
 #define SHOWN_TO_INIH 120
 
 static const char *const kinds[] = {
-	[SECTION_STUDY] = "study",
-	[SECTION_SWEEP] = "sweep",
-	[SECTION_QUICK] = "quick",
+	[SECTION_STUDY] = "study", [SECTION_SWEEP] = "sweep",
+	[SECTION_QUICK] = "quick", [SECTION_SIM] = "sim",
 	[SECTION_CHECK] = "check",
 };
 
@@ -93,11 +92,11 @@ static char *bare_value(char *value, bool prose)
 	return trim(value);
 }
 
-/* Prose keeps its case, and so do the names of locks, which users choose. */
+/* Prose keeps its case, and so do the names of locks and files, which users choose. */
 static void fold_value(const char *key, char *value)
 {
 	if (study_key_is_prose(key) || strstr(key, "lock") ||
-	    !strcmp(key, "baseline"))
+	    !strcmp(key, "baseline") || !strcmp(key, "machine"))
 		return;
 	for (; *value; value++)
 		*value = (char)tolower((unsigned char)*value);
@@ -184,7 +183,7 @@ static void parse_heading(struct parser *parser)
 		add_section(parser, kind, trim(name));
 	else
 		fail(parser,
-		     "unknown section [%.40s]; use [study], [sweep NAME], [quick] or [check NAME]",
+		     "unknown section [%.40s]; use [study], [sweep NAME], [quick], [sim] or [check NAME]",
 		     words);
 	free(words);
 }
@@ -228,7 +227,9 @@ static void check_references(struct parser *parser)
 		const struct section *section = &file->sections[i];
 
 		parser->line = section->line;
-		if (section->kind == SECTION_QUICK && *section->name &&
+		if ((section->kind == SECTION_QUICK ||
+		     section->kind == SECTION_SIM) &&
+		    *section->name &&
 		    !study_section(file, SECTION_SWEEP, section->name))
 			fail(parser, "there is no [sweep %s]", section->name);
 	}

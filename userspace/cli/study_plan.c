@@ -5,6 +5,7 @@
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/plan.h"
+#include "userspace/cli/simulation.h"
 #include "userspace/cli/skew.h"
 #include "userspace/cli/study_plan.h"
 #include "userspace/cli/units.h"
@@ -12,13 +13,14 @@
 
 #define SWEEP_KEYS                                                           \
 	"lock lock-for baseline workers duration warmup repeat seed verify " \
-	"backend isolation window cpus placement mem-node"
+	"backend machine isolation window cpus placement mem-node"
 #define HEAD_KEYS "title finding source scenario"
 
 /* Five repeats are the fewest whose interval supports a verdict. */
 #define QUICK_REPEATS 5
 #define QUICK_MEASURED_NS (20 * NS_PER_SEC)
 #define QUICK_MAX_RUN_NS (100 * NS_PER_MS)
+#define QUICK_SIM_STEP_NS (NS_PER_MS / 10)
 
 struct planner {
 	struct study *study;
@@ -84,6 +86,11 @@ static void check_keys(const struct planner *planner,
 		    section->kind != SECTION_STUDY)
 			die(STATUS_USAGE, "'%s' belongs in [study]",
 			    entry->key);
+		if (!strcmp(entry->key, "machine") &&
+		    section->kind != SECTION_STUDY &&
+		    (section->kind != SECTION_SIM || *section->name))
+			die(STATUS_USAGE,
+			    "a study has one machine; 'machine' belongs in [sim]");
 	}
 	blame(NULL);
 	names_free(&known);
@@ -169,6 +176,17 @@ static void drop_isolations(const struct planner *planner,
 	names_free(&kept);
 }
 
+/* Those of [KIND], and then those of [KIND NAME] for the sweep of that name. */
+static void add_overrides(const struct planner *planner,
+			  struct options *options, enum section_kind kind,
+			  const char *name)
+{
+	const struct study_file *file = &planner->study->file;
+
+	add_section(planner, options, study_section(file, kind, ""));
+	add_section(planner, options, study_section(file, kind, name));
+}
+
 static void plan_section(const struct planner *planner,
 			 const struct section *section)
 {
@@ -184,13 +202,12 @@ static void plan_section(const struct planner *planner,
 	names_add(&options.operands, planner->scenario);
 	add_section(planner, &options, study->head);
 	add_section(planner, &options, section);
-	if (study->quick) {
-		add_section(planner, &options,
-			    study_section(&study->file, SECTION_QUICK, ""));
-		add_section(planner, &options,
-			    study_section(&study->file, SECTION_QUICK,
-					  section->name));
-	}
+	if (lwscale_get_machine(planner->lws))
+		add_overrides(planner, &options, SECTION_SIM, section->name);
+	else
+		json_object_del(options.values, "machine");
+	if (study->quick)
+		add_overrides(planner, &options, SECTION_QUICK, section->name);
 	add_command_line(planner, &options);
 	drop_isolations(planner, &options);
 
@@ -202,10 +219,36 @@ static void plan_section(const struct planner *planner,
 	options_free(&options);
 }
 
+/* The longest duration with which all runs fit in the time. */
+static uint64_t quick_duration(const struct study *study)
+{
+	uint64_t step = study->sweeps->machine.model ? QUICK_SIM_STEP_NS :
+						       NS_PER_MS,
+		 each;
+	double cost = 0;
+
+	for (size_t i = 0; i < study->sweep_names.count; i++) {
+		const struct sweep *sweep = &study->sweeps[i];
+
+		for (size_t j = 0; j < sweep->nr_points; j++)
+			cost += sweep->repeats *
+				(sweep->machine.model ?
+					 simulation_cost(sweep,
+							 &sweep->points[j]) :
+					 1);
+	}
+	each = (uint64_t)(QUICK_MEASURED_NS / (cost ? cost : 1)) / step * step;
+	if (each > QUICK_MAX_RUN_NS)
+		return QUICK_MAX_RUN_NS;
+	return each ? each : step;
+}
+
 /* Shares out a fixed time, except as the command line says otherwise. */
 static void hurry(struct study *study, const struct options *command)
 {
-	uint64_t runs = 0, each;
+	uint64_t divisor = study->sweeps->machine.model ? SIM_WARMUP_DIVISOR :
+							  10;
+	uint64_t each;
 
 	for (size_t i = 0; i < study->sweep_names.count; i++) {
 		struct sweep *sweep = &study->sweeps[i];
@@ -213,13 +256,8 @@ static void hurry(struct study *study, const struct options *command)
 		if (!options_has(command, "repeat") &&
 		    sweep->repeats > QUICK_REPEATS)
 			sweep->repeats = QUICK_REPEATS;
-		runs += sweep_runs_left(sweep);
 	}
-	each = QUICK_MEASURED_NS / (runs ? runs : 1) / NS_PER_MS * NS_PER_MS;
-	if (each > QUICK_MAX_RUN_NS)
-		each = QUICK_MAX_RUN_NS;
-	if (!each)
-		each = NS_PER_MS;
+	each = quick_duration(study);
 
 	for (size_t i = 0; i < study->sweep_names.count; i++) {
 		struct lwscale_spec *common = &study->sweeps[i].common;
@@ -228,8 +266,8 @@ static void hurry(struct study *study, const struct options *command)
 		    common->duration_ns > each)
 			common->duration_ns = each;
 		if (!options_has(command, "warmup") &&
-		    common->warmup_ns > common->duration_ns / 10)
-			common->warmup_ns = common->duration_ns / 10;
+		    common->warmup_ns > common->duration_ns / divisor)
+			common->warmup_ns = common->duration_ns / divisor;
 	}
 }
 

@@ -90,6 +90,7 @@ void study_render_table(FILE *file, const json_t *result)
 {
 	json_t *study = lookup(result, "study"), *check;
 	json_t *checks = lookup(study, "checks");
+	json_t *machine = lookup(result, "environment.machine");
 	size_t i = 0;
 
 	while (i < json_array_size(lookup(result, "results")))
@@ -100,7 +101,10 @@ void study_render_table(FILE *file, const json_t *result)
 		fputs("\nPublished:\n", file);
 	print_paragraph(file, 2, lookup(study, "finding"));
 	print_paragraph(file, 2, lookup(study, "source"));
-	if (json_array_size(checks))
+	if (json_array_size(checks) && machine)
+		fprintf(file, "\nThis run, simulated on %s:\n",
+			json_string_value(machine));
+	else if (json_array_size(checks))
 		fputs("\nThis run:\n", file);
 	json_array_foreach(checks, i, check) {
 		json_t *line =

@@ -23,24 +23,6 @@
 #define MAGIC "lwscale study state\n"
 #define MODULE_BUILD_ID "/sys/module/lwscale/notes/.note.gnu.build-id"
 
-static void mix(uint64_t *hash, uint64_t value)
-{
-	*hash ^= value;
-	*hash = random_next(hash);
-}
-
-static void mix_file(uint64_t *hash, const char *path)
-{
-	FILE *file = fopen(path, "re");
-	uint64_t word = 0;
-
-	if (!file)
-		return;
-	while (fread(&word, sizeof(word), 1, file) == 1)
-		mix(hash, word);
-	fclose(file);
-}
-
 /* Locks and parameters go by number, which the same build keeps. */
 static void mix_sweep(uint64_t *hash, const struct sweep *sweep)
 {
@@ -53,10 +35,11 @@ static void mix_sweep(uint64_t *hash, const struct sweep *sweep)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		mix(hash, shared[i]);
+		hash_value(hash, shared[i]);
 	for (size_t i = 0; i < sweep->nr_points; i++)
 		for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
-			mix(hash, point_value(sweep, &sweep->points[i], axis));
+			hash_value(hash,
+				   point_value(sweep, &sweep->points[i], axis));
 }
 
 static json_t *hash_json(uint64_t hash)
@@ -77,16 +60,19 @@ static json_t *identify(const struct study *study, const json_t *environment)
 
 		mix_sweep(&settings, sweep);
 		for (unsigned int cpu = 0; cpu < sweep->machine.nr_cpus; cpu++)
-			mix(&cpus, sweep->machine.order[PLACEMENT_CORES][cpu]);
+			hash_value(&cpus,
+				   sweep->machine.order[PLACEMENT_CORES][cpu]);
 	}
-	mix_file(&build, "/proc/self/exe");
+	hash_file(&build, "/proc/self/exe");
 	if (lookup(environment, "module_version"))
-		mix_file(&build, MODULE_BUILD_ID);
+		hash_file(&build, MODULE_BUILD_ID);
 	uname(&system);
-	for (const char *c = system.nodename; *c; c++)
-		mix(&host, (unsigned char)*c);
+	/* A simulation comes out the same on any host. */
+	for (const char *c = system.nodename;
+	     *c && !study->sweeps->machine.model; c++)
+		hash_value(&host, (unsigned char)*c);
 	put(machine, "host", hash_json(host));
-	put(machine, "timing", json_string(environment_timing()));
+	put(machine, "timing", json_string(sweep_timing(study->sweeps)));
 
 	put(identity, "another back end", json_string(study->sweeps->backend));
 	put(identity, "another build of lwscale", hash_json(build));
@@ -157,8 +143,9 @@ void study_state_save(void *context, const struct sweep *sweep,
 					   figure->histogram.buckets[j]));
 	}
 	write_line(state,
-		   json_pack("[iioo]", (int)(sweep - state->study->sweeps),
-			     (int)(point - sweep->points), ops, records));
+		   json_pack("[iiooO*]", (int)(sweep - state->study->sweeps),
+			     (int)(point - sweep->points), ops, records,
+			     repeat->lines));
 	state->runs += !!state->file;
 }
 
@@ -222,6 +209,8 @@ static bool restore_run(struct study *study, json_t *line)
 				json_integer_value(json_array_get(ops, i));
 		point_add_repeat(point, sweep_seed(sweep, point->nr_repeats),
 				 worker_ops, &run);
+		point->repeats[point->nr_repeats - 1].lines =
+			json_incref(json_array_get(line, 4));
 	}
 	tally_free(&run);
 	return good;

@@ -22,7 +22,7 @@ struct expectation {
 struct evidence {
 	struct estimate ratio;
 	unsigned int cpus; /* that had a worker */
-	bool measured; /* and not emulated */
+	bool measured; /* or simulated, but not emulated */
 };
 
 struct verdict {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "userspace/cli/catalog.h"
+#include "userspace/cli/environment.h"
 #include "userspace/cli/noise_sample.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/sweep.h"
@@ -83,6 +84,7 @@ static void point_free(struct point *point)
 		free(point->repeats[i].worker_ops);
 		free(point->repeats[i].events);
 		json_decref(point->repeats[i].regions);
+		json_decref(point->repeats[i].lines);
 		tally_free(&point->repeats[i].tally);
 	}
 	free(point->repeats);
@@ -119,8 +121,15 @@ size_t sweep_runs_left(const struct sweep *sweep)
 	return left;
 }
 
+const char *sweep_timing(const struct sweep *sweep)
+{
+	return sweep->machine.model ? "simulated" : environment_timing();
+}
+
 double sweep_run_seconds(const struct sweep *sweep)
 {
+	if (sweep->machine.model)
+		return 0;
 	return (double)(sweep->common.warmup_ns + sweep->common.duration_ns) /
 	       1e9;
 }

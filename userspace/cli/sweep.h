@@ -34,6 +34,7 @@ struct repeat {
 	struct tally tally; /* without histograms */
 	struct event_total *events; /* one for each of the sweep's */
 	json_t *regions; /* with --addresses */
+	json_t *lines; /* from lines_collect() */
 };
 
 struct point {
@@ -83,8 +84,13 @@ void sweep_free(struct sweep *sweep);
 struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
 			 size_t turn);
 size_t sweep_runs_left(const struct sweep *sweep);
-double sweep_run_seconds(const struct sweep *sweep);
 uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat);
+
+/* The wall-clock time of one run; 0 if only running it can tell. */
+double sweep_run_seconds(const struct sweep *sweep);
+
+/* "measured", "emulated" or "simulated". */
+const char *sweep_timing(const struct sweep *sweep);
 
 /* A parameter, class or counter of the scenario, or NULL past the last. */
 const struct lwscale_describe *sweep_entry(const struct sweep *sweep,

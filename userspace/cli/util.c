@@ -119,3 +119,20 @@ char *read_text(const char *path)
 		text[length - 1] = '\0';
 	return text;
 }
+
+void hash_value(uint64_t *hash, uint64_t value)
+{
+	*hash ^= value;
+	*hash = random_next(hash);
+}
+
+void hash_file(uint64_t *hash, const char *path)
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return;
+	for (uint64_t word = 0; fread(&word, 1, sizeof(word), file); word = 0)
+		hash_value(hash, word);
+	fclose(file);
+}

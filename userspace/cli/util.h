@@ -42,6 +42,10 @@ uint64_t monotonic_ns(void);
 #define RANDOM_STEP 0x9e3779b97f4a7c15
 uint64_t random_next(uint64_t *state);
 
+/* These stir @hash, for telling things apart. A missing file adds nothing. */
+void hash_value(uint64_t *hash, uint64_t value);
+void hash_file(uint64_t *hash, const char *path);
+
 /* A small text file, without its last newline; NULL if it cannot be read. */
 char *read_text(const char *path);
 

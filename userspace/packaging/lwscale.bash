@@ -29,6 +29,7 @@ _lwscale_values() {
 	case $1:$value in
 	*:) return 1 ;;
 	--backend:*) _lwscale_listed BACKEND ;;
+	--machine:*) _lwscale_listed MACHINE ;;
 	--scenario:*) _lwscale_listed SCENARIO ;;
 	--isolation:*) echo none cooperative preempt irq ;;
 	--placement:*) echo cores compact spread ;;

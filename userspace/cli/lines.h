@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The most contended cache lines, which only a simulation can name. */
+#ifndef LWSCALE_CLI_LINES_H
+#define LWSCALE_CLI_LINES_H
+
+#include "userspace/cli/sweep.h"
+
+/* Those of the last run, for struct repeat; NULL unless @lws is sim. */
+json_t *lines_collect(struct lwscale *lws);
+
+/* The worst of all repeats together, as the result has them; or null. */
+json_t *lines_json(const struct point *point, uint32_t workers);
+
+/* The name of the worst line of a result's @point, or NULL. */
+json_t *lines_top(const json_t *point);
+
+#endif

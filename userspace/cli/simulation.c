@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "userspace/cli/environment.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/simulation.h"
+#include "userspace/cli/units.h"
+#include "userspace/cli/util.h"
+
+/* The model pays for each access, and thinking makes none. */
+#define LONG_THINK_NS 10000
+#define LONG_DURATION_NS (100 * NS_PER_MS)
+#define SHORT_DURATION_NS (5 * NS_PER_MS)
+
+static const struct {
+	const char *key, *reason;
+} host_options[] = {
+	{ "events", "perf would count the simulator, not the locks" },
+	{ "control", "perf would sample the simulator, not the locks" },
+	{ "addresses", "the result names the contended cache lines itself" },
+	{ "mem-node", "the model does not place memory on nodes" },
+};
+
+static void refuse_host_options(const struct options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(host_options); i++) {
+		if (!options_has(options, host_options[i].key))
+			continue;
+		options_blame(options, host_options[i].key);
+		die(STATUS_USAGE,
+		    "--%s does not go with --backend sim: %s; leave it out, or use another back end",
+		    host_options[i].key, host_options[i].reason);
+	}
+}
+
+static bool is_shipped(const char *machine)
+{
+	for (unsigned int i = 0; lwscale_machine_name(i); i++)
+		if (!strcmp(machine, lwscale_machine_name(i)))
+			return true;
+	return false;
+}
+
+/* A file can be edited, so its name does not say which machine it is. */
+static uint64_t digest_of(const char *machine)
+{
+	uint64_t hash = 0;
+	struct stat file;
+
+	if (!is_shipped(machine) && !stat(machine, &file) &&
+	    S_ISREG(file.st_mode))
+		hash_file(&hash, machine);
+	return hash;
+}
+
+void simulation_choose(struct machine *machine, struct lwscale *lws,
+		       const char *backend, const struct options *options)
+{
+	const char *name = options_get(options, "machine", NULL);
+
+	if (name && strcmp(backend, "sim") != 0)
+		die(STATUS_USAGE,
+		    "--machine needs --backend sim; the %s back end runs on this machine",
+		    backend);
+	machine->model = lws ? lwscale_get_machine(lws) : NULL;
+	if (!machine->model)
+		return;
+	if (name && lwscale_set_machine(lws, name))
+		die(STATUS_USAGE, "%s", lwscale_error());
+	machine->digest = name ? digest_of(name) : 0;
+	refuse_host_options(options);
+}
+
+static bool thinks_long(const struct sweep *sweep)
+{
+	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++) {
+		const struct axis *think = &sweep->axes[axis];
+
+		if (strcmp(sweep_param(sweep, axis)->name, "think") != 0)
+			continue;
+		for (size_t i = 0; i < think->count; i++)
+			if (think->values[i] < LONG_THINK_NS)
+				return false;
+		return true;
+	}
+	return false;
+}
+
+uint64_t simulation_default_duration(const struct sweep *sweep)
+{
+	return thinks_long(sweep) ? LONG_DURATION_NS : SHORT_DURATION_NS;
+}
+
+double simulation_cost(const struct sweep *sweep, const struct point *point)
+{
+	double busy = fmin((double)point_value(sweep, point, AXIS_WORKERS),
+			   sweep->machine.nr_cpus);
+
+	return busy * LONG_DURATION_NS /
+	       (double)simulation_default_duration(sweep);
+}
+
+/* These may come of a file's name, which need not be UTF-8. */
+static json_t *label_json(const char *text)
+{
+	json_t *json = json_string(text);
+
+	if (!json) {
+		char *quoted = shell_quote(text);
+
+		json = json_string(quoted);
+		free(quoted);
+	}
+	return json;
+}
+
+json_t *simulation_environment(const struct machine *machine, char *const *argv)
+{
+	json_t *json = environment_json(machine->topology, NULL, argv), *value;
+	struct names kept = names_split("topology version date command", ' ');
+	const struct lwscale_machine *model = machine->model;
+	const char *key;
+
+	json_object_foreach(json, key, value)
+		if (names_find(&kept, key) < 0)
+			put(json, key, json_null());
+	names_free(&kept);
+
+	put(json, "kernel", json_string("simulated"));
+	put(json, "preemption", json_string("simulated"));
+	put(json, "cpu", label_json(*model->help ? model->help : model->name));
+	put(json, "smt", json_boolean(model->threads > 1));
+	put(json, "machine", label_json(model->name));
+	if (machine->digest)
+		put(json, "machine_digest",
+		    json_sprintf("%016" PRIx64, machine->digest));
+	return json;
+}
+
+static json_t *model_json(const struct lwscale_machine *model)
+{
+	uint64_t cores =
+		(uint64_t)model->sockets * model->clusters * model->cores;
+	json_t *json = json_object();
+
+	put(json, "name", label_json(model->name));
+	put(json, "help", label_json(model->help));
+	put(json, "sockets", json_count(model->sockets));
+	put(json, "cores", json_count(cores));
+	put(json, "cpus", json_count(cores * model->threads));
+	return json;
+}
+
+json_t *simulation_machines_json(void)
+{
+	json_t *machines = json_array();
+	struct lwscale *lws;
+
+	if (lwscale_open("sim", &lws))
+		return machines;
+	for (unsigned int i = 0; lwscale_machine_name(i); i++) {
+		if (lwscale_set_machine(lws, lwscale_machine_name(i)))
+			notice("%s", lwscale_error());
+		else
+			append(machines, model_json(lwscale_get_machine(lws)));
+	}
+	lwscale_close(lws);
+	return machines;
+}
