@@ -92,7 +92,10 @@ lint: ## style and static checks
 	@selftests/lint
 
 bench: userspace $(BUILD)/bench/calibrate ## check the speed targets on native; needs an idle machine
-	@userspace/bench/targets $(BUILD)/bin/lwscale
+	@status=0; \
+	userspace/bench/targets $(BUILD)/bin/lwscale || status=1; \
+	userspace/bench/prediction $(BUILD)/bin/lwscale $(BUILD)/bench/calibrate || status=1; \
+	exit $$status
 
 clean: ## remove all build output
 	rm -rf $(BUILD) Module.symvers modules.order lwscale.ko lwscale.mod* *.o .*.o .*.cmd

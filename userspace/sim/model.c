@@ -97,17 +97,17 @@ static bool may_run_ahead(const struct task *task, const struct line *line,
 static bool do_update(struct task *task, struct line *line)
 {
 	/* A store-conditional fails if the line was written since the load. */
-	if (model.costs.llsc &&
-	    !(task->linked && cache_has(task, line, false)) &&
-	    !cache_has(task, line, true)) {
+	bool linked = task->stage == ATOMIC_LINKED &&
+		      cache_has(task, line, false);
+
+	if (model.costs.llsc && !linked && !cache_has(task, line, true)) {
 		cache_load(task, line, false);
-		task->now += cpu_work(task, model.costs.atomic / 2);
-		task->linked = true;
+		task->now += cpu_work(task, model.costs.hit);
+		task->stage = ATOMIC_LINKED;
 		return false;
 	}
-	cache_update(task, line,
-		     cpu_work(task, model.costs.atomic >> task->linked));
-	task->linked = false;
+	cache_update(task, line, cpu_work(task, model.costs.atomic / 4));
+	task->stage = ATOMIC_NEW;
 	return true;
 }
 
@@ -129,6 +129,11 @@ static bool do_access(struct task *task)
 	bool writes = step == STEP_WRITE || step == STEP_UPDATE;
 	struct line *line = line_of(task->stepped.address);
 
+	/* Most of an atomic's time passes before it touches the line. */
+	if (step == STEP_UPDATE && task->stage == ATOMIC_NEW) {
+		task->now += cpu_work(task, model.costs.atomic * 3 / 4);
+		task->stage = ATOMIC_READY;
+	}
 	if (task->now > horizon && !may_run_ahead(task, line, writes))
 		return false;
 	if (step == STEP_POLL)

@@ -29,6 +29,12 @@ enum task_state {
 	TASK_DONE,
 };
 
+enum atomic_stage {
+	ATOMIC_NEW,
+	ATOMIC_READY,
+	ATOMIC_LINKED, /* the load of a load-linked/store-conditional is done */
+};
+
 struct task {
 	u64 now;
 	enum task_state state;
@@ -37,7 +43,7 @@ struct task {
 	struct host_thread *thread;
 	bool guarded; /* only then does it pay for anything but delays */
 	bool resumed; /* from the sleep that is its step */
-	bool linked; /* it has done the load of a load-linked/store-conditional */
+	enum atomic_stage stage;
 
 	/* cache.c */
 	struct line *leased;
