@@ -47,13 +47,13 @@ static const struct param param_shared_buffers = {
 	.initial = 8ULL << 30,
 };
 
-/* The same as other scenarios', but with a server's own figures by default. */
+/* The same as other scenarios', but fitted to a server: see docs/simulator.md. */
 static const struct param param_pgbench_think = {
 	.name = "think",
 	.help = "busy time for the rest of a transaction, with no lock held",
 	.type = LWSCALE_PARAM_NS,
 	.max = NSEC_PER_SEC,
-	.initial = 40 * NSEC_PER_USEC,
+	.initial = 116 * NSEC_PER_USEC,
 };
 
 static const struct param param_pgbench_io = {
@@ -61,7 +61,7 @@ static const struct param param_pgbench_io = {
 	.help = "busy time to read a page in from the kernel's cache",
 	.type = LWSCALE_PARAM_NS,
 	.max = 100 * NSEC_PER_MSEC,
-	.initial = 5 * NSEC_PER_USEC,
+	.initial = 30 * NSEC_PER_USEC,
 };
 
 static int pgbench_plan(void *state, struct setup *setup)
