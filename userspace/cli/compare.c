@@ -149,9 +149,10 @@ static double *throughputs(const json_t *point, size_t *count)
 
 static json_t *side_json(const json_t *point, double *samples, size_t count)
 {
-	return json_pack("{sO sO so so sO?}", "lock", lookup(point, "lock"),
-			 "timing", lookup(point, "timing"), "repeats",
-			 json_count(count), "ops_per_sec",
+	return json_pack("{s:O, s:O, s:o, s:o, s:O?}", "lock",
+			 lookup(point, "lock"), "timing",
+			 lookup(point, "timing"), "repeats", json_count(count),
+			 "ops_per_sec",
 			 json_measure(estimate_median(samples, count).median),
 			 "top_line", lines_top(point));
 }

@@ -38,17 +38,26 @@ static size_t count_status(const json_t *checks, const char *status)
 	return count;
 }
 
+static json_t *passed(const char *check, json_t *finding)
+{
+	return json_pack("{s:s, s:s, s:o, s:n}", "check", check, "status", "ok",
+			 "finding", finding, "remedy");
+}
+
 /* Nothing about the host can block a simulation, or skew it. */
 static json_t *examine_model(const struct machine *machine, const json_t *facts)
 {
-	return must(json_pack(
-		"[{ss ss so sn} {ss ss ss sn}]", "check", "machine", "status",
-		"ok", "finding",
-		json_sprintf("%s, with %u simulated CPUs",
-			     field(facts, "machine"), machine->nr_cpus),
-		"remedy", "check", "host", "status", "ok", "finding",
-		"needs no module or privilege; load delays the results but cannot change them",
-		"remedy"));
+	json_t *checks = json_array();
+
+	append(checks,
+	       passed("machine",
+		      json_sprintf("%s, with %u simulated CPUs",
+				   field(facts, "machine"), machine->nr_cpus)));
+	append(checks,
+	       passed("host",
+		      json_string(
+			      "needs no module or privilege, and its load changes no result")));
+	return checks;
 }
 
 static json_t *diagnose(const char *backend, const struct options *options,

@@ -98,8 +98,11 @@ static struct noise gather(const struct sweep *sweep,
 	};
 
 	if (sweep->machine.model) {
-		noise.cpu_ns = noise.others_ns = noise.stolen_ns = NAN;
-		noise.interrupts = noise.device_interrupts = NAN;
+		noise.cpu_ns = NAN;
+		noise.others_ns = NAN;
+		noise.stolen_ns = NAN;
+		noise.interrupts = NAN;
+		noise.device_interrupts = NAN;
 		return noise;
 	}
 	/* /proc would tell of the gaps between windows, which do no harm. */

@@ -13,7 +13,8 @@
 /* clang-format off */
 #define MACHINE_OPTION(fallback) \
 	{ "machine", "NAME|FILE", \
-	  "what sim models: one from 'lwscale list', a machine file, or the .csv of core-to-core-latency (default " fallback ")", \
+	  "what sim models: one from 'lwscale list', a machine file, " \
+	  "or the .csv of core-to-core-latency (default " fallback ")", \
 	  0 }
 /* clang-format on */
 

@@ -136,6 +136,7 @@ static void announce(const struct study *study, struct progress *progress)
 	const struct lwscale_machine *model = study->sweeps->machine.model;
 	size_t points = 0, runs = 0;
 	double seconds = 0;
+	char *cost;
 
 	for (size_t i = 0; i < study->sweep_names.count; i++) {
 		const struct sweep *sweep = &study->sweeps[i];
@@ -146,11 +147,15 @@ static void announce(const struct study *study, struct progress *progress)
 		seconds += (double)left * sweep_run_seconds(sweep);
 	}
 	if (model)
-		notice("%s has %zu points; %zu runs to go will be simulated on %s, and only running them tells how long that takes",
-		       study->name, points, runs, model->name);
+		cost = xasprintf(
+			"will be simulated on %s, in a time not yet known",
+			model->name);
 	else
-		notice("%s has %zu points; %zu runs to go will take %s, plus the time to set each up",
-		       study->name, points, runs, span_text(seconds).s);
+		cost = xasprintf("will take %s, plus the time to set each up",
+				 span_text(seconds).s);
+	notice("%s has %zu points; %zu runs to go %s", study->name, points,
+	       runs, cost);
+	free(cost);
 	progress_init(progress, runs, runs ? seconds / (double)runs : 0);
 }
 
