@@ -53,7 +53,7 @@ static const struct param param_pgbench_think = {
 	.help = "busy time for the rest of a transaction, with no lock held",
 	.type = LWSCALE_PARAM_NS,
 	.max = NSEC_PER_SEC,
-	.initial = 116 * NSEC_PER_USEC,
+	.initial = 114 * NSEC_PER_USEC,
 };
 
 static const struct param param_pgbench_io = {
@@ -61,7 +61,7 @@ static const struct param param_pgbench_io = {
 	.help = "busy time to read a page in from the kernel's cache",
 	.type = LWSCALE_PARAM_NS,
 	.max = 100 * NSEC_PER_MSEC,
-	.initial = 30 * NSEC_PER_USEC,
+	.initial = 32 * NSEC_PER_USEC,
 };
 
 static int pgbench_plan(void *state, struct setup *setup)

@@ -157,8 +157,8 @@ static u64 fetch(struct task *task, struct line *line, bool to_write)
 static void lease(struct task *task, struct line *line, u64 from)
 {
 	task->leased = line;
-	task->lease_end =
-		from + random_below(&model.random, 2 * model.costs.tenure + 1);
+	task->lease_end = from + model.costs.tenure / 2 +
+			  random_below(&model.random, model.costs.tenure);
 }
 
 /* A load that walks on through memory does not wait for the one before. */
