@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Finding a machine by its name, and reading machine files. */
-#include <errno.h>
+/* Reading machine files. docs/machines.md describes them. */
 #include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-#include "userspace/lib/embedded.h"
 #include "userspace/lib/internal.h"
 #include "userspace/lib/machine_input.h"
 
@@ -14,7 +12,14 @@
 #define AT(field) offsetof(struct machine_model, field)
 #define MS 1e6
 
-enum key_type { BASE, TITLE, COUNT, TIME, RATIO, FLAG };
+enum key_type {
+	BASE,
+	TITLE,
+	COUNT,
+	TIME,
+	RATIO,
+	FLAG
+};
 
 /* A limit of a time is in nanoseconds. */
 static const struct key {
@@ -23,7 +28,8 @@ static const struct key {
 	size_t offset;
 	double min, max;
 } keys[] = {
-	{ .name = "base", .type = BASE }, /* first, because the others override it */
+	{ .name = "base",
+	  .type = BASE }, /* first, because the others override it */
 	{ .name = "title", .type = TITLE },
 	{ "sockets", COUNT, AT(shape.sockets), 1, MACHINE_MAX_CPUS },
 	{ "clusters", COUNT, AT(shape.clusters), 1, MACHINE_MAX_CPUS },
@@ -53,7 +59,7 @@ static const struct unit {
 	const char *name;
 	double ns;
 } units[] = {
-	{ "ns", 1 },	  { "us", 1e3 }, { "\u00b5s", 1e3 },
+	{ "ns", 1 },	    { "us", 1e3 }, { "\u00b5s", 1e3 },
 	{ "\u03bcs", 1e3 }, { "ms", MS },  { "s", 1000 * MS },
 };
 
@@ -67,65 +73,6 @@ struct parser {
 		unsigned int line;
 	} given[COUNT_OF(keys)];
 };
-
-static int load_named(const char *name, const char *path,
-		      struct machine_model *model);
-
-static void append(char *list, size_t size, const char *name)
-{
-	size_t used = strlen(list);
-
-	snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
-}
-
-static const struct embedded_file *find_shipped(const char *name)
-{
-	for (const struct embedded_file *file = lws_shipped_machines;
-	     file->name; file++)
-		if (!strcasecmp(file->name, name))
-			return file;
-	return NULL;
-}
-
-static const char *list_shipped(char *list, size_t size)
-{
-	*list = '\0';
-	for (unsigned int i = 0; lwscale_machine_name(i); i++)
-		append(list, size, lwscale_machine_name(i));
-	return list;
-}
-
-static bool is_matrix(const char *path)
-{
-	const char *suffix = strrchr(path, '.');
-
-	return suffix && !strcasecmp(suffix, ".csv");
-}
-
-static int set_base(struct machine_input *input, const char *base,
-		    struct machine_model *model)
-{
-	const char *slash = *base == '/' ? NULL : strrchr(input->path, '/');
-	char text[2 * LWSCALE_ERROR_LEN], *path;
-	int err;
-
-	if (!find_shipped(base) && !is_matrix(base))
-		return lws_input_fail(
-			input,
-			"'%.40s' cannot be a base; use a .csv matrix or one of %s",
-			base, list_shipped(text, sizeof(text)));
-	if (asprintf(&path, "%.*s%s",
-		     slash ? (int)(slash + 1 - input->path) : 0, input->path,
-		     base) < 0)
-		return lws_fail_errno(-ENOMEM, "read the machine");
-	err = load_named(base, path, model);
-	free(path);
-	if (err)
-		lws_input_fail(input, "%s", lwscale_error());
-	snprintf(model->shape.help, sizeof(model->shape.help), "based on %s",
-		 base);
-	return err;
-}
 
 static int set_title(struct machine_input *input, const char *title,
 		     struct machine_model *model)
@@ -184,7 +131,8 @@ static int set_number(struct machine_input *input, const struct key *key,
 	if (!rest || *rest || number < key->min || number > key->max ||
 	    (key->type == COUNT && number != (uint32_t)number))
 		return lws_input_fail(
-			input, "'%s' takes a %snumber from %g to %g, not '%.40s'",
+			input,
+			"'%s' takes a %snumber from %g to %g, not '%.40s'",
 			key->name, key->type == COUNT ? "whole " : "", key->min,
 			key->max, value);
 	if (key->type == COUNT)
@@ -201,7 +149,7 @@ static int set_key(struct machine_input *input, const struct key *key,
 
 	switch (key->type) {
 	case BASE:
-		return set_base(input, value, model);
+		return lws_machine_base(input, value, model);
 	case TITLE:
 		return set_title(input, value, model);
 	case FLAG:
@@ -223,14 +171,15 @@ static int note_entry(struct parser *parser, const char *name, char *value)
 	for (char *at = word; (at = strpbrk(at, "_ "));)
 		*at = '-';
 	for (i = 0; i < COUNT_OF(keys) && strcasecmp(word, keys[i].name); i++)
-		append(list, sizeof(list), keys[i].name);
+		lws_list_append(list, sizeof(list), keys[i].name);
 	if (!parser->heading)
 		return lws_input_fail(
-			input, "'%.40s' is in no section; put [machine] above it",
+			input,
+			"'%.40s' is in no section; put [machine] above it",
 			name);
 	if (i == COUNT_OF(keys))
-		return lws_input_fail(input, "unknown key '%.40s'; use %s", name,
-				      list);
+		return lws_input_fail(input, "unknown key '%.40s'; use %s",
+				      name, list);
 	if (parser->given[i].value)
 		return lws_input_fail(
 			input, "'%s' was already set on line %u; keep one",
@@ -251,15 +200,22 @@ static int on_entry(void *context, const char *section, const char *name,
 	char *mark = strpbrk(parser->text, "=:");
 
 	if (mark)
-		parser->err = note_entry(parser, name, lws_input_trim(mark + 1));
+		parser->err =
+			note_entry(parser, name, lws_input_trim(mark + 1));
 	return !!mark;
 }
 
-/* A comment starts a line or follows a space; "#2" is part of a title. */
+/* A comment starts a line or follows a space; "#2" and "a ; b" are titles. */
 static void cut_comment(char *line)
 {
-	for (char *at = line; (at = strpbrk(at, ";#")); at++) {
-		if (at == line + strspn(line, " \t") ||
+	char *at = line + strcspn(line, ";#=:");
+
+	if (*at == '=' || *at == ':')
+		at += 1 + strspn(at + 1, " \t");
+	if (*at == '"')
+		at = strchr(at + 1, '"') ?: at;
+	for (; (at = strpbrk(at, ";#")); at++) {
+		if (at == line ||
 		    (strchr(" \t", at[-1]) &&
 		     (*at == ';' || at[1] < '0' || at[1] > '9'))) {
 			*at = '\0';
@@ -292,6 +248,7 @@ static int parse_line(struct parser *parser, char *line)
 {
 	char start[128];
 
+	line += strspn(line, " \t");
 	cut_comment(line);
 	parser->text = lws_input_trim(line);
 	if (!*parser->text)
@@ -303,7 +260,8 @@ static int parse_line(struct parser *parser, char *line)
 		return lws_input_fail(
 			parser->input,
 			"expected KEY = VALUE, [machine] or a comment%s",
-			parser->heading ? "" : "; a matrix's name ends in .csv");
+			parser->heading ? "" :
+					  "; a matrix's name ends in .csv");
 	return parser->err;
 }
 
@@ -324,7 +282,7 @@ int lws_machine_parse(struct machine_input *input, struct machine_model *model)
 			err = set_key(input, &keys[i], parser.given[i].value,
 				      model);
 		else if (i && !parser.given[0].value)
-			append(missing, sizeof(missing), keys[i].name);
+			lws_list_append(missing, sizeof(missing), keys[i].name);
 	}
 	if (err)
 		return err;
@@ -343,50 +301,4 @@ int lws_machine_parse(struct machine_input *input, struct machine_model *model)
 			"sockets x clusters x cores x threads is %llu CPUs; keep to %d",
 			(unsigned long long)cpus, MACHINE_MAX_CPUS);
 	return 0;
-}
-
-/* Loads the shipped machine @name if there is one, or else the file @path. */
-static int load_named(const char *name, const char *path,
-		      struct machine_model *model)
-{
-	const struct embedded_file *shipped = find_shipped(name);
-	struct machine_input input = {};
-	int err;
-
-	if (shipped)
-		err = lws_input_decode(&input, shipped->name, shipped->text,
-				       strlen(shipped->text)) ?:
-			      lws_machine_parse(&input, model);
-	else if (is_matrix(path))
-		err = load_named(LWS_DEFAULT_MACHINE, "", model) ?:
-			      lws_input_read(&input, path, 256) ?:
-			      lws_matrix_parse(&input, model);
-	else
-		err = lws_input_read(&input, path, 1) ?:
-			      lws_machine_parse(&input, model);
-	if (err == -ENOENT && !input.text && !strpbrk(name, "./")) {
-		char list[2 * LWSCALE_ERROR_LEN];
-
-		lws_fail(err,
-			 "unknown machine '%.40s'; use a machine file, a .csv matrix or one of %s",
-			 name, list_shipped(list, sizeof(list)));
-	}
-	free(input.text);
-	snprintf(model->shape.name, sizeof(model->shape.name), "%s",
-		 shipped ? shipped->name : basename(path));
-	return err;
-}
-
-int lws_machine_load(const char *name, struct machine_model *model)
-{
-	return load_named(name, name, model);
-}
-
-const char *lwscale_machine_name(unsigned int index)
-{
-	const struct embedded_file *file = lws_shipped_machines;
-
-	while (file->name && index--)
-		file++;
-	return file->name;
 }

@@ -26,22 +26,18 @@ int lws_input_fail(const struct machine_input *input, const char *format, ...)
 			input->path + cut, input->line, cause);
 }
 
-/* Only a title has a use for more than ASCII, so surrogates are not paired. */
 static char *put_utf8(char *to, unsigned int code)
 {
-	if (code < 0x80) {
-		*to++ = code;
-		return to;
-	}
-	if (code >= 0xd800 && code < 0xe000)
+	static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	unsigned int more;
+
+	if ((code >= 0x80 && code < 0xa0) ||
+	    (code >= 0xd800 && code < 0xe000) || code > 0x10ffff)
 		code = 0xfffd;
-	if (code < 0x800) {
-		*to++ = 0xc0 | code >> 6;
-	} else {
-		*to++ = 0xe0 | code >> 12;
-		*to++ = 0x80 | (code >> 6 & 0x3f);
-	}
-	*to++ = 0x80 | (code & 0x3f);
+	more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	*to++ = leads[more] | code >> 6 * more;
+	while (more--)
+		*to++ = 0x80 | (code >> 6 * more & 0x3f);
 	return to;
 }
 
@@ -61,15 +57,20 @@ static unsigned int take_utf8(const unsigned char **at, size_t left)
 		code = code << 6 | (bytes[i] & 0x3f);
 	}
 	*at += more;
-	return code > 0xffff ? 0xfffd : code;
+	return code;
 }
 
-static unsigned int take_utf16(const unsigned char **at, bool big_endian)
+static unsigned int take_utf16(const unsigned char **at, size_t left, bool big)
 {
 	const unsigned char *bytes = *at;
+	unsigned int code = bytes[!big] << 8 | bytes[big];
+	unsigned int low = left < 4 ? 0 : bytes[2 + !big] << 8 | bytes[2 + big];
 
 	*at += 2;
-	return bytes[!big_endian] << 8 | bytes[big_endian];
+	if ((code & 0xfc00) != 0xd800 || (low & 0xfc00) != 0xdc00)
+		return code;
+	*at += 2;
+	return 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
 }
 
 int lws_input_decode(struct machine_input *input, const char *path,
@@ -79,7 +80,7 @@ int lws_input_decode(struct machine_input *input, const char *path,
 	bool pairs = size && size % 2 == 0;
 	bool big = pairs && !memcmp(data, "\xfe\xff", 2);
 	bool wide = big || (pairs && !memcmp(data, "\xff\xfe", 2));
-	char *to = malloc(2 * size + 1);
+	char *to = malloc(3 * size + 1);
 	unsigned int code = 0;
 
 	*input = (struct machine_input){ path, to, to, 1 };
@@ -88,7 +89,8 @@ int lws_input_decode(struct machine_input *input, const char *path,
 	while (at < end) {
 		bool after_return = code == '\r';
 
-		code = wide ? take_utf16(&at, big) : take_utf8(&at, end - at);
+		code = wide ? take_utf16(&at, end - at, big) :
+			      take_utf8(&at, end - at);
 		if (code == 0xfeff || (code == '\n' && after_return))
 			continue;
 		if (code == '\r' || code == '\n') {
@@ -101,8 +103,7 @@ int lws_input_decode(struct machine_input *input, const char *path,
 		} else if (code == 0xa0 || code == 0x202f) {
 			*to++ = ' ';
 		} else {
-			to = put_utf8(to, code >= 0x80 && code < 0xa0 ? 0xfffd :
-									code);
+			to = put_utf8(to, code);
 		}
 	}
 	*to = '\0';
@@ -129,7 +130,8 @@ int lws_input_read(struct machine_input *input, const char *path,
 	while (!err && size == room) {
 		char *larger;
 
-		room = 2 * room + BUFSIZ > limit ? limit + 1 : 2 * room + BUFSIZ;
+		room = 2 * room + BUFSIZ > limit ? limit + 1 :
+						   2 * room + BUFSIZ;
 		larger = realloc(data, room);
 		if (larger) {
 			data = larger;
@@ -206,4 +208,11 @@ const char *lws_input_number(const char *text, bool decimal_comma,
 		return NULL;
 	text += end - copy;
 	return text + strspn(text, " \t");
+}
+
+void lws_list_append(char *list, size_t size, const char *name)
+{
+	size_t used = strlen(list);
+
+	snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
 }

@@ -7,8 +7,6 @@
 
 #include "userspace/lib/machine.h"
 
-#define MACHINE_MAX_TRANSFER_NS 1e6
-
 struct machine_input {
 	const char *path;
 	char *text; /* UTF-8, with a line feed alone between lines */
@@ -40,10 +38,27 @@ char *lws_input_trim(char *text);
 const char *lws_input_number(const char *text, bool decimal_comma,
 			     double *number);
 
+/* Adds @name to a list for a message, as far as it fits. */
+void lws_list_append(char *list, size_t size, const char *name);
+
+/* Loads what the current line of @input names as its base. */
+int lws_machine_base(struct machine_input *input, const char *base,
+		     struct machine_model *model);
+
 /* Fills all of @model but its name. */
 int lws_machine_parse(struct machine_input *input, struct machine_model *model);
 
 /* Replaces the shape, the help and the transfer costs of @model. */
 int lws_matrix_parse(struct machine_input *input, struct machine_model *model);
+
+/* Where the latency between two different CPUs is, in a lower triangle. */
+static inline size_t matrix_index(size_t a, size_t b)
+{
+	return a > b ? a * (a - 1) / 2 + b : b * (b - 1) / 2 + a;
+}
+
+/* The second half of lws_matrix_parse(). */
+int lws_matrix_infer(const char *path, const double *triangle,
+		     unsigned int cpus, struct machine_model *model);
 
 #endif
