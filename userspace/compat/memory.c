@@ -43,8 +43,7 @@ int host_map(struct host_pages *pages, size_t bytes, u32 cpu)
 		return -ENOMEM;
 	pages->base = base;
 	pages->bytes = bytes;
-	/* Small pages, as the module has and PostgreSQL by default. */
-	madvise(base, bytes, MADV_NOHUGEPAGE);
+	madvise(base, bytes, HOST_PAGE_ADVICE);
 	return cpu == LWSCALE_CPU_ANY ? fault_in(pages) : 0;
 }
 

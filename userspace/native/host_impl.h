@@ -29,6 +29,9 @@ struct host_mutex {
 	pthread_mutex_t mutex;
 };
 
+/* Small pages, as the module has and PostgreSQL by default. */
+#define HOST_PAGE_ADVICE MADV_NOHUGEPAGE
+
 struct host_pages {
 	void *base;
 	size_t bytes;

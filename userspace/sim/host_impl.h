@@ -25,6 +25,9 @@ struct host_event {
 struct host_mutex {
 };
 
+/* The model knows no pages, and large ones are quicker to set up. */
+#define HOST_PAGE_ADVICE MADV_HUGEPAGE
+
 struct host_pages {
 	void *base;
 	size_t bytes;
