@@ -81,7 +81,7 @@ static int set_title(struct machine_input *input, const char *title,
 		return lws_input_fail(input,
 				      "the title is too long; keep to %zu bytes",
 				      sizeof(model->shape.help) - 1);
-	strcpy(model->shape.help, title);
+	memcpy(model->shape.help, title, strlen(title) + 1);
 	return 0;
 }
 
@@ -170,7 +170,8 @@ static int note_entry(struct parser *parser, const char *name, char *value)
 	snprintf(word, sizeof(word), "%s", name);
 	for (char *at = word; (at = strpbrk(at, "_ "));)
 		*at = '-';
-	for (i = 0; i < COUNT_OF(keys) && strcasecmp(word, keys[i].name); i++)
+	for (i = 0; i < COUNT_OF(keys) && strcasecmp(word, keys[i].name) != 0;
+	     i++)
 		lws_list_append(list, sizeof(list), keys[i].name);
 	if (!parser->heading)
 		return lws_input_fail(
@@ -230,7 +231,8 @@ static int parse_heading(struct parser *parser)
 	bool closed = *end == ']';
 
 	*end = '\0';
-	if (!closed || strcasecmp(lws_input_trim(parser->text + 1), "machine"))
+	if (!closed ||
+	    strcasecmp(lws_input_trim(parser->text + 1), "machine") != 0)
 		return lws_input_fail(
 			parser->input,
 			"the only heading is [machine], alone on its line");

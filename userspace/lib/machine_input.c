@@ -188,8 +188,7 @@ const char *lws_input_number(const char *text, bool decimal_comma,
 	char copy[64], *end;
 	locale_t plain;
 
-	copy[0] = '\0';
-	strncat(copy, text, sizeof(copy) - 1);
+	snprintf(copy, sizeof(copy), "%s", text);
 	copy[strspn(copy, DIGITS ".,eE+-")] = '\0';
 	if ((!whole && *text != '.') || whole >= sizeof(copy) - 1)
 		return NULL;

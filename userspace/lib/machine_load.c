@@ -33,6 +33,16 @@ static bool is_matrix(const char *path)
 	return suffix && !strcasecmp(suffix, ".csv");
 }
 
+static int unknown(const char *name)
+{
+	char list[2 * LWSCALE_ERROR_LEN];
+
+	return lws_fail(
+		-ENOENT,
+		"unknown machine '%.40s'; use a machine file, a .csv matrix or one of %s",
+		name, list_shipped(list, sizeof(list)));
+}
+
 /* Loads the shipped machine @name if there is one, or else the file @path. */
 static int load_named(const char *name, const char *path,
 		      struct machine_model *model)
@@ -51,13 +61,8 @@ static int load_named(const char *name, const char *path,
 	else
 		err = lws_input_read(&input, path, 1) ?:
 			      lws_machine_parse(&input, model);
-	if (err == -ENOENT && !input.text && !strpbrk(name, "./")) {
-		char list[2 * LWSCALE_ERROR_LEN];
-
-		lws_fail(err,
-			 "unknown machine '%.40s'; use a machine file, a .csv matrix or one of %s",
-			 name, list_shipped(list, sizeof(list)));
-	}
+	if (err == -ENOENT && !input.text && !strpbrk(name, "./"))
+		err = unknown(name);
 	free(input.text);
 	snprintf(model->shape.name, sizeof(model->shape.name), "%s",
 		 shipped ? shipped->name : basename(path));
