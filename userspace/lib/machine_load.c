@@ -33,7 +33,14 @@ static bool is_matrix(const char *path)
 	return suffix && !strcasecmp(suffix, ".csv");
 }
 
-static int unknown(const char *name)
+static int decode_shipped(struct machine_input *input,
+			  const struct embedded_file *file)
+{
+	return lws_input_decode(input, file->name, file->text,
+				strlen(file->text));
+}
+
+static int no_such_name(const char *name)
 {
 	char list[2 * LWSCALE_ERROR_LEN];
 
@@ -52,7 +59,7 @@ static int load_named(const char *name, const char *path,
 	int err;
 
 	if (shipped)
-		err = lws_input_decode(&input, shipped->name, shipped->text, strlen(shipped->text)) ?:
+		err = decode_shipped(&input, shipped) ?:
 			      lws_machine_parse(&input, model);
 	else if (is_matrix(path))
 		err = load_named(LWS_DEFAULT_MACHINE, "", model) ?:
@@ -62,7 +69,7 @@ static int load_named(const char *name, const char *path,
 		err = lws_input_read(&input, path, 1) ?:
 			      lws_machine_parse(&input, model);
 	if (err == -ENOENT && !input.text && !strpbrk(name, "./"))
-		err = unknown(name);
+		err = no_such_name(name);
 	free(input.text);
 	snprintf(model->shape.name, sizeof(model->shape.name), "%s",
 		 shipped ? shipped->name : basename(path));
