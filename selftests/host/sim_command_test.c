@@ -88,8 +88,8 @@ TEST_F(sim, workers_are_placed_on_the_model)
 TEST_F(sim, defaults_go_by_the_shortest_think)
 {
 	LOAD(SIM "--workers 1 --think 10us --format json");
-	EXPECT_EQ(100000000, NUMBER("results.0.duration_ns"));
-	EXPECT_EQ(20000000, NUMBER("results.0.warmup_ns"));
+	EXPECT_EQ(50000000, NUMBER("results.0.duration_ns"));
+	EXPECT_EQ(10000000, NUMBER("results.0.warmup_ns"));
 	EXPECT_EQ(3, NUMBER("results.0.repeats"));
 
 	LOAD(SIM "--workers 1 --think 10us,9us --format json");

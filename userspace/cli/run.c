@@ -18,7 +18,7 @@ static const struct option_spec specs[] = {
 	{ "baseline", "LOCK", "add each lock's ratio to this one", 0 },
 	{ "workers", "N,...", "threads (default one for each CPU)", 0 },
 	{ "duration", "TIME",
-	  "measured time of each run (default 1s; on sim 100ms, or 5ms if --think is under 10us)",
+	  "measured time of each run (default 1s; on sim 50ms, or 5ms if --think is under 10us)",
 	  0 },
 	{ "warmup", "TIME",
 	  "unmeasured time before each run (default a tenth of the duration, at most 100ms; on sim a fifth)",

@@ -13,7 +13,7 @@
 
 /* The model pays for each access, and thinking makes none. */
 #define LONG_THINK_NS 10000
-#define LONG_DURATION_NS (100 * NS_PER_MS)
+#define LONG_DURATION_NS (50 * NS_PER_MS)
 #define SHORT_DURATION_NS (5 * NS_PER_MS)
 
 static const struct {

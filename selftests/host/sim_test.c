@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The timing model. Its times are computed, so these tests may assert them. */
+#include <kselftest_harness.h>
+#include <math.h>
+
+#include "lib/runs.h"
+#include "userspace/cli/util.h"
+
+/* Round figures: CPU 1 is CPU 0's sibling, 2 its neighbour, 4 and 8 further. */
+#define TOY                                                                   \
+	"[machine]\nbase = xeon-4s-64\n"                                      \
+	"sockets = 2\nclusters = 2\ncores = 2\nthreads = 2\n"                 \
+	"sibling = 10ns\ncluster = 20ns\nsocket = 50ns\nremote = 200ns\n"     \
+	"hit = 1ns\natomic = 8ns\nclock = 1ns\ntenure = 1ns\nslice = 200us\n" \
+	"smt-speedup = 1.5\n"
+
+#define EXPECT_NEAR(expected, seen, share)                              \
+	do {                                                            \
+		double got = (seen);                                    \
+		EXPECT_TRUE(fabs(got / (expected)-1) <= (share))        \
+		TH_LOG("expected %g, got %g", (double)(expected), got); \
+	} while (0)
+
+FIXTURE(sim)
+{
+	struct trial trial;
+};
+
+/* The toy machine, with @more lines. */
+static int use_toy(struct trial *trial, const char *more)
+{
+	char path[] = "/tmp/lwscale-toy-XXXXXX.ini";
+	int fd = mkstemps(path, 4), err;
+
+	dprintf(fd, TOY "%s", more);
+	close(fd);
+	err = lwscale_set_machine(trial->lws, path);
+	unlink(path);
+	return err;
+}
+
+FIXTURE_SETUP(sim)
+{
+	struct trial *trial = &self->trial;
+
+	*trial = (struct trial){ .spec = micro_spec(2, MS) };
+	trial->spec.args = trial->args;
+	ASSERT_EQ(0, lwscale_open("sim", &trial->lws));
+	ASSERT_EQ(0, use_toy(trial, ""));
+}
+
+FIXTURE_TEARDOWN(sim)
+{
+	trial_close(&self->trial);
+}
+
+/* Operations a microsecond. */
+static double rate(struct trial *trial, const char *lock, unsigned int workers)
+{
+	trial->spec.lock = lock;
+	trial->spec.workers = workers;
+	if (trial_run(trial)) {
+		printf("# %s\n", lwscale_error());
+		abort();
+	}
+	return 1e3 * workers * (double)trial_total(trial, "ops") /
+	       (double)trial_total(trial, "elapsed_ns");
+}
+
+static void place(struct trial *trial, uint32_t second)
+{
+	trial->cpus[1] = second;
+	trial->spec.cpus = trial->cpus;
+}
+
+static struct lwscale_line line_of(struct trial *trial, unsigned int index)
+{
+	struct lwscale_line line = {};
+
+	lwscale_get_line(trial->lws, index, &line, sizeof(line));
+	return line;
+}
+
+static uint64_t digest(const struct trial *trial)
+{
+	const struct lwscale_record *record;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; (record = lwscale_result_record(trial->result, i));
+	     i++)
+		sum = sum * 1000003 + record->value + record->high;
+	return sum;
+}
+
+TEST_F(sim, an_uncontended_operation_costs_its_steps)
+{
+	/* A look at the gate, an exchange and a store. */
+	EXPECT_NEAR(1e3 / (1 + 8 + 1), rate(&self->trial, "tas", 1), 0.01);
+	EXPECT_NEAR(1e3 / (1 + 8 + 8), rate(&self->trial, "lw-xadd", 1), 0.01);
+	EXPECT_STREQ("", line_of(&self->trial, 0).name);
+}
+
+TEST_F(sim, a_line_moves_once_at_a_time_and_costs_by_distance)
+{
+	static const uint32_t partners[] = { 2, 4, 8 }, ns[] = { 20, 50, 200 };
+	struct trial *trial = &self->trial;
+
+	trial->spec.duration_ns = 10 * MS;
+	for (size_t i = 0; i < ARRAY_SIZE(partners); i++) {
+		place(trial, partners[i]);
+		/* Two atomics, each a transfer and the quarter that locks it. */
+		EXPECT_NEAR(1e3 / 2 / (ns[i] + 2), rate(trial, "lw-xadd", 2),
+			    0.02);
+		EXPECT_STREQ("lock[0]", line_of(trial, 0).name);
+		EXPECT_NEAR(2 * trial_total(trial, "ops"),
+			    line_of(trial, 0).transfers, 0.02);
+	}
+	trial->spec.cpus = NULL;
+	trial->spec.duration_ns = MS;
+	EXPECT_TRUE(rate(trial, "lw-xadd", 8) < 1e3 / 2 / 20);
+	EXPECT_NEAR(8 * rate(trial, "lw-split", 1), rate(trial, "lw-split", 8),
+		    0.01);
+}
+
+TEST_F(sim, loads_along_an_array_overlap)
+{
+	struct trial *trial = &self->trial;
+	const struct filter reader = { 1, NULL, LWSCALE_ALL };
+
+	place(trial, 8);
+	trial->spec.duration_ns = 10 * MS;
+	trial_set(trial, "lines", 100);
+	trial_set(trial, "writers", 1);
+	trial_set(trial, "think", 20 * US);
+	/* Between two of its walks the writer has taken every line back. */
+	ASSERT_EQ(0, use_toy(trial, "overlap = 1\n"));
+	rate(trial, "none", 2);
+	EXPECT_NEAR(10000.0 / (20 + 20), trial_sum(trial, "ops", reader), 0.05);
+	ASSERT_EQ(0, use_toy(trial, "overlap = 4\n"));
+	rate(trial, "none", 2);
+	EXPECT_NEAR(10000.0 / (20 + 5), trial_sum(trial, "ops", reader), 0.1);
+}
+
+TEST_F(sim, a_store_conditional_can_fail_and_repeat)
+{
+	struct trial *trial = &self->trial;
+	double alone = rate(trial, "lw-xadd", 1), ops;
+
+	ASSERT_EQ(0, use_toy(trial, "llsc = yes\n"));
+	EXPECT_NEAR(alone, rate(trial, "lw-xadd", 1), 0.01);
+	rate(trial, "lw-xadd", 8);
+	ops = (double)trial_total(trial, "ops");
+	/* Without repeats, each of its two atomics would take at most two. */
+	EXPECT_TRUE(line_of(trial, 0).transfers > 6 * ops);
+}
+
+TEST_F(sim, siblings_share_their_core)
+{
+	struct trial *trial = &self->trial;
+
+	trial_set(trial, "think", US);
+	place(trial, 2);
+	EXPECT_NEAR(2, rate(trial, "none", 2), 0.02);
+	place(trial, 1);
+	EXPECT_NEAR(1.5, rate(trial, "none", 2), 0.02);
+}
+
+TEST_F(sim, only_isolation_none_preempts_holders)
+{
+	struct trial *trial = &self->trial;
+
+	place(trial, 0);
+	trial->spec.duration_ns = 20 * MS;
+	trial_set(trial, "hold", US);
+	/* A slice of 200 us on average, and a switch of 5 us. */
+	EXPECT_NEAR(200.0 / 205, rate(trial, "lw-cas", 2), 0.03);
+	EXPECT_NEAR(20000.0 / 205, trial_total(trial, "preemptions"), 0.1);
+	EXPECT_LT(80, trial_total(trial, "holder_preemptions"));
+
+	trial->spec.isolation = LWSCALE_ISOLATION_COOPERATIVE;
+	rate(trial, "lw-cas", 2);
+	EXPECT_LT(80, trial_total(trial, "preemptions"));
+	EXPECT_EQ(0, trial_total(trial, "holder_preemptions"));
+}
+
+TEST_F(sim, a_hand_over_takes_a_wakeup)
+{
+	struct trial *trial = &self->trial;
+
+	trial->spec.duration_ns = 20 * MS;
+	trial_set(trial, "writes", 100 * PERCENT);
+	trial_set(trial, "hold", 10 * US);
+	ASSERT_EQ(
+		0,
+		use_toy(trial,
+			"wake-call = 2us\nwake-latency = 30us\ncontext-switch = 3us\n"));
+	EXPECT_NEAR(1.0 / (10 + 2 + 30 + 3), rate(trial, "lw-cas+fifo", 2),
+		    0.02);
+
+	/* Pollers need none. */
+	place(trial, 2);
+	trial->spec.isolation = LWSCALE_ISOLATION_PREEMPT;
+	EXPECT_NEAR(1.0 / 10, rate(trial, "lw-cas+fifo", 2), 0.03);
+	EXPECT_EQ(0, trial_total(trial, "sleeps"));
+	/* Each polls through the other's hold, at 4 ns a pause. */
+	EXPECT_NEAR(20 * MS / 4, trial_total(trial, "spins"), 0.05);
+}
+
+TEST_F(sim, random_runs_keep_exclusion_and_repeat_exactly)
+{
+	static const char *const scenarios[] = { "micro", "snapshot",
+						 "buffers" };
+	struct trial *trial = &self->trial;
+	const struct lwscale_describe *lock;
+	uint64_t state = 1, first;
+
+	trial->spec.flags = LWSCALE_RUN_VERIFY;
+	trial->spec.duration_ns = 300 * US;
+	trial->spec.warmup_ns = 20 * US;
+	for (unsigned int i = 0; (lock = trial_lock(trial, i / 4)); i++) {
+		if (!(lock->flags & LWSCALE_LOCK_EXCLUDES))
+			continue;
+		ASSERT_EQ(0, use_toy(trial, i % 2 ? "llsc = yes\n" : ""));
+		trial->spec.scenario = scenarios[random_next(&state) % 3];
+		trial->spec.isolation = random_next(&state) % 2;
+		trial->spec.seed = random_next(&state);
+		trial_set(trial, "writes",
+			  (1 + random_next(&state) % 99) * PERCENT);
+		trial_set(trial, "think", random_next(&state) % 2000);
+		rate(trial, lock->name, 2 + random_next(&state) % 40);
+		ASSERT_LT(0, trial_total(trial, "ops"));
+		ASSERT_EQ(0, trial_total(trial, "violations"));
+
+		/* Each trial raises the seed. */
+		first = digest(trial);
+		trial->spec.seed--;
+		ASSERT_EQ(0, trial_run(trial));
+		ASSERT_EQ(first, digest(trial));
+		ASSERT_EQ(0, trial_run(trial));
+		ASSERT_NE(first, digest(trial));
+	}
+}
+
+TEST_F(sim, verification_catches_no_lock)
+{
+	struct trial *trial = &self->trial;
+
+	trial->spec.flags = LWSCALE_RUN_VERIFY;
+	trial_set(trial, "writes", 50 * PERCENT);
+	rate(trial, "none", 4);
+	EXPECT_LT(0, trial_total(trial, "violations"));
+}
+
+TEST_F(sim, reading_first_relieves_the_collapse_of_tas)
+{
+	struct trial *trial = &self->trial;
+	double half;
+
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-32"));
+	trial->spec.scenario = "snapshot";
+	trial->spec.duration_ns = 20 * MS;
+	trial_set(trial, "think", 114 * US);
+	half = rate(trial, "lw-tas", 16);
+	EXPECT_NEAR(16 * rate(trial, "lw-tas", 1), half, 0.1);
+	EXPECT_TRUE(rate(trial, "lw-tas", 48) < 0.7 * half);
+	EXPECT_TRUE(rate(trial, "lw-tas-spin", 48) > 1.5 * half);
+}
+
+TEST_F(sim, the_old_lock_peaks_while_the_atomic_one_climbs)
+{
+	struct trial *trial = &self->trial;
+
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-64"));
+	trial->spec.scenario = "pgbench";
+	trial->spec.duration_ns = 20 * MS;
+	trial_set(trial, "scale", 20);
+	EXPECT_TRUE(rate(trial, "lw-tas-spin", 32) >
+		    1.1 * rate(trial, "lw-tas-spin", 128));
+	EXPECT_STREQ("procarray[0]", line_of(trial, 0).name);
+	EXPECT_TRUE(rate(trial, "lw-xadd", 128) >
+		    1.4 * rate(trial, "lw-xadd", 32));
+}
+
+static void stop(void *lws)
+{
+	lwscale_stop(lws);
+}
+
+TEST_F(sim, a_run_can_be_stopped_and_the_next_is_whole)
+{
+	struct trial *trial = &self->trial;
+	uint64_t first;
+
+	rate(trial, "lw-cas", 20);
+	first = digest(trial);
+	trial->spec.duration_ns = HOUR;
+	trial->spec.tick = stop;
+	trial->spec.context = trial->lws;
+	EXPECT_EQ(-ECANCELED, trial_run(trial));
+	lwscale_stop(trial->lws);
+	EXPECT_EQ(-ECANCELED, trial_run(trial));
+
+	trial->spec.duration_ns = MS;
+	trial->spec.tick = NULL;
+	trial->spec.seed = 0;
+	ASSERT_EQ(0, trial_run(trial));
+	EXPECT_EQ(first, digest(trial));
+}
+
+TEST_F(sim, what_is_not_modelled_is_refused)
+{
+	struct trial *trial = &self->trial;
+	struct lwscale_line line;
+	struct lwscale *native;
+
+	place(trial, 16);
+	EXPECT_EQ(-ENXIO, trial_run(trial));
+	place(trial, 15);
+	trial->spec.mem_policy = LWSCALE_MEM_INTERLEAVE;
+	EXPECT_EQ(-EOPNOTSUPP, trial_run(trial));
+	EXPECT_EQ(-ENOENT, lwscale_set_machine(trial->lws, "abacus"));
+	EXPECT_EQ(2, lwscale_get_machine(trial->lws)->sockets);
+
+	ASSERT_EQ(0, lwscale_open("native", &native));
+	EXPECT_EQ(NULL, lwscale_get_machine(native));
+	EXPECT_EQ(-EOPNOTSUPP, lwscale_set_machine(native, "xeon-4s-64"));
+	EXPECT_EQ(-EOPNOTSUPP,
+		  lwscale_get_line(native, 0, &line, sizeof(line)));
+	lwscale_close(native);
+}
+
+TEST_HARNESS_MAIN
