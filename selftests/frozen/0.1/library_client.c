@@ -125,6 +125,31 @@ static void lock_objects(void)
 	lwscale_result_free(result);
 }
 
+static void simulate(void)
+{
+	struct lwscale_spec spec = {
+		.size = sizeof(spec),
+		.scenario = "micro",
+		.lock = "lw-xadd",
+		.workers = 4,
+		.duration_ns = 50000,
+	};
+	struct lwscale_result *result;
+	struct lwscale_line line;
+	struct lwscale *sim;
+
+	CHECK(lwscale_machine_name(0) && !lwscale_get_machine(lws));
+	CHECK(!lwscale_open("sim", &sim));
+	CHECK(!lwscale_set_machine(sim, "power7-64"));
+	CHECK(!strcmp(lwscale_get_machine(sim)->name, "power7-64"));
+	CHECK(lwscale_get_machine(sim)->threads == 4);
+	CHECK(!lwscale_run(sim, &spec, &result));
+	CHECK(!lwscale_get_line(sim, 0, &line, sizeof(line)));
+	CHECK(!strcmp(line.name, "lock[0]") && line.wait_ns > line.transfers);
+	lwscale_result_free(result);
+	lwscale_close(sim);
+}
+
 int main(void)
 {
 	const char *backend = getenv("LWSCALE_TEST_BACKEND") ?: "native";
@@ -132,6 +157,7 @@ int main(void)
 	CHECK(!lwscale_open(backend, &lws));
 	TEST(describe());
 	TEST(run());
+	TEST(simulate());
 	if (!strcmp(backend, "kernel"))
 		TEST(lock_objects());
 	lwscale_close(lws);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /*
- * liblwscale: run lock contention scenarios, in the kernel or on pthreads.
+ * liblwscale: run lock contention scenarios, in the kernel, on pthreads, or on
+ * a modelled machine.
  *
  * Calls that return an int give 0 or a negative errno, and leave the cause and
  * the remedy in lwscale_error(). A handle serves one thread at a time, except
@@ -38,7 +39,7 @@ const char *lwscale_backend_name(unsigned int index);
 
 /**
  * lwscale_open() - get a handle on a back end
- * @backend: "kernel" or "native"
+ * @backend: "kernel", "native" or "sim"
  * @handle: where to store it
  *
  * Return: 0, -EINVAL for an unknown name, -ENODEV without the module, -EACCES
@@ -231,6 +232,82 @@ lwscale_result_record(const struct lwscale_result *result, size_t index);
  * @result: from lwscale_run() or lwscale_lock_results(), or NULL
  */
 void lwscale_result_free(struct lwscale_result *result);
+
+/*
+ * The sim back end. A spec's @cpus are those of the modelled machine, its times
+ * are simulated ones, and its @mem_policy must be LWSCALE_MEM_INHERIT.
+ */
+
+#define LWSCALE_LABEL_LEN 64
+
+/**
+ * struct lwscale_machine - the shape of a modelled machine
+ * @name: a shipped machine's, or its file's without the directory
+ * @help: one line for people
+ * @sockets: how many it has
+ * @clusters: groups of cores that share a cache, in each socket
+ * @cores: in each cluster
+ * @threads: in each core. CPUs are numbered thread by thread, then core by core.
+ */
+struct lwscale_machine {
+	char name[LWSCALE_LABEL_LEN];
+	char help[LWSCALE_HELP_LEN];
+	uint32_t sockets;
+	uint32_t clusters;
+	uint32_t cores;
+	uint32_t threads;
+};
+
+/**
+ * lwscale_machine_name() - enumerate the shipped machines
+ * @index: from 0
+ *
+ * Return: a name for lwscale_set_machine(), or NULL past the last.
+ */
+const char *lwscale_machine_name(unsigned int index);
+
+/**
+ * lwscale_set_machine() - choose the machine of later runs
+ * @lws: a handle on the sim back end, which starts out with xeon-4s-64
+ * @machine: a shipped machine's name, or the path of a machine file, or of the
+ *	.csv output of core-to-core-latency
+ *
+ * Return: 0, -EOPNOTSUPP on another back end, -ENOENT, -EINVAL for a bad file,
+ * or another error. On failure the handle keeps its machine.
+ */
+int lwscale_set_machine(struct lwscale *lws, const char *machine);
+
+/**
+ * lwscale_get_machine() - the machine that a handle models
+ * @lws: the handle
+ *
+ * Return: a struct that lives as long as the handle; NULL unless this is sim.
+ */
+const struct lwscale_machine *lwscale_get_machine(const struct lwscale *lws);
+
+/**
+ * struct lwscale_line - a cache line's traffic in the measured time of a run
+ * @name: such as "mapping[3]" for a lock, or "pgxacts+128" for other data
+ * @transfers: how often it moved from one CPU to another
+ * @wait_ns: the time that those took, their queueing included
+ */
+struct lwscale_line {
+	char name[LWSCALE_LABEL_LEN];
+	uint64_t transfers;
+	uint64_t wait_ns;
+};
+
+/**
+ * lwscale_get_line() - enumerate the most contended lines of the last run
+ * @lws: the handle
+ * @index: from 0, for the longest wait
+ * @line: where to store it
+ * @size: sizeof(*@line)
+ *
+ * Return: 0, -ENOENT past the last, or -EOPNOTSUPP unless this is sim.
+ */
+int lwscale_get_line(struct lwscale *lws, unsigned int index,
+		     struct lwscale_line *line, size_t size);
 
 /*
  * Lock objects. Locks and holders are descriptors: close() them. uapi/lwscale.h
