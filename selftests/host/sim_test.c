@@ -2,6 +2,8 @@
 /* The timing model. Its times are computed, so these tests may assert them. */
 #include <kselftest_harness.h>
 #include <math.h>
+#include <signal.h>
+#include <time.h>
 
 #include "lib/runs.h"
 #include "userspace/cli/util.h"
@@ -183,6 +185,38 @@ TEST_F(sim, only_isolation_none_preempts_holders)
 	EXPECT_EQ(0, trial_total(trial, "holder_preemptions"));
 }
 
+TEST_F(sim, sleepers_do_not_starve_a_preempted_task)
+{
+	static const uint32_t all_on_one[8];
+	struct trial *trial = &self->trial;
+
+	trial->spec.cpus = all_on_one;
+	trial->spec.duration_ns = 500 * MS;
+	trial_set(trial, "think", 280 * US);
+	trial_set(trial, "think-sleep", 100 * US);
+	rate(trial, "none", 8);
+	ASSERT_LT(0, trial_total(trial, "preemptions"));
+	for (unsigned int i = 0; i < 8; i++)
+		EXPECT_NEAR(trial_total(trial, "ops") / 8.0,
+			    trial_sum(trial, "ops",
+				      (struct filter){ i, NULL, LWSCALE_ALL }),
+			    0.1);
+}
+
+TEST_F(sim, an_ignored_signal_does_not_end_the_set_up)
+{
+	const struct itimerspec often = { { 0, 100 * US }, { 0, 100 * US } };
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL,
+				  .sigev_signo = SIGINT };
+	timer_t timer;
+
+	signal(SIGINT, SIG_IGN);
+	ASSERT_EQ(0, timer_create(CLOCK_MONOTONIC, &event, &timer));
+	ASSERT_EQ(0, timer_settime(timer, 0, &often, NULL));
+	self->trial.spec.scenario = "pgbench";
+	EXPECT_EQ(0, trial_run(&self->trial));
+}
+
 TEST_F(sim, a_hand_over_takes_a_wakeup)
 {
 	struct trial *trial = &self->trial;
@@ -279,6 +313,19 @@ TEST_F(sim, the_old_lock_peaks_while_the_atomic_one_climbs)
 	EXPECT_STREQ("procarray[0]", line_of(trial, 0).name);
 	EXPECT_TRUE(rate(trial, "lw-xadd", 128) >
 		    1.4 * rate(trial, "lw-xadd", 32));
+}
+
+TEST_F(sim, padding_helps_a_busy_snapshot)
+{
+	struct trial *trial = &self->trial;
+	double packed;
+
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-144"));
+	trial->spec.scenario = "snapshot";
+	trial_set(trial, "think", 5 * US);
+	packed = rate(trial, "lw-xadd", 144);
+	trial_set(trial, "pad", 1);
+	EXPECT_TRUE(rate(trial, "lw-xadd", 144) > 1.2 * packed);
 }
 
 static void stop(void *lws)

@@ -29,13 +29,17 @@ bool signal_deferred(void)
 
 static int create_interruptibly(void *file, unsigned int cmd, u64 arg)
 {
+	struct sigaction action;
 	sigset_t deferred, mask;
 	size_t i;
 	int err;
 
 	sigemptyset(&deferred);
+	/* Once blocked, even an ignored signal would stay pending. */
 	for (i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		sigaddset(&deferred, stop_signals[i]);
+		if (!sigaction(stop_signals[i], NULL, &action) &&
+		    action.sa_handler != SIG_IGN)
+			sigaddset(&deferred, stop_signals[i]);
 	pthread_sigmask(SIG_BLOCK, &deferred, &mask);
 	callers_mask = &mask;
 	err = session_command(file, cmd, arg);

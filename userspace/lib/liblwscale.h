@@ -236,6 +236,8 @@ void lwscale_result_free(struct lwscale_result *result);
 /*
  * The sim back end. A spec's @cpus are those of the modelled machine, its times
  * are simulated ones, and its @mem_policy must be LWSCALE_MEM_INHERIT.
+ * While one handle simulates, calls on any other sim handle wait for it, so a
+ * run's @tick must make none.
  */
 
 #define LWSCALE_LABEL_LEN 64

@@ -4,6 +4,7 @@
  *
  * Callers bring a thread for each worker, as for any back end. Here those only
  * wait, and the last to come does all their WORK commands, as the model's tasks.
+ * The one caller is liblwscale, whose structs are whole and valid.
  */
 #include <pthread.h>
 #include <stdlib.h>
@@ -82,7 +83,7 @@ static int work(struct file *file, struct lwscale_work *request)
 	file->calls[request->worker] = &call;
 	if (++file->nr_calls == model.nr_tasks) {
 		model_run(work_as_task);
-		if (!call.result)
+		if (!call.result && request->phase == LWSCALE_PHASE_MEASURE)
 			file->nr_hot = find_hot_lines(file->session, file->hot);
 		answer_all(file);
 	}
@@ -100,7 +101,7 @@ static void drop_model(struct file *file)
 }
 
 /* The engine has accepted @request. */
-static int make_model(struct file *file, const struct lwscale_create *request)
+static int make_model(struct file *file, struct lwscale_create *request)
 {
 	struct lwscale_destroy destroy = {};
 
@@ -115,16 +116,20 @@ static int make_model(struct file *file, const struct lwscale_create *request)
 		model_destroy();
 	}
 	command_in_process(file->session, LWSCALE_IOC_DESTROY, &destroy);
+	strcpy(request->error,
+	       "out of memory for the model; make the run's data smaller");
 	return -ENOMEM;
 }
 
 static int dispatch(struct file *file, unsigned int cmd, void *arg)
 {
-	const struct lwscale_create *create = arg;
+	struct lwscale_create *create = arg;
 	int err;
 
 	if (cmd == LWSCALE_IOC_WORK)
 		return work(file, arg);
+	if (cmd == LWSCALE_IOC_DESTROY && file->nr_calls)
+		return -EBUSY;
 	err = command_in_process(file->session, cmd, arg);
 	if (err)
 		return err;

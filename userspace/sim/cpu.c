@@ -2,8 +2,9 @@
 /*
  * CPUs: each runs its own tasks in turn, as workers are pinned.
  *
- * A task that wakes up goes first, and cuts the running one's slice short. Any
- * switch waits for the running task to offer its CPU, as in the module.
+ * A task that wakes up cuts the running one's slice short, and goes ahead of those
+ * that were preempted less than a slice ago. Any switch waits for the running task
+ * to offer its CPU, as in the module.
  */
 #include "model.h"
 
@@ -74,9 +75,10 @@ void cpu_arrive(struct task *task)
 	struct cpu *cpu = &cpus[task->cpu];
 	struct task **link = &cpu->queue;
 
-	/* Behind the others that have woken, or one of those might starve. */
-	while (*link && (*link)->resumed)
-		link = &(*link)->next;
+	for (struct task *other = cpu->queue; other; other = other->next)
+		if (other->resumed ||
+		    other->now + model.costs.slice <= task->now)
+			link = &other->next;
 	enqueue(task, link);
 	if (!cpu->current)
 		run_next(task->cpu, task->now);
