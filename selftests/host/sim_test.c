@@ -191,7 +191,8 @@ TEST_F(sim, sleepers_do_not_starve_a_preempted_task)
 	struct trial *trial = &self->trial;
 
 	trial->spec.cpus = all_on_one;
-	trial->spec.duration_ns = 500 * MS;
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-64"));
+	trial->spec.duration_ns = 3000 * MS;
 	trial_set(trial, "think", 280 * US);
 	trial_set(trial, "think-sleep", 100 * US);
 	rate(trial, "none", 8);
