@@ -254,7 +254,7 @@ static bool init_was_called(void)
 /* The guest's shared file system does not survive a failed allocation. */
 static void load_from_memory(void)
 {
-	int file = open(getenv("LWSCALE_MODULE"), O_RDONLY | O_CLOEXEC);
+	int file = open(getenv("LWSCALE_MODULE") ?: "", O_RDONLY | O_CLOEXEC);
 	int copy = memfd_create("lwscale.ko", MFD_CLOEXEC);
 	char path[32];
 

@@ -238,7 +238,7 @@ TEST_F(sim, a_hand_over_takes_a_wakeup)
 	EXPECT_NEAR(1.0 / 10, rate(trial, "lw-cas+fifo", 2), 0.03);
 	EXPECT_EQ(0, trial_total(trial, "sleeps"));
 	/* Each polls through the other's hold, at 4 ns a pause. */
-	EXPECT_NEAR(20 * MS / 4, trial_total(trial, "spins"), 0.05);
+	EXPECT_NEAR(20e6 / 4, trial_total(trial, "spins"), 0.05);
 }
 
 TEST_F(sim, random_runs_keep_exclusion_and_repeat_exactly)

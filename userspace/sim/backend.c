@@ -16,7 +16,7 @@
 struct file {
 	struct session *session;
 	struct machine_model machine;
-	_Atomic bool stopping;
+	bool _Atomic stopping;
 	struct call **calls; /* by worker; NULL without a run */
 	u32 nr_calls;
 	struct lwscale_line hot[HOT_LINES];

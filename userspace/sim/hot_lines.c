@@ -57,7 +57,7 @@ u32 find_hot_lines(struct session *session, struct lwscale_line *hot)
 
 	for (u32 i = 0; (line = line_at(i)); i++) {
 		/* Stopping the run moves the gate's line to everyone, once. */
-		if (line->transfers <= 2 * model.nr_tasks)
+		if (line->transfers <= 2ULL * model.nr_tasks)
 			continue;
 		for (place = count;
 		     place && top[place - 1]->waited < line->waited; place--)
