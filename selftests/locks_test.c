@@ -83,7 +83,7 @@ TEST_F(locks, alone_nobody_waits)
 	}
 }
 
-TEST_F_TIMEOUT(locks, exclusion_under_every_isolation, 120)
+TEST_F(locks, exclusion_under_every_isolation)
 {
 	const struct lwscale_describe *lock;
 	struct trial *trial = &self->trial;
@@ -109,7 +109,7 @@ TEST_F_TIMEOUT(locks, exclusion_under_every_isolation, 120)
 	}
 }
 
-TEST_F_TIMEOUT(locks, more_workers_than_cpus, 120)
+TEST_F(locks, more_workers_than_cpus)
 {
 	const struct lwscale_describe *lock;
 	struct trial *trial = &self->trial;
@@ -124,7 +124,7 @@ TEST_F_TIMEOUT(locks, more_workers_than_cpus, 120)
 	}
 }
 
-TEST_F_TIMEOUT(locks, stalled_holders_put_waiters_to_sleep, 120)
+TEST_F(locks, stalled_holders_put_waiters_to_sleep)
 {
 	const struct lwscale_describe *lock;
 	struct trial *trial = &self->trial;
@@ -150,7 +150,7 @@ static void stop(void *lws)
 	lwscale_stop(lws);
 }
 
-TEST_F_TIMEOUT(locks, a_stop_ends_holds_and_waits, 120)
+TEST_F(locks, a_stop_ends_holds_and_waits)
 {
 	const struct lwscale_describe *lock;
 	struct trial *trial = &self->trial;

@@ -167,7 +167,7 @@ TEST_F(scenarios, commits_share_a_flush)
 	EXPECT_GT(6 * self->writes, acquired(trial, "wal", X));
 }
 
-TEST_F_TIMEOUT(scenarios, every_lwlock_keeps_the_invariants, 120)
+TEST_F(scenarios, every_lwlock_keeps_the_invariants)
 {
 	const struct lwscale_describe *lock;
 	struct trial *trial = &self->trial;

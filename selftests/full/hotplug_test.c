@@ -42,7 +42,7 @@ FIXTURE_TEARDOWN(hotplug)
 	EXPECT_EQ(0, write_text(ONLINE, "1"));
 }
 
-TEST_F_TIMEOUT(hotplug, offline_before_a_run, 120)
+TEST_F(hotplug, offline_before_a_run)
 {
 	static const char *const names[] = { "none", "cooperative", "preempt",
 					     "irq" };
@@ -72,7 +72,7 @@ TEST_F_TIMEOUT(hotplug, offline_before_a_run, 120)
 	TH_LOG("%s", command.err);
 }
 
-TEST_F_TIMEOUT(hotplug, going_offline_ends_a_pinned_run, 120)
+TEST_F(hotplug, going_offline_ends_a_pinned_run)
 {
 	static const char *const locks[] = { "tas", "lw-cas", "k-spinlock" };
 	struct device *device = &self->device;
@@ -97,7 +97,7 @@ TEST_F_TIMEOUT(hotplug, going_offline_ends_a_pinned_run, 120)
 }
 
 /* Under preempt and irq it must be pinned, so there it keeps to CPU 0. */
-TEST_F_TIMEOUT(hotplug, a_run_that_does_not_need_the_cpu_goes_on, 120)
+TEST_F(hotplug, a_run_that_does_not_need_the_cpu_goes_on)
 {
 	bool pinned = variant->isolation >= LWSCALE_ISOLATION_PREEMPT;
 	long long before = sysfs_total("lw-cas", "acquired_exclusive");

@@ -103,7 +103,7 @@ static bool is_asleep(pid_t pid)
 	return asleep;
 }
 
-TEST_F_TIMEOUT(signalled, at_the_start_barrier, 120)
+TEST_F(signalled, at_the_start_barrier)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		ASSERT_EQ(0, create_contention(&self->device, "lw-cas",
@@ -119,7 +119,7 @@ TEST_F_TIMEOUT(signalled, at_the_start_barrier, 120)
 }
 
 /* A worker on its own does next to nothing but hold. */
-TEST_F_TIMEOUT(signalled, while_holding, 120)
+TEST_F(signalled, while_holding)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(locks) * ARRAY_SIZE(signals); i++) {
 		int signal = signals[i % ARRAY_SIZE(signals)];
@@ -131,7 +131,7 @@ TEST_F_TIMEOUT(signalled, while_holding, 120)
 }
 
 /* One of two waits at any time. We cannot choose which, so each has a turn. */
-TEST_F_TIMEOUT(signalled, while_waiting_or_waited_for, 120)
+TEST_F(signalled, while_waiting_or_waited_for)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(locks) * ARRAY_SIZE(signals); i++) {
 		int signal = signals[i % ARRAY_SIZE(signals)];
@@ -149,7 +149,7 @@ TEST_F_TIMEOUT(signalled, while_waiting_or_waited_for, 120)
  * While the sender has the victim's CPU, the victim cannot be in a window.
  * Without windows, this finds it wherever the isolation lets it be preempted.
  */
-TEST_F_TIMEOUT(signalled, between_windows, 120)
+TEST_F(signalled, between_windows)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		start(_metadata, self, "lw-cas", 2);

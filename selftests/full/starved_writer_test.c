@@ -47,7 +47,7 @@ static void *stop_after_a_minute(void *lws)
 	return NULL;
 }
 
-TEST_F_TIMEOUT(starved, writer_alarms_no_watchdog, 180)
+TEST_F(starved, writer_alarms_no_watchdog)
 {
 	static const uint32_t cpus[WORKERS] = { 0, 1, 2, 3 };
 	long long reads = sysfs_total("lw-cas", "acquired_shared");

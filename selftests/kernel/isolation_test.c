@@ -112,7 +112,7 @@ static void watch_progress(void *context)
 		lwscale_stop(self->trial.lws);
 }
 
-TEST_F_TIMEOUT(hogged, bystanders_and_totals_advance_during_a_run, 60)
+TEST_F(hogged, bystanders_and_totals_advance_during_a_run)
 {
 	struct trial *trial = &self->trial;
 

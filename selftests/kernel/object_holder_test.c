@@ -120,7 +120,7 @@ static void end_a_hold(struct __test_metadata *_metadata, struct rig *rig,
 	process_end(&other);
 }
 
-TEST_F_TIMEOUT(holder, a_hold_ends_with_its_holder, 120)
+TEST_F(holder, a_hold_ends_with_its_holder)
 {
 	while (rig_next(&self->rig, 0)) {
 		for (int end = CLOSE; end < NR_ACTIONS; end++)
@@ -153,7 +153,7 @@ static void end_a_wait(struct __test_metadata *_metadata, struct rig *rig,
 	process_end(&other);
 }
 
-TEST_F_TIMEOUT(holder, a_wait_ends_with_its_holder, 120)
+TEST_F(holder, a_wait_ends_with_its_holder)
 {
 	struct rig *rig = &self->rig;
 
@@ -238,7 +238,7 @@ static void race_a_close(struct __test_metadata *_metadata, struct rig *rig,
 	ASSERT_TRUE(is_free(rig->lock, rig->first));
 }
 
-TEST_F_TIMEOUT(holder, a_close_that_races_a_release_strands_nobody, 120)
+TEST_F(holder, a_close_that_races_a_release_strands_nobody)
 {
 	while (rig_next(&self->rig, 0))
 		for (int i = 0; i < RACES; i++)
@@ -262,7 +262,7 @@ static void *close_and_look(void *arg)
 	return NULL;
 }
 
-TEST_F_TIMEOUT(holder, it_has_ended_when_any_of_several_closes_returns, 120)
+TEST_F(holder, it_has_ended_when_any_of_several_closes_returns)
 {
 	struct rig *rig = &self->rig;
 	struct closer closers[3];

@@ -133,7 +133,7 @@ static void contend(struct device *device, const uint32_t *cpus,
 	_exit(2);
 }
 
-TEST_F_TIMEOUT(safety, sigkill_ends_any_run, 120)
+TEST_F(safety, sigkill_ends_any_run)
 {
 	static const char *const locks[] = { "tas", "lw-tas", "lw-xadd",
 					     "k-rwlock", "k-mutex" };
