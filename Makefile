@@ -25,12 +25,15 @@ PORTABLE_FLAGS = -Imodule -Iuserspace/compat -fno-strict-aliasing -fno-strict-ov
 NATIVE_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/native -fno-omit-frame-pointer
 SIM_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/sim
 LIBRARY_FLAGS = -fPIC -fno-semantic-interposition
+POSTGRES_FLAGS = -isystem "$$(userspace/bench/postgres/config --includedir-server)" \
+	-fno-strict-aliasing -fwrapv -Wno-missing-prototypes
 TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
 	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
 
 flags_for = $(COMMON_FLAGS) \
 	$(if $(filter-out userspace/cli/% selftests/%,$1),$(LIBRARY_FLAGS)) \
-	$(if $(filter module/% userspace/native/% userspace/compat/% userspace/bench/% selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
+	$(if $(filter module/% userspace/native/% userspace/compat/% userspace/bench/calibrate.c selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
+	$(if $(filter userspace/bench/postgres/%,$1),$(POSTGRES_FLAGS)) \
 	$(if $(filter userspace/sim/% selftests/explorer/%,$1),$(SIM_FLAGS)) \
 	$(if $(filter selftests/%,$1),$(TEST_FLAGS))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
@@ -51,7 +54,7 @@ STEPPED = $(call stepped,module/locks/*.c) $(call objects,$(patsubst %,userspace
 EXPLORER = $(BUILD)/selftests/host/explorer_test
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
-.PHONY: all module userspace tests demo test test-full lint bench deb clean help libraries print-cflags
+.PHONY: all module userspace tests demo test test-full lint bench deb clean help libraries postgres print-cflags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -82,7 +85,7 @@ test: ## install what is missing, then run the tests, here and in guests
 tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES)
 
 test-full: ## also the full explorer, seeded faults, sanitizers, fault tests and all guests
-	@selftests/setup/packages build guest debug arm64 deb
+	@selftests/setup/packages build guest debug arm64 deb bench
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --full
 
@@ -91,11 +94,10 @@ lint: ## style and static checks
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror userspace
 	@selftests/lint
 
-bench: userspace $(BUILD)/bench/calibrate ## check the speed targets on native; needs an idle machine
-	@status=0; \
-	userspace/bench/targets $(BUILD)/bin/lwscale || status=1; \
-	userspace/bench/prediction $(BUILD)/bin/lwscale $(BUILD)/bench/calibrate || status=1; \
-	exit $$status
+bench: ## install what is missing, then check the speed targets; BENCH=--help lists the choices
+	@selftests/setup/packages build bench
+	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
+	@userspace/bench/targets --build '$(BUILD)' $(BENCH)
 
 clean: ## remove all build output
 	rm -rf $(BUILD) Module.symvers modules.order lwscale.ko lwscale.mod* *.o .*.o .*.cmd
@@ -108,6 +110,9 @@ libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null || { \
 		echo "The tool needs pkg-config and the development files of: $(LIBRARIES)." \
 		"selftests/setup/packages build installs or lists them." >&2; exit 1; }
+
+postgres:
+	@userspace/bench/postgres/config --version >/dev/null
 
 print-cflags:
 	@echo $(call flags_for,$(FILE))
@@ -172,6 +177,11 @@ $(BUILD)/bin/lwscale: $(CLI) $(BUILD)/lib/liblwscale.a
 
 $(BUILD)/bench/calibrate: $(BUILD)/obj/userspace/bench/calibrate.o
 	$(link)
+
+# Built every time, since PG_CONFIG may name another server than it did before.
+$(BUILD)/bench/lwlock_loop.so: userspace/bench/postgres/lwlock_loop.c postgres
+	@mkdir -p $(@D)
+	$(CC) $(call flags_for,$<) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -o $@ $<
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/userspace/lib/%.o $(BUILD)/lib/liblwscale.a
 	$(link)
