@@ -51,6 +51,7 @@ static inline u64 host_stamp(void);
 static inline u64 host_ns_since(u64 stamp);
 /* Keep the CPU busy, touching no memory, for a time proportional to @loops. */
 void host_burn(u32 loops);
+static inline void host_pause(u32 times);
 /* Pause until @word has none of @bits, at most @limit times; says how many. */
 static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
 

@@ -3,6 +3,12 @@
 #ifndef LWSCALE_HOST_CPU_H
 #define LWSCALE_HOST_CPU_H
 
+static __always_inline void host_pause(u32 times)
+{
+	while (times--)
+		cpu_relax();
+}
+
 static __always_inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 {
 	u32 spins;

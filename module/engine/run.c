@@ -10,7 +10,7 @@
 
 static u64 tables_bytes(const struct setup *setup)
 {
-	return setup->workers * (sizeof(struct waiter) + sizeof(struct seat));
+	return CREW_BYTES(setup->workers) + setup->workers * sizeof(struct seat);
 }
 
 static u64 shared_bytes(const struct setup *setup)
@@ -42,17 +42,15 @@ static u32 sample_period(const struct setup *setup)
 static int build_workers(struct run *run)
 {
 	struct setup *setup = &run->setup;
-	struct waiter *waiters;
 	int err;
 	u32 i;
 
 	err = host_map(&run->tables, tables_bytes(setup), LWSCALE_CPU_ANY);
 	if (err)
 		return err;
-	waiters = run->tables.base;
-	crew_init(&run->crew, waiters, setup->workers,
+	crew_init(&run->crew, run->tables.base, setup->workers,
 		  setup_has_windows(setup));
-	run->seats = (struct seat *)(waiters + setup->workers);
+	run->seats = run->tables.base + CREW_BYTES(setup->workers);
 	for (i = 0; i < setup->workers && !err; i++)
 		err = host_map(&run->seats[i].pages, worker_bytes(setup),
 			       run->cpus[i]);

@@ -64,7 +64,7 @@ struct run {
 	u32 sample_period; /* in operations */
 	bool privileged;
 	struct seat *seats;
-	struct host_pages tables; /* waiters, then seats */
+	struct host_pages tables; /* the crew's, then the seats */
 	struct host_pages shared;
 };
 

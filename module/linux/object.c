@@ -55,22 +55,22 @@ void object_put(struct object *object)
 static int build(struct object *object, u32 holders)
 {
 	const struct lock_kind *kind = lock_kinds[object->id];
-	size_t waiters = holders * sizeof(struct waiter);
+	size_t offset = CREW_BYTES(holders);
 	int err;
 
 	object->holders = host_alloc(holders * sizeof(*object->holders));
 	if (!object->holders)
 		return -ENOMEM;
-	err = host_map(&object->pages, waiters + lock_bytes(kind, holders),
+	err = host_map(&object->pages, offset + lock_bytes(kind, holders),
 		       LWSCALE_CPU_ANY);
 	/* This is no wait, so it starts again once the signal is handled. */
 	if (err)
 		return err == -EINTR ? -ERESTARTNOINTR : err;
 	crew_init(&object->crew, object->pages.base, holders, false);
 	if (kind->init)
-		err = kind->init(object->pages.base + waiters, &object->crew);
+		err = kind->init(object->pages.base + offset, &object->crew);
 	if (!err)
-		object->lock = object->pages.base + waiters;
+		object->lock = object->pages.base + offset;
 	return err;
 }
 

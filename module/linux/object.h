@@ -35,7 +35,7 @@ struct object {
 	bool owner_died; /* written only with the lock held exclusively */
 	struct mutex mutex; /* covers @holders, and who is attached */
 	struct holder **holders; /* NULL until a number's first use */
-	struct host_pages pages; /* the waiters, and then the lock */
+	struct host_pages pages; /* the crew's, and then the lock */
 };
 
 /* These two return an ERR_PTR() on failure. */

@@ -57,6 +57,9 @@ static struct attribute *total_attrs[] = {
 	TOTAL(batched_readers, LWSCALE_ALL, COUNT_BATCHED_READERS),
 	TOTAL(cas_retries, LWSCALE_ALL, COUNT_CAS_RETRIES),
 	TOTAL(backouts, LWSCALE_ALL, COUNT_BACKOUTS),
+	TOTAL(claims, LWSCALE_ALL, COUNT_CLAIMS),
+	TOTAL(spreads, LWSCALE_ALL, COUNT_SPREADS),
+	TOTAL(gathers, LWSCALE_ALL, COUNT_GATHERS),
 	NULL,
 };
 

@@ -6,6 +6,7 @@
 #include "locks/lw_cas.h"
 #include "locks/lw_fair.h"
 #include "locks/lw_fifo.h"
+#include "locks/lw_scale.h"
 #include "locks/lw_split.h"
 #include "locks/lw_tas.h"
 #include "locks/lw_xadd.h"
@@ -25,7 +26,8 @@
 	X(lw_cas_fair)	\
 	X(lw_xadd_fifo)	\
 	X(lw_cas_fifo)	\
-	X(lw_split)
+	X(lw_split)	\
+	X(lw_scale)
 
 #define ALL_LOCKS(X) OUR_LOCKS(X) HOST_RIVALS(X) X(none)
 

@@ -40,6 +40,8 @@ typedef int lock_try_fn(void *lock, struct locker *me, enum lwscale_mode mode,
 struct watch_ops {
 	/* Queue at the head, for the next change. Returns a standing. */
 	int (*watch)(void *lock, struct locker *me, enum watch watch);
+	/* Optional: in place of locker_wait(). */
+	int (*sleep)(void *lock, struct locker *me);
 	/* Leave again, whether or not a wake-up is on its way. */
 	void (*unwatch)(void *lock, struct locker *me);
 	/* By the exclusive holder: wake all who watch. */
@@ -52,7 +54,8 @@ struct watch_ops {
 enum lock_order {
 	ORDER_NONE,
 	ORDER_FAIR,
-	ORDER_FIFO
+	ORDER_FIFO,
+	ORDER_CLAIM /* nobody overtakes a leader that sleeps */
 };
 
 struct lock_kind {

@@ -13,14 +13,17 @@
 /* A waker that is this late is as good as a stuck spinlock. */
 #define WAKER_PATIENCE_NS (100ULL * NSEC_PER_SEC)
 
-void crew_init(struct crew *crew, struct waiter *waiters, u32 size, bool polls)
+void crew_init(struct crew *crew, void *memory, u32 size, bool polls)
 {
+	struct waiter *waiters = memory;
 	u32 i;
 
 	atomic_set(&crew->gate, GATE_OPEN);
 	crew->size = size;
 	crew->waiters = waiters;
+	crew->rows = (struct pool_row *)(waiters + size);
 	crew->polls = polls;
+	pool_init(&crew->pool, POOL_COLUMNS);
 	for (i = 0; i < size; i++)
 		host_event_init(&waiters[i].event);
 }
@@ -50,6 +53,7 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 	me->number = index + 1;
 	me->trace.index = index;
 	me->waiter = crew_waiter(crew, me->number);
+	me->row = &crew->rows[index];
 	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
 	me->deadline = HOST_FOREVER;
 	me->closing_time = HOST_FOREVER;
@@ -121,17 +125,23 @@ static bool woken(const struct locker *me)
 	return !atomic_read_acquire(&me->waiter->waiting);
 }
 
+/* -EAGAIN if nothing happened. */
+static int poll_a_while(struct locker *me, bool optional)
+{
+	locker_count(me, COUNT_SPINS,
+		     host_poll(&me->waiter->waiting, 1, POLL_SPINS));
+	if (woken(me))
+		return 0;
+	return locker_check(me, optional) ?: -EAGAIN;
+}
+
 static noinline int poll_for_wakeup(struct locker *me, bool optional)
 {
 	int err;
 
 	do {
-		locker_count(me, COUNT_SPINS,
-			     host_poll(&me->waiter->waiting, 1, POLL_SPINS));
-		if (woken(me))
-			return 0;
-		err = locker_check(me, optional);
-	} while (!err);
+		err = poll_a_while(me, optional);
+	} while (err == -EAGAIN);
 	return err;
 }
 
@@ -163,6 +173,20 @@ int locker_wait(struct locker *me)
 	if (me->crew->polls)
 		return poll_for_wakeup(me, true);
 	return sleep_for_wakeup(me, me->deadline, true);
+}
+
+int locker_nap(struct locker *me, u64 ns)
+{
+	u64 until;
+	int err;
+
+	if (me->crew->polls)
+		return poll_a_while(me, true);
+	until = host_clock() + ns;
+	if (me->deadline <= until)
+		return locker_wait(me);
+	err = sleep_for_wakeup(me, until, true);
+	return err == -ETIMEDOUT ? -EAGAIN : err;
 }
 
 int locker_absorb_wakeup(struct locker *me)

@@ -9,6 +9,7 @@
 #ifndef LWSCALE_LOCKS_LOCKER_H
 #define LWSCALE_LOCKS_LOCKER_H
 
+#include "locks/pool.h"
 #include "stats/counters.h"
 #include "stats/random.h"
 
@@ -40,6 +41,7 @@ struct waiter {
 	u8 mode;
 	u8 watch;
 	bool queued;
+	bool leads; /* lw-scale: it is woken to be the leader */
 	struct host_event event;
 } __aligned(PAD_BYTES);
 
@@ -47,17 +49,23 @@ struct crew {
 	atomic_t gate;
 	u32 size;
 	struct waiter *waiters;
+	struct pool_row *rows;
 	bool polls; /* nobody may sleep */
+	struct pool pool;
 } __aligned(PAD_BYTES);
 
 struct locker {
 	struct host_thread thread;
 	struct crew *crew;
 	struct waiter *waiter;
+	struct pool_row *row;
 	u16 number; /* from 1, so that 0 can end a queue */
 	u16 held; /* locks that it holds while it waits for something */
 	u16 watched; /* for a lock with several queues: which one it is in */
 	u32 spins_per_delay;
+	/* For lw-scale: */
+	u32 reads_to_sample;
+	u64 turn_began; /* a stamp */
 	/* These end its optional waits: */
 	u64 deadline;
 	atomic_t cancelled; /* by another thread */
@@ -72,7 +80,12 @@ struct locker {
 	struct trace_worker trace;
 };
 
-void crew_init(struct crew *crew, struct waiter *waiters, u32 size, bool polls);
+/* A waiter and a row of the pool, for each member. */
+#define CREW_BYTES(size) \
+	((size_t)(size) * (sizeof(struct waiter) + sizeof(struct pool_row)))
+
+/* In zeroed @memory of CREW_BYTES(), which starts with the waiters. */
+void crew_init(struct crew *crew, void *memory, u32 size, bool polls);
 /* Returns whether it was this call that raised the gate. */
 bool crew_raise_gate(struct crew *crew, enum gate gate);
 /* Makes every sleeper look at the gate. */
@@ -148,6 +161,8 @@ int locker_stuck(struct locker *me);
 
 /* Wait in a queue until woken. On failure the waiter may still be queued. */
 int locker_wait(struct locker *me);
+/* The same, but -EAGAIN after @ns; or sooner, if nobody may sleep. */
+int locker_nap(struct locker *me, u64 ns);
 /* Wait for the wake-up that is on its way to a detached waiter. */
 int locker_absorb_wakeup(struct locker *me);
 void locker_wake(struct locker *me, struct waiter *waiter);

@@ -4,7 +4,7 @@
 static int sleep_watching(const struct watch_ops *ops, void *lock,
 			  struct locker *me)
 {
-	int err = locker_wait(me);
+	int err = ops->sleep ? ops->sleep(lock, me) : locker_wait(me);
 
 	if (err)
 		ops->unwatch(lock, me);

@@ -12,6 +12,7 @@ struct turn {
 	u32 joined_at; /* a queue, for the first time */
 	u32 slept_at;
 	bool holding;
+	bool served; /* it holds, or has held */
 	bool opposed; /* it has overlapped one that could make it wait */
 	/* For a queued writer, under +fair: */
 	u32 door_holders; /* the threads that were under way when it slept */

@@ -29,6 +29,10 @@ static const char *const longer_programs[] = {
 	"exclusive,exclusive/exclusive/wait-var",
 	"update-var/shared-or-wait,exclusive/wait-var",
 	"exclusive,update-var/exclusive-timed/wait-var,exclusive",
+	/* For lw-scale: a reader whose column is taken away, and lent again. */
+	"spread,shared/gather,spread",
+	"spread,shared/gather,neighbour-spread/neighbour-exclusive",
+	"spread,shared/neighbour-spread,neighbour-exclusive/exclusive",
 };
 
 /* A lock of many words has so many steps that it gets one less, or one. */
@@ -81,7 +85,7 @@ static const struct execution *explore(struct program *program,
 				search_all(program, bound(effort, program->lock,
 							  program->threads));
 		else
-			assert(!lock_kinds[program->lock]->watching);
+			assert(program->lock != LOCK_lw_scale);
 	}
 
 	random_seed(&random, seed, 0);

@@ -14,6 +14,19 @@ static bool is_queued(const struct cast *cast, u32 who)
 	return waiter->queued && !waiter->watch;
 }
 
+/* Whether it waits in the way that earns the promise. A leader watches. */
+static bool is_owed(const struct cast *cast, u32 who)
+{
+	const struct player *player = &cast->players[who];
+	const struct waiter *waiter = player->locker.waiter;
+
+	if (promise(cast) != ORDER_CLAIM)
+		return is_queued(cast, who);
+	return waiter->queued && waiter->watch &&
+	       (player->turn.op->action == ACQUIRE ||
+		player->turn.op->action == UPDATE_VARIABLE);
+}
+
 /*
  * +fair shuts the door once the run's first reader has left, and that is one of
  * those under way now. Any other writer, and any reader that has queued, may
@@ -53,7 +66,7 @@ void order_observe(struct cast *cast)
 			continue;
 		if (!turn->joined_at && cast->players[i].locker.waiter->queued)
 			turn->joined_at = cast->now;
-		just_slept = !turn->slept_at && is_queued(cast, i) &&
+		just_slept = !turn->slept_at && is_owed(cast, i) &&
 			     thread->step == STEP_SLEEP &&
 			     thread->interruptible;
 		if (just_slept)
@@ -82,6 +95,16 @@ static bool arrived_before(const struct turn *waiter, const struct turn *turn)
 	return waiter->slept_at && waiter->slept_at < turn->started_at;
 }
 
+/* One who gives up is owed nothing, and it may be doing so unseen. */
+static bool passes_leader(const struct turn *leader, const struct turn *turn)
+{
+	return leader->slept_at && leader->slept_at < turn->started_at &&
+	       !leader->served && !leader->op->patience &&
+	       leader->op->on_neighbour == turn->op->on_neighbour &&
+	       (leader->op->mode == LWSCALE_EXCLUSIVE ||
+		turn->op->mode == LWSCALE_EXCLUSIVE);
+}
+
 const char *order_check(const struct cast *cast, u32 who)
 {
 	const struct turn *turn = &cast->players[who].turn;
@@ -89,6 +112,9 @@ const char *order_check(const struct cast *cast, u32 who)
 	for (u32 i = 0; i < cast->program->threads; i++) {
 		const struct turn *waiter = &cast->players[i].turn;
 
+		if (i != who && promise(cast) == ORDER_CLAIM &&
+		    passes_leader(waiter, turn))
+			return "a leader was overtaken after it had slept";
 		if (i == who || !is_queued(cast, i))
 			continue;
 		if (promise(cast) == ORDER_FIFO && arrived_before(waiter, turn))

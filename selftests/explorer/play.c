@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "cast.h"
 #include "locks/spin.h"
+#include "spreading.h"
 
 #define S LWSCALE_SHARED
 #define X LWSCALE_EXCLUSIVE
 #define BASIC_OPS 8
+#define LWLOCK_OPS 14
+#define CREW_ROOM 48
 #define LOCK_ROOM 16384
 /* The clock starts after this, so the deadline may strike at any step. */
 #define OVERDUE 1
+/* Nobody spins for longer, so one poll that runs out is enough. */
+#define SPIN_NS 100000
 
 const struct op ops[] = {
 	{ "shared", ACQUIRE, S, PATIENT },
@@ -26,11 +30,18 @@ const struct op ops[] = {
 	{ "wait-var", WAIT_FOR_VARIABLE, S, PATIENT },
 	{ "wait-var-killed", WAIT_FOR_VARIABLE, S, KILLED },
 	{ "update-var", UPDATE_VARIABLE, X, PATIENT },
+	{ "spread", ACQUIRE, S, PATIENT, .changes_mode = true },
+	{ "gather", ACQUIRE, X, PATIENT, .changes_mode = true },
+	{ "neighbour-spread", ACQUIRE, S, PATIENT, .changes_mode = true,
+	  .on_neighbour = true },
+	{ "neighbour-exclusive", ACQUIRE, X, PATIENT, .on_neighbour = true },
 };
 
 u32 nr_ops_of(enum lock_id lock)
 {
-	return lock_kinds[lock]->watching ? ARRAY_SIZE(ops) : BASIC_OPS;
+	if (lock == LOCK_lw_scale)
+		return ARRAY_SIZE(ops);
+	return lock_kinds[lock]->watching ? LWLOCK_OPS : BASIC_OPS;
 }
 
 static struct cast cast;
@@ -38,13 +49,22 @@ static struct execution execution;
 static picker_fn *picker;
 
 static struct crew crew;
-static char lock[LOCK_ROOM] __aligned(PAD_BYTES);
+static char crew_memory[CREW_BYTES(CREW_ROOM)] __aligned(PAD_BYTES);
 static atomic64_t variable;
-static u32 readers, writers, exclusive_holds, updates;
+static u32 updates;
+
+static struct place {
+	char lock[LOCK_ROOM] __aligned(PAD_BYTES);
+	u32 readers, writers, exclusive_holds;
+} places[2];
 
 /* So that in lw-split some share a part, and the first and last have readers. */
-static const u32 waiter_numbers[MAX_THREADS] = { 15, 16, 31, 32, 1, 2, 17, 48 };
-static struct waiter waiters[48];
+static const u32 split_numbers[MAX_THREADS] = { 15, 16, 31, 32, 1, 2, 17, 48 };
+
+static struct place *place_of(const struct op *op)
+{
+	return &places[op->on_neighbour];
+}
 
 static void fail(const char *fault)
 {
@@ -70,14 +90,17 @@ static void hold_and_release(struct player *player, int note)
 	struct locker *me = &player->locker;
 	bool alone = op->mode == X ||
 		     !(lock_kinds[id]->flags & LWSCALE_LOCK_SHARED);
-	u32 *inside = alone ? &writers : &readers;
+	struct place *place = place_of(op);
+	u32 *inside = alone ? &place->writers : &place->readers;
+	void *lock = place->lock;
 
-	if (writers || (alone && readers))
+	if (place->writers || (alone && place->readers))
 		fail("mutual exclusion was broken");
 	fail(order_check(&cast, player - cast.players));
 	++*inside;
-	exclusive_holds += alone;
+	place->exclusive_holds += alone;
 	player->turn.holding = true;
+	player->turn.served = true;
 	stepper_access(STEP_READ, inside);
 	/* Our release would rescue a waiter that has missed the update. */
 	if (op->action == UPDATE_VARIABLE) {
@@ -86,20 +109,22 @@ static void hold_and_release(struct player *player, int note)
 	}
 	player->turn.holding = false;
 	--*inside;
+	if (op->changes_mode && alone)
+		note = lw_scale_gather(me, note);
 	if (op->action == UPDATE_VARIABLE)
 		lwlock_release_and_clear(id, lock, me, note, &variable, 0);
 	else
 		lock_release_by_id(id, lock, me, op->mode, note);
 }
 
-static int wait_for_variable(struct locker *me)
+static int wait_for_variable(struct place *place, struct locker *me)
 {
-	u32 hold = writers ? exclusive_holds : 0;
+	u32 hold = place->writers ? place->exclusive_holds : 0;
 	u64 oldest = updates ?: 1, value = 0;
-	int result = lwlock_wait_for_variable(cast.program->lock, lock, me,
-					      &variable, &value);
+	int result = lwlock_wait_for_variable(cast.program->lock, place->lock,
+					      me, &variable, &value);
 
-	if (!result && writers && hold == exclusive_holds)
+	if (!result && place->writers && hold == place->exclusive_holds)
 		fail("wait-for-variable called a held lock free");
 	if (result > 0 && (value < oldest || value > updates))
 		fail("wait-for-variable gave a stale or unheard-of value");
@@ -117,7 +142,7 @@ static bool may_fail_with(const struct turn *turn, int err)
 	       (err == -EINTR && op->patience == KILLED);
 }
 
-/* Only two shared operations on a lock with that mode leave each other alone. */
+/* Only two shared operations on one lock with that mode leave each other alone. */
 static void note_opponents(struct turn *turn)
 {
 	bool shares = lock_kinds[cast.program->lock]->flags &
@@ -128,7 +153,8 @@ static void note_opponents(struct turn *turn)
 
 		if (other == turn || !other->op ||
 		    (shares && turn->op->mode == S && other->op->mode == S &&
-		     !other->opposed))
+		     !other->opposed &&
+		     place_of(turn->op) == place_of(other->op)))
 			continue;
 		turn->opposed = true;
 		other->opposed = true;
@@ -139,6 +165,7 @@ static void perform(struct player *player, const struct op *op)
 {
 	enum lock_id id = cast.program->lock;
 	struct locker *me = &player->locker;
+	void *lock = place_of(op)->lock;
 	int result;
 
 	player->turn = (struct turn){ .op = op, .started_at = cast.now };
@@ -148,13 +175,15 @@ static void perform(struct player *player, const struct op *op)
 	/* The impatient get to a spinlock's sleep without a hundred spins. */
 	me->spins_per_delay = op->patience ? 1 : 100;
 
+	if (op->changes_mode && op->mode == S)
+		lw_scale_spread(lock, me);
 	if (op->action == TRY)
 		result = lock_kinds[id]->try_acquire(lock, me, op->mode,
 						     NEWCOMER);
 	else if (op->action == ACQUIRE_OR_WAIT)
 		result = lwlock_acquire_or_wait(id, lock, me, op->mode);
 	else if (op->action == WAIT_FOR_VARIABLE)
-		result = wait_for_variable(me);
+		result = wait_for_variable(place_of(op), me);
 	else
 		result = lock_acquire_by_id(id, lock, me, op->mode);
 
@@ -187,9 +216,17 @@ static bool may_give_up(const struct player *player)
 {
 	const struct stepped *thread = &player->thread;
 
+	if (spins_briefly(&cast, thread))
+		return true;
 	return player->turn.op && player->turn.op->patience &&
 	       (thread->step == STEP_POLL || thread->step == STEP_PAUSE ||
 		(thread->step == STEP_SLEEP && thread->interruptible));
+}
+
+static bool sleeps_in_queue(const struct player *player)
+{
+	return player->thread.step == STEP_SLEEP &&
+	       player->thread.interruptible && player->locker.waiter->queued;
 }
 
 /*
@@ -204,7 +241,8 @@ static u32 earliest_timer(void)
 	for (u32 i = 0; i < cast.program->threads; i++) {
 		const struct stepped *thread = &cast.players[i].thread;
 
-		if (thread->step == STEP_SLEEP && thread->deadline < earliest) {
+		if (thread->step == STEP_SLEEP && thread->deadline < earliest &&
+		    !sleeps_in_queue(&cast.players[i])) {
 			earliest = thread->deadline;
 			who = BIT(i);
 		}
@@ -216,8 +254,11 @@ static struct stepped *next_thread(struct stepped *running)
 {
 	struct fork fork = { .step = execution.steps };
 	bool all_done = true, all_queued = true;
+	struct stepped *chosen;
 	u32 who;
 
+	if (running && running->step == STEP_REST)
+		stepper_now += SPIN_NS;
 	if (running && step_is_local(running->step))
 		return running;
 	cast.now = fork.step + 1;
@@ -228,9 +269,7 @@ static struct stepped *next_thread(struct stepped *running)
 
 		all_done &= player->thread.step == STEP_DONE;
 		all_queued &= player->thread.step == STEP_DONE ||
-			      (player->thread.step == STEP_SLEEP && !ready &&
-			       player->thread.interruptible &&
-			       player->locker.waiter->queued);
+			      (sleeps_in_queue(player) && !ready);
 		if (ready || may_give_up(player))
 			fork.enabled |= BIT(i);
 		if (ready && &player->thread == running)
@@ -252,7 +291,10 @@ static struct stepped *next_thread(struct stepped *running)
 		return NULL;
 	}
 	execution.schedule[execution.steps++] = who;
-	return &cast.players[who].thread;
+	chosen = &cast.players[who].thread;
+	if (spins_briefly(&cast, chosen) && !stepper_is_ready(chosen))
+		stepper_now += SPIN_NS;
+	return chosen;
 }
 
 static void init_lock(void *memory, u32 bytes)
@@ -269,38 +311,54 @@ static void init_lock(void *memory, u32 bytes)
 static void check_final_state(u32 bytes)
 {
 	static char fresh[LOCK_ROOM] __aligned(PAD_BYTES);
+	void *lock = places[0].lock;
 
+	if (crew_gate(&crew) != GATE_OPEN)
+		fail("the lock is stuck");
+	if (cast.program->lock == LOCK_lw_scale) {
+		fail(check_idle_pool(&crew, lock, (void *)places[1].lock));
+		return;
+	}
 	init_lock(fresh, bytes);
 	/* That bit stays until the next writer. */
 	if (lock_kinds[cast.program->lock]->order == ORDER_FAIR)
 		((struct lw *)lock)->state.counter &= ~LW_FAIR;
-	if (memcmp(lock, fresh, bytes) != 0 || crew_gate(&crew) != GATE_OPEN)
+	if (memcmp(lock, fresh, bytes) != 0)
 		fail("the lock did not return to its first state");
 }
 
 const struct execution *play(const struct program *program, picker_fn *pick)
 {
-	u32 bytes = lock_bytes(lock_kinds[program->lock], ARRAY_SIZE(waiters));
+	/* Elsewhere a large crew would only add steps. */
+	bool split = program->lock == LOCK_lw_split;
+	u32 members = split ? CREW_ROOM : program->threads;
+	u32 bytes = lock_bytes(lock_kinds[program->lock], members);
 
 	cast.program = program;
 	picker = pick;
 	execution.fault = NULL;
 	execution.steps = 0;
-	readers = 0;
-	writers = 0;
 	variable.counter = 0;
 	stepper_now = OVERDUE + 1;
 	updates = 0;
-	crew_init(&crew, waiters, ARRAY_SIZE(waiters), false);
-	init_lock(lock, bytes);
+	memset(crew_memory, 0, CREW_BYTES(members));
+	crew_init(&crew, crew_memory, members, false);
+	pool_init(&crew.pool, 1);
+	for (u32 i = 0; i < ARRAY_SIZE(places); i++) {
+		init_lock(places[i].lock, bytes);
+		places[i].readers = 0;
+		places[i].writers = 0;
+	}
 	for (u32 i = 0; i < program->threads; i++) {
 		struct player *player = &cast.players[i];
 
 		player->turn = (struct turn){};
 		player->locker = (struct locker){ .stats = player->stats,
 						  .tally = player->stats };
-		locker_init(&player->locker, &crew, waiter_numbers[i] - 1, 1);
-		*player->locker.waiter = (struct waiter){};
+		locker_init(&player->locker, &crew,
+			    split ? split_numbers[i] - 1 : i, 1);
+		/* Here the operations change modes, and not the heat. */
+		player->locker.reads_to_sample = U32_MAX;
 		stepper_prepare(&player->thread, run_thread);
 	}
 

@@ -29,6 +29,9 @@ struct op {
 	enum action action;
 	enum lwscale_mode mode;
 	enum patience patience;
+	/* For lw-scale: */
+	bool changes_mode; /* a reader spreads the lock, and a writer gathers it */
+	bool on_neighbour; /* a second lock, with which it shares the pool */
 };
 
 /* Those that every lock has come first. */

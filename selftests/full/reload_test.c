@@ -30,7 +30,7 @@ FIXTURE_TEARDOWN(reload)
 /* Each cycle has another lock, and leaves its run for the close to free. */
 static void cycle(struct __test_metadata *_metadata, unsigned int number)
 {
-	struct lwscale_describe kind = { .index = number % 11 };
+	struct lwscale_describe kind = { .index = number % 12 };
 	struct lwscale_create request = plain_run(1, MS);
 	struct lwscale_lock_create object = { "lw-split" };
 	struct device device;

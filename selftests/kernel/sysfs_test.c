@@ -23,6 +23,9 @@ static const struct {
 	{ "batched_readers", "batched_readers", LWSCALE_ALL },
 	{ "cas_retries", "cas_retries", LWSCALE_ALL },
 	{ "backouts", "backouts", LWSCALE_ALL },
+	{ "claims", "claims", LWSCALE_ALL },
+	{ "spreads", "spreads", LWSCALE_ALL },
+	{ "gathers", "gathers", LWSCALE_ALL },
 };
 
 static void check_rise(struct __test_metadata *_metadata, struct trial *trial)

@@ -50,6 +50,11 @@ static inline u64 host_ns_since(u64 stamp)
 	return host_stamp() - stamp;
 }
 
+static inline void host_pause(u32 times)
+{
+	stepper_local(STEP_REST, (int)times);
+}
+
 static inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 {
 	return stepper_poll(&word->counter, bits, limit);

@@ -46,6 +46,11 @@ static void name_line(struct session *session, u64 address, char *name)
 		sprintf(name, "waiter[%llu]",
 			(address - (uintptr_t)crew->waiters) /
 				sizeof(struct waiter));
+	else if (line_holds(address, crew->rows,
+			    crew->size * sizeof(struct pool_row)))
+		sprintf(name, "pool[%llu]",
+			(address - (uintptr_t)crew->rows) /
+				sizeof(struct pool_row));
 	else
 		sprintf(name, "engine");
 }

@@ -218,6 +218,9 @@ static bool do_step(struct task *task)
 	switch (task->stepped.step) {
 	case STEP_BURN:
 		return do_burn(task);
+	case STEP_REST:
+		task->now += model.costs.pause * task->stepped.operand;
+		return true;
 	case STEP_CLOCK:
 		task->now += model.costs.clock * task->stepped.operand / 2;
 		return true;

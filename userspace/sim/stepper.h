@@ -16,6 +16,7 @@
 enum step {
 	/* These concern no other thread, and only a timing model heeds them: */
 	STEP_BURN, /* @operand loops */
+	STEP_REST, /* @operand pauses */
 	STEP_CLOCK, /* @operand halves of a reading: a stamp is one */
 	STEP_OFFER, /* its CPU; @operand says whether it holds a lock */
 	/* These touch @address: */

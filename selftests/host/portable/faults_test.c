@@ -184,7 +184,7 @@ TEST(leaving_the_queue_does_not_search_it)
 		MIDDLE = COUNT / 2 + 8
 	};
 	size_t bytes = COUNT * sizeof(struct waiter), page = getpagesize();
-	struct waiter *waiters = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+	struct waiter *waiters = mmap(NULL, CREW_BYTES(COUNT), PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct locker *me = &actors[0].locker;
 

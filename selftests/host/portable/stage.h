@@ -40,10 +40,14 @@ struct actor {
 
 static struct {
 	struct crew crew;
-	struct waiter waiters[ACTORS];
+	union {
+		struct waiter waiters[ACTORS];
+		char crew_memory[CREW_BYTES(ACTORS)];
+	};
 	union {
 		struct lw lw;
 		struct guarded guarded;
+		struct lw_scale scale;
 		char bytes[4096];
 	} lock __aligned(PAD_BYTES);
 	enum lock_id id;

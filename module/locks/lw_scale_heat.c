@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * When lw-scale spreads its readers, and when it gathers them again.
+ *
+ * Heat is what spreading would save. Sampled reads add to it, sampled writes
+ * take off what it costs them to check a column, and it halves in every epoch.
+ * So a lock must be both read-mostly and busy, at about 130,000 reads a second,
+ * to be spread. It is only a hint: updates may race, and some are lost.
+ */
+#include "locks/lw_scale.h"
+
+#define EPOCH_SHIFT 24 /* 17 ms */
+#define HEAT_SHIFT 16 /* above it, the low bits of the last read's epoch */
+
+#define READ_HEAT 64
+#define EVICT_BELOW (2 * READ_HEAT)
+#define SPREAD_AT (8 * READ_HEAT)
+#define MAX_HEAT (16 * READ_HEAT)
+
+static_assert(MAX_HEAT <= U16_MAX);
+
+/* Half a read for each row, except that the first two are nearly free. */
+static u32 write_cost(const struct crew *crew)
+{
+	u32 eighths = crew->size > 1 ? 4 * crew->size - 6 : 1;
+
+	return eighths * READ_HEAT * SCALE_WRITES_A_SAMPLE /
+	       (8 * SCALE_READS_A_SAMPLE);
+}
+
+static u16 epoch_now(void)
+{
+	return host_clock() >> EPOCH_SHIFT;
+}
+
+static u32 heat_at(u32 word, u16 epoch)
+{
+	u16 age = epoch - (word >> HEAT_SHIFT);
+
+	/* Whoever wrote it may have read the clock after we did. */
+	return (u16)word >> (age == U16_MAX ? 0 : min_t(u16, age, HEAT_SHIFT));
+}
+
+/* A needless store would take the line from every reader. */
+static void set_heat(struct lw_scale *lock, u32 old, u32 new)
+{
+	if (new != old)
+		atomic_set(&lock->heat, (int)new);
+}
+
+int lw_scale_gather(struct locker *me, int note)
+{
+	if (note & SCALE_SPREAD) {
+		pool_give_back(&me->crew->pool, lw_scale_column(note));
+		locker_note(me, LWSCALE_EXCLUSIVE, COUNT_GATHERS);
+	}
+	return note & ~SCALE_PLACE;
+}
+
+/* A lock that nobody uses any more would keep its column for ever. */
+static void evict(struct locker *me, u32 column)
+{
+	struct lw_scale *other = READ_ONCE(me->crew->pool.borrowers[column]);
+	int note;
+
+	if (!other ||
+	    heat_at(atomic_read(&other->heat), epoch_now()) >= EVICT_BELOW)
+		return;
+	note = lw_scale_try(other, me, LWSCALE_EXCLUSIVE, DUE);
+	if (note >= 0)
+		lw_scale_release(other, me, LWSCALE_EXCLUSIVE,
+				 lw_scale_gather(me, note));
+}
+
+void lw_scale_spread(struct lw_scale *lock, struct locker *me)
+{
+	struct pool *pool = &me->crew->pool;
+	int gate = atomic_read(&lock->gate);
+	int column;
+
+	if (gate & (SCALE_SPREAD | SCALE_CLOSED))
+		return;
+	column = pool_borrow(pool, lock);
+	if (column < 0) {
+		evict(me, random_below(&me->random, pool->columns));
+		column = pool_borrow(pool, lock);
+		if (column < 0)
+			return;
+	}
+	/* Pairs with lw_scale_close(): a writer knows the column, or we fail. */
+	if (atomic_try_cmpxchg(&lock->gate, &gate,
+			       gate | SCALE_SPREAD |
+				       column << SCALE_COLUMN_SHIFT))
+		locker_note(me, LWSCALE_SHARED, COUNT_SPREADS);
+	else
+		pool_give_back(pool, column);
+}
+
+void lw_scale_warm(struct lw_scale *lock, struct locker *me)
+{
+	u16 epoch = epoch_now();
+	u32 old = atomic_read(&lock->heat);
+	u32 heat = min_t(u32, heat_at(old, epoch) + READ_HEAT, MAX_HEAT);
+
+	/* A fixed period could fall in step with a transaction's locks. */
+	me->reads_to_sample = SCALE_READS_A_SAMPLE / 2 +
+			      random_below(&me->random, SCALE_READS_A_SAMPLE);
+	set_heat(lock, old, (u32)epoch << HEAT_SHIFT | heat);
+	if (heat >= SPREAD_AT)
+		lw_scale_spread(lock, me);
+}
+
+int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note)
+{
+	u32 old = atomic_read(&lock->heat);
+	u32 new = old - min_t(u32, (u16)old, write_cost(me->crew));
+
+	set_heat(lock, old, new);
+	return (u16) new ? note : lw_scale_gather(me, note);
+}

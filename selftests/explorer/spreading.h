@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* What lw-scale adds to an execution: a pool of one column, and a neighbour. */
+#ifndef LWSCALE_EXPLORER_SPREADING_H
+#define LWSCALE_EXPLORER_SPREADING_H
+
+#include "cast.h"
+
+/* Whether it polls for only so long, and then does something else. */
+bool spins_briefly(const struct cast *cast, const struct stepped *thread);
+/* Returns what is wrong with the idle locks and their pool, or NULL. */
+const char *check_idle_pool(const struct crew *crew,
+			    const struct lw_scale *lock,
+			    const struct lw_scale *neighbour);
+
+#endif
