@@ -94,7 +94,7 @@ lint: ## style and static checks
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror userspace
 	@selftests/lint
 
-bench: ## install what is missing, then check the speed targets; BENCH=--help lists the choices
+bench: ## install what is missing, then check the speed targets; see userspace/bench/targets --help
 	@selftests/setup/packages build bench
 	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
 	@userspace/bench/targets --build '$(BUILD)' $(BENCH)
