@@ -157,6 +157,9 @@ int holder_wait_var(struct holder *holder, struct lwscale_wait_var *request)
 		return -EOPNOTSUPP;
 	if (holder->holds == LWSCALE_EXCLUSIVE)
 		return -EDEADLK;
+	/* Some locks cannot tell a writer who waits for us from a holder. */
+	if (holder->holds == LWSCALE_SHARED)
+		return check_sound(holder);
 
 	set_deadline(holder, request->deadline_ns);
 	result = check_sound(holder) ?:

@@ -146,10 +146,9 @@ static noinline int poll_for_wakeup(struct locker *me, bool optional)
 }
 
 static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
-				     bool optional)
+				     bool optional, bool *slept)
 {
 	struct host_event *event = &me->waiter->event;
-	bool slept = false;
 	int ticket, err;
 
 	for (;;) {
@@ -159,9 +158,9 @@ static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
 		err = locker_check(me, optional);
 		if (err)
 			return err;
-		if (!slept)
+		if (!*slept)
 			locker_will_sleep(me, 0);
-		slept = true;
+		*slept = true;
 		err = host_park(&me->thread, event, ticket, deadline, optional);
 		if (err)
 			return woken(me) ? 0 : err;
@@ -170,12 +169,14 @@ static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
 
 int locker_wait(struct locker *me)
 {
+	bool slept = false;
+
 	if (me->crew->polls)
 		return poll_for_wakeup(me, true);
-	return sleep_for_wakeup(me, me->deadline, true);
+	return sleep_for_wakeup(me, me->deadline, true, &slept);
 }
 
-int locker_nap(struct locker *me, u64 ns)
+int locker_nap(struct locker *me, u64 ns, bool *slept)
 {
 	u64 until;
 	int err;
@@ -184,16 +185,19 @@ int locker_nap(struct locker *me, u64 ns)
 		return poll_a_while(me, true);
 	until = host_clock() + ns;
 	if (me->deadline <= until)
-		return locker_wait(me);
-	err = sleep_for_wakeup(me, until, true);
+		return sleep_for_wakeup(me, me->deadline, true, slept);
+	err = sleep_for_wakeup(me, until, true, slept);
 	return err == -ETIMEDOUT ? -EAGAIN : err;
 }
 
 int locker_absorb_wakeup(struct locker *me)
 {
+	bool slept = false;
+
 	if (me->crew->polls)
 		return poll_for_wakeup(me, false);
-	if (sleep_for_wakeup(me, host_clock() + WAKER_PATIENCE_NS, false))
+	if (sleep_for_wakeup(me, host_clock() + WAKER_PATIENCE_NS, false,
+			     &slept))
 		return locker_stuck(me);
 	return 0;
 }

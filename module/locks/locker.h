@@ -41,7 +41,9 @@ struct waiter {
 	u8 mode;
 	u8 watch;
 	bool queued;
-	bool leads; /* lw-scale: it is woken to be the leader */
+	/* For lw-scale: */
+	bool follows; /* it may be woken along with a leader */
+	bool leads;
 	struct host_event event;
 } __aligned(PAD_BYTES);
 
@@ -65,7 +67,8 @@ struct locker {
 	u32 spins_per_delay;
 	/* For lw-scale: */
 	u32 reads_to_sample;
-	u64 turn_began; /* a stamp */
+	u64 turn_began; /* a stamp, like the next */
+	u64 wait_began;
 	/* These end its optional waits: */
 	u64 deadline;
 	atomic_t cancelled; /* by another thread */
@@ -161,8 +164,11 @@ int locker_stuck(struct locker *me);
 
 /* Wait in a queue until woken. On failure the waiter may still be queued. */
 int locker_wait(struct locker *me);
-/* The same, but -EAGAIN after @ns; or sooner, if nobody may sleep. */
-int locker_nap(struct locker *me, u64 ns);
+/*
+ * The same, but -EAGAIN after @ns; or sooner, if nobody may sleep. Naps that
+ * share *@slept count as one sleep.
+ */
+int locker_nap(struct locker *me, u64 ns, bool *slept);
 /* Wait for the wake-up that is on its way to a detached waiter. */
 int locker_absorb_wakeup(struct locker *me);
 void locker_wake(struct locker *me, struct waiter *waiter);

@@ -23,7 +23,7 @@
  * A writer, and a spread reader, release with a plain store. That halves their
  * cost, and lw_scale_queue.c pays for it.
  *
- * lw_scale.c decides whose turn it is, and lw_scale_heat.c when to spread.
+ * lw_scale_wait.c decides whose turn it is, and lw_scale_heat.c when to spread.
  */
 #ifndef LWSCALE_LOCKS_LW_SCALE_H
 #define LWSCALE_LOCKS_LW_SCALE_H
@@ -64,12 +64,17 @@ static_assert(SCALE_PLACE < SCALE_CLOSED);
 extern const struct lock_kind lw_scale_kind;
 extern const struct watch_ops lw_scale_watching;
 
-/* lw_scale.c. @closed is what lw_scale_close() returned, or -EBUSY. */
+/* lw_scale.c. To take is to try without heeding claims. */
+lock_try_fn lw_scale_try;
+int lw_scale_take(struct lw_scale *lock, struct locker *me,
+		  enum lwscale_mode mode);
+/* For a reader that marked @place in vain, and a writer that closed @gate. */
+void lw_scale_back_out(struct lw_scale *lock, struct locker *me, int place);
+int lw_scale_reopen(struct lw_scale *lock, struct locker *me, int gate);
+
+/* lw_scale_wait.c. @closed is what lw_scale_close() returned, or -EBUSY. */
 int lw_scale_wait(struct lw_scale *lock, struct locker *me,
 		  enum lwscale_mode mode, int closed);
-int lw_scale_try(void *lock, struct locker *me, enum lwscale_mode mode,
-		 enum standing standing);
-void lw_scale_back_out(struct lw_scale *lock, struct locker *me, int place);
 
 /* lw_scale_heat.c. Those that take a writer's note return its new one. */
 void lw_scale_warm(struct lw_scale *lock, struct locker *me);
@@ -81,6 +86,7 @@ int lw_scale_gather(struct locker *me, int note);
 void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 			 enum lwscale_mode released);
 void lw_scale_wake_if_due(struct lw_scale *lock, struct locker *me);
+void lw_scale_wake_followers(struct lw_scale *lock, struct locker *me);
 int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 			   enum lwscale_mode mode, bool again, bool *leads);
 int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
@@ -97,9 +103,16 @@ static __always_inline int lw_scale_bar(enum lwscale_mode mode)
 	return mode == LWSCALE_SHARED ? SCALE_NO_READERS : SCALE_NO_WRITERS;
 }
 
+static inline bool lw_scale_take_lead(struct lw_scale *lock)
+{
+	return (atomic_read(&lock->lw.state) & SCALE_LEADERLESS) &&
+	       (atomic_fetch_and(~SCALE_LEADERLESS, &lock->lw.state) &
+		SCALE_LEADERLESS);
+}
+
 static __always_inline int lw_scale_next_gate(int open)
 {
-	return (open + SCALE_ONE_WRITE) & SCALE_GATE;
+	return (int)(((u32)open + SCALE_ONE_WRITE) & SCALE_GATE);
 }
 
 /*
@@ -174,7 +187,7 @@ static __always_inline int lw_scale_acquire(void *memory, struct locker *me,
 					    enum lwscale_mode mode)
 {
 	struct lw_scale *lock = memory;
-	int state, result = -EBUSY;
+	int state, result;
 
 	if (mode == LWSCALE_SHARED && unlikely(!me->reads_to_sample--))
 		lw_scale_warm(lock, me);

@@ -103,8 +103,8 @@ void lw_scale_warm(struct lw_scale *lock, struct locker *me)
 	u32 heat = min_t(u32, heat_at(old, epoch) + READ_HEAT, MAX_HEAT);
 
 	/* A fixed period could fall in step with a transaction's locks. */
-	me->reads_to_sample = SCALE_READS_A_SAMPLE / 2 +
-			      random_below(&me->random, SCALE_READS_A_SAMPLE);
+	me->reads_to_sample =
+		random_below(&me->random, 2 * SCALE_READS_A_SAMPLE);
 	set_heat(lock, old, (u32)epoch << HEAT_SHIFT | heat);
 	if (heat >= SPREAD_AT)
 		lw_scale_spread(lock, me);

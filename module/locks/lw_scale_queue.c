@@ -4,7 +4,8 @@
  *
  * The queue has two parts. At its head are those who watch for a release, among
  * them the leader. Behind them is the line, which waits only for the lead: when
- * that is free it goes to the first, and a reader brings the readers behind it.
+ * that is free it goes to the first. A reader may also be woken out of order, to
+ * follow a leader; but only once, or it might never reach the front.
  *
  * The lead and HAS_WAITERS change by full barriers on one word, so the line
  * cannot miss a wake-up. A watcher can. A release is a store and then a load of
@@ -13,8 +14,12 @@
  * pauses and looks again before it sleeps, and sleeps with an alarm.
  */
 #include "locks/lw_scale.h"
+#include "locks/patience.h"
 
-#define SETTLING_PAUSES 32
+#define FIRST_BACK_OFF_NS 250
+#define LONGEST_BACK_OFF_NS 32000
+#define QUEUE_TRIES 16
+#define SETTLING_NS 500
 /* Longer than a tick, or the alarm would cost the reprogramming of a timer. */
 #define FIRST_NAP_NS (10 * NSEC_PER_MSEC)
 #define NAP_GROWTH 8
@@ -36,13 +41,58 @@ static enum vacancy look(const struct lw_scale *lock, const struct locker *me)
 	return lw_scale_has_readers(lock, me->crew, gate) ? READ_HELD : VACANT;
 }
 
-static void unlock_line(struct lw_scale *lock, struct locker *me, int clear)
+static bool try_lock_line(struct lw_scale *lock)
 {
-	u16 head = READ_ONCE(lock->lw.queue.head);
+	/* Pairs with unlock_line(), for the queue's links. */
+	return !(atomic_fetch_or(LW_QUEUE_LOCKED, &lock->lw.state) &
+		 LW_QUEUE_LOCKED);
+}
 
-	if (!head || !queue_watch(me, head))
-		clear |= SCALE_WATCHED;
-	lw_unlock_queue(&lock->lw, me, clear);
+/* lw_lock_queue() alone would sleep for 1 ms at the first sign of a crowd. */
+static int retry_lock_line(struct lw_scale *lock, struct locker *me)
+{
+	u32 tries, ns = FIRST_BACK_OFF_NS;
+
+	for (tries = 0; tries < QUEUE_TRIES; tries++) {
+		patience_idle(me, ns / 2 + random_below(&me->random, ns));
+		if (try_lock_line(lock))
+			return 0;
+		ns = min_t(u32, 2 * ns, LONGEST_BACK_OFF_NS);
+	}
+	return lw_lock_queue(&lock->lw, me);
+}
+
+static int lock_line(struct lw_scale *lock, struct locker *me)
+{
+	return try_lock_line(lock) ? 0 : retry_lock_line(lock, me);
+}
+
+static int lock_line_to_wake(struct lw_scale *lock, struct locker *me)
+{
+	u64 began;
+
+	if (try_lock_line(lock))
+		return 0;
+	began = host_stamp();
+	return locker_end_release_wait(me, began, retry_lock_line(lock, me));
+}
+
+/*
+ * Also adds @add, and returns the new word. These bits are ours alone to change, so one addition
+ * does it, where a compare-and-swap could lose to readers again and again.
+ */
+static int unlock_line(struct lw_scale *lock, struct locker *me, int add)
+{
+	const int ours = LW_QUEUE_LOCKED | LW_HAS_WAITERS | SCALE_WATCHED;
+	u16 head = READ_ONCE(lock->lw.queue.head);
+	int old = atomic_read(&lock->lw.state) & ours, new = 0;
+
+	if (head)
+		new = LW_HAS_WAITERS |
+		      (queue_watch(me, head) ? SCALE_WATCHED : 0);
+	locker_linger(me);
+	/* Pairs with lock_line(), and with a leader that resigns. */
+	return atomic_add_return(add + new - old, &lock->lw.state);
 }
 
 /* Returns the first in line, or 0. */
@@ -61,36 +111,22 @@ static u16 detach_watchers(struct queue *queue, struct locker *me,
 	return number;
 }
 
-static void detach_leader(struct queue *queue, struct locker *me, u16 number,
-			  struct batch *batch)
-{
-	bool reads = queue_mode(me, number) == LWSCALE_SHARED;
-	u16 next;
-
-	WRITE_ONCE(crew_waiter(me->crew, number)->leads, true);
-	do {
-		next = queue_next(me, number);
-		queue_detach(queue, me, number, batch);
-		number = next;
-	} while (reads && queue_wants(me, number, LWSCALE_SHARED));
-}
-
+/* Of all who release at once, only one takes the lead and goes on. */
 static void wake(struct lw_scale *lock, struct locker *me, enum vacancy vacancy)
 {
 	struct queue *queue = &lock->lw.queue;
+	bool lead = lw_scale_take_lead(lock);
 	struct batch batch = {};
-	int lead = 0;
 	u16 first;
 
-	if (lw_lock_queue_to_wake(&lock->lw, me))
+	if ((!lead && vacancy == SHUT) || lock_line_to_wake(lock, me))
 		return;
 	first = detach_watchers(queue, me, vacancy, &batch);
-	/* Nobody else takes the lead while the queue is locked. */
-	if (first)
-		lead = atomic_read(&lock->lw.state) & SCALE_LEADERLESS;
-	if (lead)
-		detach_leader(queue, me, first, &batch);
-	unlock_line(lock, me, lead);
+	if (lead && first) {
+		WRITE_ONCE(crew_waiter(me->crew, first)->leads, true);
+		queue_detach(queue, me, first, &batch);
+	}
+	unlock_line(lock, me, lead && !first ? SCALE_LEADERLESS : 0);
 	batch_wake(&batch, me);
 }
 
@@ -118,11 +154,31 @@ void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 			 enum lwscale_mode released)
 {
 	locker_charge(me, released);
-	/* Watchers wait for this writer's release, not for some later one's. */
-	if (released == LWSCALE_EXCLUSIVE)
-		wake(lock, me, VACANT);
-	else
+	if (released == LWSCALE_SHARED)
 		look_and_wake(lock, me, VACANT);
+	else if (atomic_read(&lock->lw.state) & SCALE_WATCHED)
+		wake(lock, me,
+		     VACANT); /* even if the next writer is in already */
+	else
+		wake(lock, me, SHUT);
+}
+
+void lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
+{
+	struct queue *queue = &lock->lw.queue;
+	struct batch batch = {};
+	u16 number, next;
+
+	if (lock_line(lock, me))
+		return;
+	for (number = READ_ONCE(queue->head); number; number = next) {
+		next = queue_next(me, number);
+		if (!queue_watch(me, number) &&
+		    READ_ONCE(crew_waiter(me->crew, number)->follows))
+			queue_detach(queue, me, number, &batch);
+	}
+	unlock_line(lock, me, 0);
+	batch_wake(&batch, me);
 }
 
 static void leave_queue(void *memory, struct locker *me)
@@ -130,7 +186,7 @@ static void leave_queue(void *memory, struct locker *me)
 	struct lw_scale *lock = memory;
 	bool detached;
 
-	if (lw_lock_queue(&lock->lw, me))
+	if (lock_line(lock, me))
 		return;
 	detached = !queue_leave(&lock->lw.queue, me);
 	unlock_line(lock, me, 0);
@@ -138,22 +194,39 @@ static void leave_queue(void *memory, struct locker *me)
 		locker_absorb_wakeup(me);
 }
 
-/* One who gives up may have been made the leader all the same. */
+static int sleep_with_alarm(struct lw_scale *lock, struct locker *me)
+{
+	u64 nap_ns = FIRST_NAP_NS;
+	bool slept = false;
+	int err;
+
+	while ((err = locker_nap(me, nap_ns, &slept)) == -EAGAIN) {
+		lw_scale_wake_if_due(lock, me);
+		nap_ns = min_t(u64, nap_ns * NAP_GROWTH, LONGEST_NAP_NS);
+	}
+	return err;
+}
+
+/*
+ * A reader has an alarm in case the lock was busy, and then stays read-held.
+ * One who gives up may have been made the leader all the same.
+ */
 int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 			   enum lwscale_mode mode, bool again, bool *leads)
 {
-	int err = lw_lock_queue(&lock->lw, me);
+	int err = lock_line(lock, me);
 
 	if (err)
 		return err;
 	WRITE_ONCE(me->waiter->leads, false);
-	if (again)
-		queue_rejoin(&lock->lw.queue, me, mode);
-	else
-		queue_join(&lock->lw.queue, me, mode);
-	if (lw_unlock_queue(&lock->lw, me, 0) & SCALE_LEADERLESS)
+	WRITE_ONCE(me->waiter->follows, mode == LWSCALE_SHARED && !again);
+	queue_join(&lock->lw.queue, me, mode);
+	if (unlock_line(lock, me, 0) & SCALE_LEADERLESS)
 		wake(lock, me, SHUT);
-	err = locker_wait(me);
+	if (mode == LWSCALE_SHARED && !me->crew->polls)
+		err = sleep_with_alarm(lock, me);
+	else
+		err = locker_wait(me);
 	if (err)
 		leave_queue(lock, me);
 	*leads = READ_ONCE(me->waiter->leads);
@@ -163,28 +236,20 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 static int start_watching(void *memory, struct locker *me, enum watch watch)
 {
 	struct lw_scale *lock = memory;
-	int result = lw_lock_queue(&lock->lw, me);
+	int result = lock_line(lock, me);
 
 	if (result)
 		return result;
 	result = queue_join_watching(&lock->lw.queue, me, watch);
-	atomic_fetch_or(SCALE_WATCHED, &lock->lw.state);
-	lw_unlock_queue(&lock->lw, me, 0);
+	unlock_line(lock, me, 0);
 	return result;
 }
 
-static int sleep_with_alarm(void *lock, struct locker *me)
+static int sleep_watching(void *lock, struct locker *me)
 {
-	u64 nap_ns = FIRST_NAP_NS;
-	int err;
-
-	host_pause(SETTLING_PAUSES);
-	do {
-		lw_scale_wake_if_due(lock, me);
-		err = locker_nap(me, nap_ns);
-		nap_ns = min_t(u64, nap_ns * NAP_GROWTH, LONGEST_NAP_NS);
-	} while (err == -EAGAIN);
-	return err;
+	patience_idle(me, SETTLING_NS);
+	lw_scale_wake_if_due(lock, me);
+	return sleep_with_alarm(lock, me);
 }
 
 /* A reader, like a variable's watcher, minds only the gate. */
@@ -197,7 +262,7 @@ int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
 
 	if (err < 0)
 		return err;
-	err = sleep_with_alarm(lock, me);
+	err = sleep_watching(lock, me);
 	if (err)
 		leave_queue(lock, me);
 	return err;
@@ -223,7 +288,7 @@ static int is_exclusive(void *memory, struct locker *me)
 
 const struct watch_ops lw_scale_watching = {
 	.watch = start_watching,
-	.sleep = sleep_with_alarm,
+	.sleep = sleep_watching,
 	.unwatch = leave_queue,
 	.notify = notify,
 	.is_exclusive = is_exclusive,

@@ -43,19 +43,6 @@ enum standing queue_join(struct queue *queue, struct locker *me,
 	return insert(queue, me, WATCH_NOTHING, READ_ONCE(queue->tail), 0);
 }
 
-void queue_rejoin(struct queue *queue, struct locker *me,
-		  enum lwscale_mode mode)
-{
-	u16 prev = 0, next = READ_ONCE(queue->head);
-
-	while (next && queue_watch(me, next)) {
-		prev = next;
-		next = queue_next(me, next);
-	}
-	WRITE_ONCE(me->waiter->mode, mode);
-	insert(queue, me, WATCH_NOTHING, prev, next);
-}
-
 enum standing queue_join_watching(struct queue *queue, struct locker *me,
 				  enum watch watch)
 {

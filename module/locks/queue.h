@@ -54,9 +54,6 @@ static inline bool queue_wants(const struct locker *me, u16 number,
 /* At the tail. */
 enum standing queue_join(struct queue *queue, struct locker *me,
 			 enum lwscale_mode mode);
-/* Behind the watchers, for one whose turn had come. */
-void queue_rejoin(struct queue *queue, struct locker *me,
-		  enum lwscale_mode mode);
 /* At the head, so the watchers always come before all others. */
 enum standing queue_join_watching(struct queue *queue, struct locker *me,
 				  enum watch watch);

@@ -48,6 +48,7 @@ void worker_init(struct worker *worker, const struct setup *setup,
 			 setup->isolation == LWSCALE_ISOLATION_NONE && !atomic);
 	locker_init(me, crew, index, ~setup->seed);
 	me->stats = worker->stats[0];
+	locker_charge(me, LWSCALE_SHARED);
 	me->stall_chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
 	me->stall_ns = LWSCALE_STALL_NS(stall);
 

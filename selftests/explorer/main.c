@@ -29,7 +29,10 @@ static const char *const longer_programs[] = {
 	"exclusive,exclusive/exclusive/wait-var",
 	"update-var/shared-or-wait,exclusive/wait-var",
 	"exclusive,update-var/exclusive-timed/wait-var,exclusive",
-	/* For lw-scale: a reader whose column is taken away, and lent again. */
+};
+
+/* For lw-scale: a reader whose column is taken away, and lent again. */
+static const char *const pool_programs[] = {
 	"spread,shared/gather,spread",
 	"spread,shared/gather,neighbour-spread/neighbour-exclusive",
 	"spread,shared/neighbour-spread,neighbour-exclusive/exclusive",
@@ -69,6 +72,24 @@ static const struct execution *search_programs(struct program *program,
 	return failure;
 }
 
+static const struct execution *search_listed(struct program *program,
+					     const struct effort *effort,
+					     const char *const *texts,
+					     u32 count)
+{
+	const struct execution *failure = NULL;
+
+	for (u32 i = 0; i < count && !failure; i++) {
+		if (parse_program(program, texts[i]))
+			failure =
+				search_all(program, bound(effort, program->lock,
+							  program->threads));
+		else
+			assert(!lock_kinds[program->lock]->watching);
+	}
+	return failure;
+}
+
 static const struct execution *explore(struct program *program,
 				       const struct effort *effort, u64 seed)
 {
@@ -79,14 +100,12 @@ static const struct execution *explore(struct program *program,
 	if (!failure)
 		failure = search_programs(program, 3,
 					  bound(effort, program->lock, 3));
-	for (u32 i = 0; i < ARRAY_SIZE(longer_programs) && !failure; i++) {
-		if (parse_program(program, longer_programs[i]))
-			failure =
-				search_all(program, bound(effort, program->lock,
-							  program->threads));
-		else
-			assert(program->lock != LOCK_lw_scale);
-	}
+	if (!failure)
+		failure = search_listed(program, effort, longer_programs,
+					ARRAY_SIZE(longer_programs));
+	if (!failure && program->lock == LOCK_lw_scale)
+		failure = search_listed(program, effort, pool_programs,
+					ARRAY_SIZE(pool_programs));
 
 	random_seed(&random, seed, 0);
 	for (u64 i = 0;

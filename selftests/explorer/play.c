@@ -170,6 +170,8 @@ static void perform(struct player *player, const struct op *op)
 
 	player->turn = (struct turn){ .op = op, .started_at = cast.now };
 	note_opponents(&player->turn);
+	/* A slow path that counts before it has named an account will crash. */
+	me->tally = NULL;
 	player->thread.doomed = op->patience == KILLED;
 	me->deadline = op->patience == DEADLINE ? OVERDUE : HOST_FOREVER;
 	/* The impatient get to a spinlock's sleep without a hundred spins. */
@@ -353,8 +355,7 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 		struct player *player = &cast.players[i];
 
 		player->turn = (struct turn){};
-		player->locker = (struct locker){ .stats = player->stats,
-						  .tally = player->stats };
+		player->locker = (struct locker){ .stats = player->stats };
 		locker_init(&player->locker, &crew,
 			    split ? split_numbers[i] - 1 : i, 1);
 		/* Here the operations change modes, and not the heat. */

@@ -46,6 +46,8 @@
 #define atomic_fetch_add(i, v) \
 	FULL_BARRIER(__atomic_fetch_add, &(v)->counter, i)
 #define atomic_fetch_or(i, v) FULL_BARRIER(__atomic_fetch_or, &(v)->counter, i)
+#define atomic_fetch_and(i, v) \
+	FULL_BARRIER(__atomic_fetch_and, &(v)->counter, i)
 #define atomic_add_return(i, v) \
 	FULL_BARRIER(__atomic_add_fetch, &(v)->counter, i)
 #define atomic_sub_return(i, v) atomic_add_return(-(i), v)

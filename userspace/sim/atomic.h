@@ -58,6 +58,11 @@ static inline int atomic_fetch_or(int i, atomic_t *v)
 	return UPDATE(v, old | i);
 }
 
+static inline int atomic_fetch_and(int i, atomic_t *v)
+{
+	return UPDATE(v, old & i);
+}
+
 static inline bool atomic_try_cmpxchg(atomic_t *v, int *expected, int new)
 {
 	int wanted = *expected;

@@ -51,6 +51,18 @@ TEST(a_writer_behind_a_watcher_is_woken)
 	}
 }
 
+TEST(readers_who_slept_behind_a_writer_hold_together)
+{
+	for_each_lwlock("") {
+		ASSERT_TRUE(try_as(0, X));
+		for (int i = 1; i <= 3; i++)
+			ASSERT_TRUE(blocks(i, ACQUIRE, S));
+		release_as(0);
+		for (int i = 1; i <= 3; i++)
+			EXPECT_LE(0, finish(i));
+	}
+}
+
 TEST(a_watcher_does_not_stop_later_wakeups)
 {
 	for_each_lwlock("") {
@@ -184,7 +196,8 @@ TEST(leaving_the_queue_does_not_search_it)
 		MIDDLE = COUNT / 2 + 8
 	};
 	size_t bytes = COUNT * sizeof(struct waiter), page = getpagesize();
-	struct waiter *waiters = mmap(NULL, CREW_BYTES(COUNT), PROT_READ | PROT_WRITE,
+	struct waiter *waiters = mmap(NULL, CREW_BYTES(COUNT),
+				      PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct locker *me = &actors[0].locker;
 

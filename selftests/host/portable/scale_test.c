@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lw-scale's modes, its pool, its claims and its alarms. */
+#include "stage.h"
+
+/* Far more than it takes to change a mode, however slowly this runs. */
+#define PLENTY 20000000
+
+static struct lw_scale others[POOL_COLUMNS + 1];
+
+static bool is_spread(const struct lw_scale *lock)
+{
+	return atomic_read(&lock->gate) & SCALE_SPREAD;
+}
+
+static void pass(struct lw_scale *lock, int who, enum lwscale_mode mode)
+{
+	struct locker *me = &actors[who].locker;
+
+	lw_scale_release(lock, me, mode, lw_scale_acquire(lock, me, mode));
+}
+
+static bool read_until_spread(struct lw_scale *lock)
+{
+	for (int i = 0; i < PLENTY && !is_spread(lock); i++)
+		pass(lock, i % ACTORS, S);
+	return is_spread(lock);
+}
+
+static void open_with_others(void)
+{
+	stage_open(LOCK_lw_scale);
+	memset(others, 0, sizeof(others));
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		lw_init(&others[i], &stage.crew);
+}
+
+TEST(reads_spread_it_and_writes_gather_it)
+{
+	struct lw_scale *lock = &stage.lock.scale;
+
+	stage_open(LOCK_lw_scale);
+	for (u64 round = 1; round <= 3; round++) {
+		ASSERT_TRUE(read_until_spread(lock));
+		for (int i = 0; i < 10000; i++)
+			pass(lock, 0, X);
+		ASSERT_FALSE(is_spread(lock));
+		EXPECT_EQ(round, counted(COUNT_SPREADS));
+		EXPECT_EQ(round, counted(COUNT_GATHERS));
+	}
+	EXPECT_EQ(-1, atomic_read(&stage.crew.pool.free));
+	EXPECT_EQ(0, counted(COUNT_CONTENDED));
+}
+
+TEST(a_lock_that_is_half_written_stays_as_it_is)
+{
+	stage_open(LOCK_lw_scale);
+	for (int i = 0; i < 1000000; i++)
+		pass(&stage.lock.scale, 0, i % 2);
+	EXPECT_EQ(0, counted(COUNT_SPREADS));
+}
+
+TEST(a_spread_reader_writes_nothing_in_the_lock)
+{
+	struct lw_scale before;
+
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(read_until_spread(&stage.lock.scale));
+	before = stage.lock.scale;
+	for (int i = 1; i < ACTORS; i++)
+		ASSERT_TRUE(try_as(i, S));
+	EXPECT_EQ(0, memcmp(&before, &stage.lock.scale, sizeof(before)));
+	for (int i = 1; i < ACTORS; i++) {
+		EXPECT_FALSE(try_as(0, X));
+		release_as(i);
+	}
+	EXPECT_TRUE(at_rest());
+}
+
+TEST(a_writer_waits_for_readers_of_both_modes)
+{
+	for (int first = 1; first <= 2; first++) {
+		stage_open(LOCK_lw_scale);
+		ASSERT_TRUE(try_as(1, S));
+		lw_scale_spread(&stage.lock.scale, &actors[2].locker);
+		ASSERT_TRUE(try_as(2, S));
+		ASSERT_NE(actors[1].result, actors[2].result);
+		ASSERT_TRUE(blocks(3, ACQUIRE, X));
+		release_as(first);
+		ASSERT_TRUE(sleeps(3));
+		release_as(3 - first);
+		EXPECT_TRUE(holds(3));
+	}
+}
+
+TEST(a_hot_lock_takes_the_column_of_an_idle_one)
+{
+	int spread = 0;
+
+	open_with_others();
+	for (int i = 0; i < POOL_COLUMNS; i++)
+		lw_scale_spread(&others[i], &actors[0].locker);
+	ASSERT_EQ(0, atomic_read(&stage.crew.pool.free));
+	ASSERT_TRUE(read_until_spread(&others[POOL_COLUMNS]));
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		spread += is_spread(&others[i]);
+	EXPECT_EQ(POOL_COLUMNS, spread);
+	EXPECT_EQ(1, counted(COUNT_GATHERS));
+}
+
+TEST(no_column_is_taken_from_a_holder)
+{
+	struct locker *me = &actors[0].locker;
+	int notes[POOL_COLUMNS];
+
+	open_with_others();
+	for (int i = 0; i < POOL_COLUMNS; i++) {
+		lw_scale_spread(&others[i], me);
+		notes[i] = lw_scale_acquire(&others[i], me, S);
+	}
+	for (int i = 0; i < 100000; i++)
+		pass(&others[POOL_COLUMNS], i % 2, S);
+	EXPECT_FALSE(is_spread(&others[POOL_COLUMNS]));
+	for (int i = 0; i < POOL_COLUMNS; i++)
+		lw_scale_release(&others[i], me, S, notes[i]);
+	EXPECT_EQ(0, counted(COUNT_GATHERS));
+}
+
+/* One thread, so every Try must agree with a count of the holders. */
+TEST(random_tries_on_many_locks_agree_with_a_model)
+{
+	static int notes[ARRAY_SIZE(others)][ACTORS];
+	u32 holders[ARRAY_SIZE(others)][NR_MODES] = {};
+	struct random random;
+
+	open_with_others();
+	random_seed(&random, 1, 0);
+	for (int step = 0; step < 300000; step++) {
+		u32 i = random_below(&random, ARRAY_SIZE(others));
+		u32 who = random_below(&random, 3), *held = holders[i];
+		enum lwscale_mode mode = random_below(&random, 2);
+		struct locker *me = &actors[who].locker;
+		int *note = &notes[i][who];
+
+		if (!random_below(&random, 4))
+			lw_scale_spread(&others[i], me);
+		if ((held[S] | held[X]) & BIT(who)) {
+			mode = held[X] ? X : S;
+			if (mode == X && !random_below(&random, 64))
+				*note = lw_scale_gather(me, *note);
+			lw_scale_release(&others[i], me, mode, *note);
+			held[mode] &= ~BIT(who);
+			continue;
+		}
+		*note = lw_scale_try(&others[i], me, mode, NEWCOMER);
+		ASSERT_EQ(held[X] || (mode == X && held[S]), *note < 0);
+		held[mode] |= *note < 0 ? 0 : BIT(who);
+	}
+	EXPECT_LT(1000, counted(COUNT_GATHERS));
+}
+
+TEST(the_count_of_writes_wraps)
+{
+	stage_open(LOCK_lw_scale);
+	atomic_set(&stage.lock.scale.gate, SCALE_GATE & -SCALE_ONE_WRITE);
+	ASSERT_TRUE(at_rest());
+	EXPECT_EQ(0, atomic_read(&stage.lock.scale.gate));
+}
+
+TEST(nobody_passes_a_sleeping_writer)
+{
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, S));
+	ASSERT_TRUE(blocks(1, ACQUIRE, X));
+	EXPECT_FALSE(try_as(2, S));
+	ASSERT_TRUE(blocks(2, ACQUIRE, S));
+	release_as(0);
+	EXPECT_FALSE(try_as(0, X));
+	ASSERT_TRUE(holds(1));
+	ASSERT_TRUE(sleeps(2));
+	release_as(1);
+	EXPECT_TRUE(holds(2));
+}
+
+TEST(readers_and_writers_alternate)
+{
+	static const enum lwscale_mode modes[] = { X, S, X, S, X, S };
+
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, X));
+	for (int i = 1; i <= 5; i++)
+		ASSERT_TRUE(blocks(i, ACQUIRE, modes[i]));
+	release_as(0);
+	ASSERT_TRUE(holds(1) && holds(3) && holds(5));
+	ASSERT_TRUE(sleeps(2) && sleeps(4) && blocks(6, ACQUIRE, S));
+	for (int i = 1; i <= 5; i += 2)
+		release_as(i);
+	ASSERT_TRUE(holds(2));
+	release_as(2);
+	ASSERT_TRUE(holds(4));
+	release_as(4);
+	EXPECT_TRUE(holds(6));
+}
+
+TEST(readers_come_in_when_the_writer_gives_up)
+{
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, S));
+	ASSERT_TRUE(blocks(1, ACQUIRE, X) && blocks(2, ACQUIRE, S));
+	locker_cancel(&actors[1].locker);
+	EXPECT_EQ(-ECANCELED, finish(1));
+	EXPECT_TRUE(holds(2));
+}
+
+TEST(the_alarm_makes_up_for_a_release_that_missed_its_waiter)
+{
+	for (int deed = ACQUIRE; deed <= WAIT_FOR_VARIABLE; deed++) {
+		stage_open(LOCK_lw_scale);
+		ASSERT_TRUE(try_as(0, X));
+		ASSERT_TRUE(blocks(1, deed, S));
+		atomic_set_release(&stage.lock.scale.gate, actors[0].result);
+		EXPECT_EQ(deed == ACQUIRE_OR_WAIT ? -EAGAIN : 0, finish(1));
+		EXPECT_EQ(1, counted(COUNT_SLEEPS));
+	}
+}
+
+TEST(the_alarm_frees_a_reader_whom_a_busy_leader_left_in_line)
+{
+	struct lw_scale *lock = &stage.lock.scale;
+
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, X) && lw_scale_take_lead(lock));
+	ASSERT_TRUE(blocks(1, ACQUIRE, S));
+	release_as(0);
+	ASSERT_TRUE(try_as(0, S) && sleeps(1));
+	atomic_fetch_or(SCALE_LEADERLESS, &lock->lw.state);
+	EXPECT_EQ(0, finish(1));
+}
+
+TEST_HARNESS_MAIN
