@@ -66,7 +66,7 @@ struct locker {
 	u16 watched; /* for a lock with several queues: which one it is in */
 	u32 spins_per_delay;
 	/* For lw-scale: */
-	u32 reads_to_sample;
+	int reads_to_sample;
 	u64 turn_began; /* a stamp, like the next */
 	u64 wait_began;
 	/* These end its optional waits: */

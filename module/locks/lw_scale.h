@@ -51,6 +51,8 @@ enum {
 /* The lock's heat is seen to after this many reads, on average, or writes. */
 #define SCALE_READS_A_SAMPLE 512
 #define SCALE_WRITES_A_SAMPLE 64
+/* A reader that meets another in the word has this many more to gain. */
+#define SCALE_MEETING_READS 8
 
 struct lw_scale {
 	struct lw lw;
@@ -79,6 +81,7 @@ int lw_scale_wait(struct lw_scale *lock, struct locker *me,
 /* lw_scale_heat.c. Those that take a writer's note return its new one. */
 void lw_scale_warm(struct lw_scale *lock, struct locker *me);
 int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note);
+void lw_scale_writer_waited(struct lw_scale *lock);
 void lw_scale_spread(struct lw_scale *lock, struct locker *me);
 int lw_scale_gather(struct locker *me, int note);
 
@@ -175,7 +178,10 @@ static __always_inline int lw_scale_enter(struct lw_scale *lock,
 		if (likely(atomic_read_acquire(&lock->gate) == gate))
 			return gate & SCALE_PLACE;
 	} else {
-		atomic_fetch_add(LW_READER, &lock->lw.state);
+		if ((atomic_fetch_add(LW_READER, &lock->lw.state) &
+		     LW_READERS) &&
+		    me->reads_to_sample > 0)
+			me->reads_to_sample -= SCALE_MEETING_READS;
 		if (likely(!(atomic_read_acquire(&lock->gate) & SCALE_CLOSED)))
 			return 0;
 	}
@@ -189,7 +195,7 @@ static __always_inline int lw_scale_acquire(void *memory, struct locker *me,
 	struct lw_scale *lock = memory;
 	int state, result;
 
-	if (mode == LWSCALE_SHARED && unlikely(!me->reads_to_sample--))
+	if (mode == LWSCALE_SHARED && unlikely(--me->reads_to_sample < 0))
 		lw_scale_warm(lock, me);
 	state = atomic_read(&lock->lw.state);
 	if (unlikely(state & lw_scale_bar(mode)))

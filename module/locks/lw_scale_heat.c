@@ -13,6 +13,8 @@
 #define HEAT_SHIFT 16 /* above it, the low bits of the last read's epoch */
 
 #define READ_HEAT 64
+/* A writer that waits has met another CPU, and must fetch its row: 48 reads. */
+#define WAIT_COST (48 * READ_HEAT / SCALE_READS_A_SAMPLE)
 #define EVICT_BELOW (2 * READ_HEAT)
 #define SPREAD_AT (8 * READ_HEAT)
 #define MAX_HEAT (16 * READ_HEAT)
@@ -104,17 +106,30 @@ void lw_scale_warm(struct lw_scale *lock, struct locker *me)
 
 	/* A fixed period could fall in step with a transaction's locks. */
 	me->reads_to_sample =
-		random_below(&me->random, 2 * SCALE_READS_A_SAMPLE);
+		(int)random_below(&me->random, 2 * SCALE_READS_A_SAMPLE);
 	set_heat(lock, old, (u32)epoch << HEAT_SHIFT | heat);
 	if (heat >= SPREAD_AT)
 		lw_scale_spread(lock, me);
 }
 
-int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note)
+/* Returns what is left. */
+static u32 take_heat(struct lw_scale *lock, u32 cost)
 {
 	u32 old = atomic_read(&lock->heat);
-	u32 new = old - min_t(u32, (u16)old, write_cost(me->crew));
+	u32 new = old - min_t(u32, (u16)old, cost);
 
 	set_heat(lock, old, new);
-	return (u16) new ? note : lw_scale_gather(me, note);
+	return (u16) new;
+}
+
+int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note)
+{
+	if (take_heat(lock, write_cost(me->crew)))
+		return note;
+	return lw_scale_gather(me, note);
+}
+
+void lw_scale_writer_waited(struct lw_scale *lock)
+{
+	take_heat(lock, WAIT_COST);
 }

@@ -107,10 +107,10 @@ static int sit_out(struct wait *wait)
 {
 	struct locker *me = wait->me;
 
-	if (host_ns_since(me->turn_began) >= TURN_NS / 2 || is_barred(wait)) {
-		patience_sit_out(&wait->patience, me);
-		me->turn_began = host_stamp();
-	}
+	if (host_ns_since(me->turn_began) < TURN_NS && !is_barred(wait))
+		return -EBUSY;
+	patience_sit_out(&wait->patience, me);
+	me->turn_began = host_stamp();
 	if (!wait->leads && has_waiters(wait->lock))
 		return -EBUSY;
 	return lw_scale_try(wait->lock, me, wait->mode, DUE);
@@ -250,6 +250,8 @@ int lw_scale_wait(struct lw_scale *lock, struct locker *me,
 	wait.patience = (struct patience){ .began = began, .ns = TURN_NS };
 	result = wait_for_turn(&wait, closed);
 	me->wait_began = began;
+	if (mode == LWSCALE_EXCLUSIVE && result >= 0)
+		lw_scale_writer_waited(lock);
 	if (wait.leads)
 		resign(&wait, result >= 0);
 	return locker_end_wait(me, began, result);

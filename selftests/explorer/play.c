@@ -359,7 +359,7 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 		locker_init(&player->locker, &crew,
 			    split ? split_numbers[i] - 1 : i, 1);
 		/* Here the operations change modes, and not the heat. */
-		player->locker.reads_to_sample = U32_MAX;
+		player->locker.reads_to_sample = MAX_STEPS;
 		stepper_prepare(&player->thread, run_thread);
 	}
 
