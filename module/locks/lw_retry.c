@@ -2,9 +2,22 @@
 /* Queueing and waking for the LWLocks whose waiters retry. */
 #include "locks/lw_retry.h"
 
+/*
+ * Unlocking would see to HAS_WAITERS, but the original spends an atomic of its
+ * own on setting or clearing it. That costs a fifth of the speed of two writers.
+ */
+static int lock_queue_to_join(struct lw *lock, struct locker *me)
+{
+	int err = lw_lock_queue(lock, me);
+
+	if (!err)
+		atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
+	return err;
+}
+
 int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 {
-	int result = lw_lock_queue(lock, me);
+	int result = lock_queue_to_join(lock, me);
 
 	if (result)
 		return result;
@@ -57,7 +70,7 @@ static int allow_wakeups(struct lw *lock)
 int lw_watch(void *memory, struct locker *me, enum watch watch)
 {
 	struct lw *lock = memory;
-	int state, result = lw_lock_queue(lock, me);
+	int state, result = lock_queue_to_join(lock, me);
 
 	if (result)
 		return result;
@@ -86,6 +99,8 @@ void lw_leave_queue(void *memory, struct locker *me)
 	if (lw_lock_queue(lock, me))
 		return;
 	detached = !queue_leave(&lock->queue, me);
+	if (queue_is_empty(&lock->queue))
+		atomic_fetch_and(~LW_HAS_WAITERS, &lock->state);
 	reader_next =
 		queue_wants(me, READ_ONCE(lock->queue.head), LWSCALE_SHARED);
 	state = lw_unlock_queue(lock, me, 0);

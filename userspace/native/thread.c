@@ -99,6 +99,7 @@ void host_event_init(struct host_event *event)
 	*event = (struct host_event){};
 }
 
+/* Not a private futex, which is cheaper than a backend's semaphore. */
 int host_park(struct host_thread *thread, struct host_event *event, int ticket,
 	      u64 deadline, bool interruptible)
 {
@@ -110,7 +111,7 @@ int host_park(struct host_thread *thread, struct host_event *event, int ticket,
 
 	/* With host_unpark(): it sees us, or the futex sees its count. */
 	atomic_inc_return(&event->parked);
-	if (syscall(SYS_futex, &event->count, FUTEX_WAIT_BITSET_PRIVATE, ticket,
+	if (syscall(SYS_futex, &event->count, FUTEX_WAIT_BITSET, ticket,
 		    deadline == HOST_FOREVER ? NULL : &until, NULL,
 		    FUTEX_BITSET_MATCH_ANY))
 		err = -errno;
@@ -123,5 +124,5 @@ void host_unpark(struct host_thread *thread, struct host_event *event)
 {
 	atomic_inc_return(&event->count);
 	if (atomic_read(&event->parked))
-		syscall(SYS_futex, &event->count, FUTEX_WAKE_PRIVATE, INT_MAX);
+		syscall(SYS_futex, &event->count, FUTEX_WAKE, INT_MAX);
 }
