@@ -103,8 +103,9 @@ static const struct execution *explore(struct program *program,
 	if (!failure)
 		failure = search_listed(program, effort, longer_programs,
 					ARRAY_SIZE(longer_programs));
+	/* A stale reader alone takes two preemptions. */
 	if (!failure && program->lock == LOCK_lw_scale)
-		failure = search_listed(program, effort, pool_programs,
+		failure = search_listed(program, &full, pool_programs,
 					ARRAY_SIZE(pool_programs));
 
 	random_seed(&random, seed, 0);
