@@ -55,6 +55,15 @@ struct lwscale *catalog_open_native(void)
 	return lws;
 }
 
+const struct lwscale *catalog_native(void)
+{
+	static struct lwscale *lws;
+
+	if (!lws)
+		lws = catalog_open_native();
+	return lws;
+}
+
 static const struct lwscale_describe *choose_entry(const struct lwscale *lws,
 						   enum lwscale_table table,
 						   const char *what,

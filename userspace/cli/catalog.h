@@ -23,6 +23,9 @@ struct names catalog_names(const struct lwscale *lws, enum lwscale_table table,
 /* Opens the back end that is always there, for questions about scenarios. */
 struct lwscale *catalog_open_native(void);
 
+/* The same, but one handle that all share and nobody closes. */
+const struct lwscale *catalog_native(void);
+
 /* These die, with the best advice they have, on a name that @lws lacks. */
 const struct lwscale_describe *catalog_scenario(const struct lwscale *lws,
 						const char *name);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "userspace/cli/commands.h"
 #include "userspace/cli/compare_drift.h"
@@ -71,18 +70,6 @@ static void parse_locks(struct matching *matching, const char *list)
 	names_free(&items);
 }
 
-static void protect_input(const char *input, const char *output)
-{
-	struct stat in, out;
-
-	if (output && !stat(input, &in) && !stat(output, &out) &&
-	    S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
-	    in.st_ino == out.st_ino)
-		die(STATUS_USAGE,
-		    "-o %s would replace a result that is being compared",
-		    output);
-}
-
 static void load(struct matching *matching, const struct options *options)
 {
 	const struct names *files = &options->operands;
@@ -97,6 +84,8 @@ static void load(struct matching *matching, const struct options *options)
 			names_split(options_get(options, "ignore", NULL), ',');
 
 	for (size_t side = 0; side < NR_SIDES; side++) {
+		const char *output;
+
 		if (side < files->count) {
 			matching->paths[side] = files->words[side];
 			matching->results[side] =
@@ -106,8 +95,11 @@ static void load(struct matching *matching, const struct options *options)
 			matching->results[side] =
 				json_incref(matching->results[SIDE_A]);
 		}
-		protect_input(matching->paths[side],
-			      options_get(options, "output", NULL));
+		output = options_get(options, "output", NULL);
+		if (output && same_file(matching->paths[side], output))
+			die(STATUS_USAGE,
+			    "-o %s would replace a result that is being compared",
+			    output);
 	}
 }
 
@@ -138,8 +130,8 @@ static double *throughputs(const json_t *point, size_t *count)
 	*count = 0;
 	json_array_foreach(runs, i, run) {
 		/* A run that got nowhere is the slowest, yet needs a logarithm. */
-		double ops = fmax(json_number_value(lookup(run, "ops")), 0.5);
-		double ns = json_number_value(lookup(run, "elapsed_ns"));
+		double ops = fmax(number_at(run, "ops"), 0.5);
+		double ns = number_at(run, "elapsed_ns");
 
 		if (ns > 0 && isfinite(ops * 1e9 / ns))
 			samples[(*count)++] = ops * 1e9 / ns;
@@ -199,11 +191,7 @@ static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
 	ratio.low /= drift;
 	ratio.high *= drift;
 	verdict = judge_ratio(ratio, threshold);
-	put(item, "ratio",
-	    json_pack("{s:o, s:o, s:o, s:o}", "median",
-		      json_measure(ratio.median), "low",
-		      json_measure(ratio.low), "high", json_measure(ratio.high),
-		      "confidence", json_measure(ratio.confidence)));
+	put(item, "ratio", estimate_json(ratio));
 	put(item, "drift", json_measure(drift));
 	put(item, "verdict", json_string(verdict_names[verdict]));
 	append(items, item);
@@ -268,8 +256,8 @@ static void warn_of_results(const struct matching *matching, int side)
 	size_t i;
 
 	json_array_foreach(matching->pairs, i, pair)
-		violated |= json_number_value(lookup(json_array_get(pair, side),
-						     "violations")) > 0;
+		violated |=
+			number_at(json_array_get(pair, side), "violations") > 0;
 	if (violated)
 		notice("%s: %c broke mutual exclusion, so its speed means little",
 		       matching->paths[side], 'A' + side);
@@ -308,10 +296,8 @@ static bool write_comparison(const char *path, enum format format,
 static bool regressed(const json_t *comparison)
 {
 	json_t *summary = lookup(comparison, "summary");
-	double slower = json_number_value(
-		lookup(summary, verdict_names[VERDICT_SLOWER]));
-	double too_few = json_number_value(
-		lookup(summary, verdict_names[VERDICT_TOO_FEW]));
+	double slower = number_at(summary, verdict_names[VERDICT_SLOWER]);
+	double too_few = number_at(summary, verdict_names[VERDICT_TOO_FEW]);
 	size_t all = json_array_size(lookup(comparison, "comparisons"));
 
 	if (slower)

@@ -27,11 +27,6 @@ double drift_from_scatter(const double *samples, size_t count)
 	return exp(sqrt(squares / (double)(count - 1)));
 }
 
-static double number_at(const json_t *object, const char *path)
-{
-	return json_number_value(lookup(object, path));
-}
-
 /* 0 if workers share a CPU, and so preempt each other. */
 static double foreign_preemption_rate(const json_t *point)
 {

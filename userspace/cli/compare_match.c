@@ -24,11 +24,6 @@ static bool is_condition(const char *name)
 	return false;
 }
 
-static json_t *or_null(json_t *value)
-{
-	return value ? json_incref(value) : json_null();
-}
-
 static void put_param(json_t *settings, const char *name, json_t *value)
 {
 	const char *key;
@@ -52,13 +47,12 @@ json_t *point_settings(const json_t *point)
 	const char *key;
 	json_t *value;
 
-	put(settings, "scenario", or_null(lookup(point, "scenario")));
+	put(settings, "scenario", copy_at(point, "scenario"));
 	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
-		put(settings, conditions[i],
-		    or_null(lookup(point, conditions[i])));
+		put(settings, conditions[i], copy_at(point, conditions[i]));
 	json_object_foreach(params, key, value)
 		put_param(settings, key, value);
-	put(settings, "workers", or_null(lookup(point, "workers")));
+	put(settings, "workers", copy_at(point, "workers"));
 	return settings;
 }
 
@@ -75,8 +69,7 @@ static void check_locks(const struct matching *matching, int side)
 	size_t i;
 
 	json_array_foreach(points, i, point)
-		if (names_find(&present, lock_of(point)) < 0)
-			names_add(&present, lock_of(point));
+		names_add_once(&present, lock_of(point));
 	if (!present.count)
 		die(STATUS_USAGE, "%s: has no points", matching->paths[side]);
 	for (i = 0; i < wanted->count; i++)

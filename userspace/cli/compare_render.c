@@ -7,36 +7,18 @@
 #include "userspace/cli/compare_render.h"
 #include "userspace/cli/compare_shift.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/param.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
 
-static double number_at(const json_t *object, const char *path)
-{
-	return json_number_value(lookup(object, path));
-}
-
-static json_t *copy_at(const json_t *object, const char *path)
-{
-	json_t *value = lookup(object, path);
-
-	return value ? json_incref(value) : json_null();
-}
-
-static bool is_time(const char *name)
-{
-	const char *suffix = strrchr(name, '_');
-
-	return suffix && !strcmp(suffix, "_ns");
-}
-
 static json_t *setting_cell(const char *name, json_t *value)
 {
-	if (is_time(name) && json_is_integer(value))
+	if (param_key_is_time(name) && json_is_integer(value))
 		return json_string(quantity_format(QUANTITY_TIME,
 						   json_integer_value(value))
 					   .s);
-	return value ? json_incref(value) : json_null();
+	return or_null(value);
 }
 
 /* The caller frees. */
@@ -44,7 +26,7 @@ static char *heading(const char *name)
 {
 	char *text = must(strdup(name));
 
-	if (is_time(text))
+	if (param_key_is_time(text))
 		*strrchr(text, '_') = '\0';
 	for (char *c = text; *c; c++) {
 		if (*c == '_' || iscntrl((unsigned char)*c))
@@ -98,33 +80,11 @@ static json_t *settings_row(const json_t *item, json_t *shown)
 	return row;
 }
 
-static struct text round_ratio(double ratio)
-{
-	return text_printf("%.*fx", ratio < 0.1 ? 4 : 2, ratio);
-}
-
 static struct text round_confidence(double confidence)
 {
 	if (confidence > 0.9999)
 		return text_printf("99.99%%");
 	return text_printf("%.2f%%", 100 * confidence);
-}
-
-static json_t *cell(const json_t *item, const char *path,
-		    struct text (*format)(double))
-{
-	if (!lookup(item, path))
-		return json_null();
-	return json_string(format(number_at(item, path)).s);
-}
-
-static json_t *interval_cell(const json_t *item)
-{
-	if (!lookup(item, "ratio.low"))
-		return json_null();
-	return json_sprintf("%s..%s",
-			    round_ratio(number_at(item, "ratio.low")).s,
-			    round_ratio(number_at(item, "ratio.high")).s);
 }
 
 static void print_rows(FILE *file, const char *title, json_t *rows)
@@ -151,14 +111,18 @@ static json_t *comparison_rows(const json_t *items)
 		put(row, across ? "A-LOCK" : "LOCK", copy_at(item, "a.lock"));
 		if (across)
 			put(row, "B-LOCK", copy_at(item, "b.lock"));
-		put(row, "A-OPS/S", cell(item, "a.ops_per_sec", round_rate));
-		put(row, "B-OPS/S", cell(item, "b.ops_per_sec", round_rate));
-		put(row, "B/A", cell(item, "ratio.median", round_ratio));
-		put(row, "INTERVAL", interval_cell(item));
-		put(row, "CONFIDENCE",
-		    cell(item, "ratio.confidence", round_confidence));
+		put_cell(row, "A-OPS/S", lookup(item, "a.ops_per_sec"),
+			 round_rate);
+		put_cell(row, "B-OPS/S", lookup(item, "b.ops_per_sec"),
+			 round_rate);
+		put_cell(row, "B/A", lookup(item, "ratio.median"), round_ratio);
+		put(row, "INTERVAL",
+		    interval_cell(lookup(item, "ratio"), round_ratio));
+		put_cell(row, "CONFIDENCE", lookup(item, "ratio.confidence"),
+			 round_confidence);
 		if (number_at(item, "drift") > 1)
-			put(row, "DRIFT", cell(item, "drift", round_ratio));
+			put_cell(row, "DRIFT", lookup(item, "drift"),
+				 round_ratio);
 		else
 			put(row, "DRIFT", json_null());
 		put(row, "VERDICT", copy_at(item, "verdict"));

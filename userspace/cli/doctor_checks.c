@@ -73,7 +73,7 @@ static bool is(const struct patient *patient, const char *key, const char *word)
 
 static double number(const struct patient *patient, const char *key)
 {
-	return json_number_value(lookup(patient->facts, key));
+	return number_at(patient->facts, key);
 }
 
 /* A container may be given the device, and not /sys. */

@@ -163,8 +163,8 @@ static void gather_frequency(json_t *facts)
 				       policies[i]->d_name);
 		char *governor = system_word(path);
 
-		if (governor && names_find(&governors, governor) < 0)
-			names_add(&governors, governor);
+		if (governor)
+			names_add_once(&governors, governor);
 		free(governor);
 		free(path);
 		free(policies[i]);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "userspace/cli/estimate.h"
+#include "userspace/cli/json.h"
 
 #define TARGET 0.95
 
@@ -50,4 +51,24 @@ struct estimate estimate_median(double *samples, size_t count)
 		estimate.confidence = confidence;
 	}
 	return estimate;
+}
+
+/* Dropping a sample that came of dividing by zero would bias the rest. */
+struct estimate estimate_finite(double *samples, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!isfinite(samples[i]))
+			return estimate_median(samples, 0);
+	return estimate_median(samples, count);
+}
+
+json_t *estimate_json(struct estimate estimate)
+{
+	json_t *json = json_object();
+
+	put(json, "median", json_measure(estimate.median));
+	put(json, "low", json_measure(estimate.low));
+	put(json, "high", json_measure(estimate.high));
+	put(json, "confidence", json_measure(estimate.confidence));
+	return json;
 }

@@ -3,6 +3,7 @@
 #ifndef LWSCALE_CLI_ESTIMATE_H
 #define LWSCALE_CLI_ESTIMATE_H
 
+#include <jansson.h>
 #include <stddef.h>
 
 /* What cannot be known from so few samples is NAN. */
@@ -17,5 +18,11 @@ void sort_samples(double *samples, size_t count);
 
 /* Sorts @samples. */
 struct estimate estimate_median(double *samples, size_t count);
+
+/* The same, but all NAN unless every sample is finite. */
+struct estimate estimate_finite(double *samples, size_t count);
+
+/* {"median", "low", "high", "confidence"}, with null for NAN. */
+json_t *estimate_json(struct estimate estimate);
 
 #endif

@@ -30,6 +30,28 @@ json_t *lookup(const json_t *object, const char *path)
 	}
 }
 
+double number_at(const json_t *object, const char *path)
+{
+	return json_number_value(lookup(object, path));
+}
+
+const char *string_at(const json_t *object, const char *path)
+{
+	const char *string = json_string_value(lookup(object, path));
+
+	return string ? string : "unknown";
+}
+
+json_t *or_null(json_t *value)
+{
+	return value ? json_incref(value) : json_null();
+}
+
+json_t *copy_at(const json_t *object, const char *path)
+{
+	return or_null(lookup(object, path));
+}
+
 json_t *json_count(uint64_t value)
 {
 	if (value > INT64_MAX)

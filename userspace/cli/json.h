@@ -14,6 +14,14 @@ void append(json_t *array, json_t *value);
 /* The value at a @path like "ops_per_sec.median"; NULL if absent or null. */
 json_t *lookup(const json_t *object, const char *path);
 
+/* The same, with 0 and "unknown" for what is missing or of another type. */
+double number_at(const json_t *object, const char *path);
+const char *string_at(const json_t *object, const char *path);
+
+/* New references, which are to JSON's null if there is no value. */
+json_t *or_null(json_t *value);
+json_t *copy_at(const json_t *object, const char *path);
+
 json_t *json_count(uint64_t value);
 
 /* Null unless @value is finite. */

@@ -74,17 +74,6 @@ static int worst_first(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-static double total(const struct point *point, const char *counter)
-{
-	uint64_t sum = 0, value;
-
-	for (unsigned int i = 0; i < point->nr_repeats; i++)
-		if (tally_value(&point->repeats[i].tally, counter, LWSCALE_ALL,
-				LWSCALE_ALL, &value))
-			sum += value;
-	return (double)sum;
-}
-
 static json_t *line_json(const struct line *line, double ops, double worker_ns)
 {
 	json_t *json = json_object();
@@ -101,8 +90,8 @@ static json_t *line_json(const struct line *line, double ops, double worker_ns)
 
 json_t *lines_json(const struct point *point, uint32_t workers)
 {
-	double worker_ns = workers * total(point, "elapsed_ns");
-	double ops = total(point, "ops");
+	double worker_ns = workers * (double)point_total(point, "elapsed_ns");
+	double ops = (double)point_total(point, "ops");
 	struct lines lines = {};
 	json_t *json;
 

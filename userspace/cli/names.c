@@ -21,6 +21,12 @@ void names_add(struct names *names, const char *word)
 	add(names, word, strlen(word));
 }
 
+void names_add_once(struct names *names, const char *word)
+{
+	if (names_find(names, word) < 0)
+		names_add(names, word);
+}
+
 void names_free(struct names *names)
 {
 	for (size_t i = 0; i < names->count; i++)
@@ -138,6 +144,19 @@ unsigned int choose(const char *choices, const char *what, const char *word)
 	struct names names = names_split(choices, '|');
 	unsigned int index = names_choose(&names, what, word);
 
+	names_free(&names);
+	return index;
+}
+
+unsigned int choose_word(const char *const *words, size_t count,
+			 const char *what, const char *word)
+{
+	struct names names = {};
+	unsigned int index;
+
+	for (size_t i = 0; i < count; i++)
+		names_add(&names, words[i]);
+	index = names_choose(&names, what, word);
 	names_free(&names);
 	return index;
 }

@@ -12,6 +12,7 @@ struct names {
 };
 
 void names_add(struct names *names, const char *word);
+void names_add_once(struct names *names, const char *word);
 void names_free(struct names *names);
 
 /* Splits @text at each @separator, trims blanks, and keeps empty words. */
@@ -30,5 +31,9 @@ unsigned int names_choose(const struct names *names, const char *what,
 
 /* The same, from a string like "table|json|csv". */
 unsigned int choose(const char *choices, const char *what, const char *word);
+
+/* The same, from an array of @count @words. */
+unsigned int choose_word(const char *const *words, size_t count,
+			 const char *what, const char *word);
 
 #endif

@@ -46,9 +46,8 @@ json_t *noise_causes(const struct noise *noise)
 			    0.1 * (noise->windows + noise->windows_missed),
 		/* Workers that share a CPU start and end in turn. */
 		[OVERLAP] = !noise->oversubscribed &&
-			    noise->overlap_ns<0.9 * noise->elapsed_ns,
-					      [DRAIN] = noise->elapsed_ns> 1.5 *
-				    noise->duration_ns,
+			    (noise->overlap_ns < 0.9 * noise->elapsed_ns),
+		[DRAIN] = noise->elapsed_ns > 1.5 * noise->duration_ns,
 	};
 	json_t *names = json_array();
 

@@ -180,3 +180,11 @@ bool output_write(struct output *output, const char *data, size_t size)
 	free(output->path);
 	return !err;
 }
+
+bool same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}

@@ -18,4 +18,7 @@ void output_open(struct output *output, const char *path);
 /* Writes and closes. Returns false, having said why, on failure. */
 bool output_write(struct output *output, const char *data, size_t size);
 
+/* Are these two names of one regular file? */
+bool same_file(const char *one, const char *other);
+
 #endif

@@ -168,14 +168,19 @@ struct text param_key(const struct lwscale_describe *param)
 	return key;
 }
 
-/* A size's key does not show what it is, but both back ends agree on that. */
+bool param_key_is_time(const char *key)
+{
+	const char *suffix = strrchr(key, '_');
+
+	return suffix && !strcmp(suffix, "_ns");
+}
+
+/* A size's key does not show what it is, but all back ends agree on that. */
 bool param_key_is_size(const char *key)
 {
+	const struct lwscale *native = catalog_native();
 	const struct lwscale_describe *scenario, *param;
-	static struct lwscale *native;
 
-	if (!native)
-		native = catalog_open_native();
 	for (scenario =
 		     lwscale_get_entry(native, LWSCALE_TABLE_SCENARIOS, 0, 0);
 	     scenario; scenario = next_entry(native, scenario))

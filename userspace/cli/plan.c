@@ -56,15 +56,12 @@ static void plan_words(struct axis *axis, const struct options *options,
 		       const char *key, const char *const *words, size_t count,
 		       unsigned int fallback)
 {
-	struct names items = get_list(options, key, NULL), known = {};
+	struct names items = get_list(options, key, NULL);
 
-	for (size_t i = 0; i < count; i++)
-		names_add(&known, words[i]);
 	for (size_t i = 0; i < items.count; i++)
-		axis_add(axis, names_choose(&known, key, items.words[i]));
+		axis_add(axis, choose_word(words, count, key, items.words[i]));
 	if (!items.count)
 		axis_add(axis, fallback);
-	names_free(&known);
 	names_free(&items);
 }
 

@@ -49,9 +49,8 @@ void progress_end_run(struct progress *progress)
 		(took - progress->run_seconds) / (double)progress->done;
 }
 
-void progress_draw(void *context)
+void progress_draw(const struct progress *progress)
 {
-	const struct progress *progress = context;
 	double runs = (double)progress->runs, done = (double)progress->done;
 	int bar = sizeof(full) - 1;
 	struct text estimate = {};

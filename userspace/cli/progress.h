@@ -19,7 +19,7 @@ void progress_init(struct progress *progress, size_t runs, double run_seconds);
 void progress_begin_run(struct progress *progress, const char *label);
 void progress_end_run(struct progress *progress);
 
-/* Takes a struct progress, as lwscale_run()'s tick. */
-void progress_draw(void *context);
+/* Brings the bar up to date during a run. */
+void progress_draw(const struct progress *progress);
 
 #endif

@@ -9,7 +9,7 @@
 
 static json_t *event_cell(const json_t *event)
 {
-	double per_op = json_number_value(lookup(event, "per_op"));
+	double per_op = number_at(event, "per_op");
 
 	if (json_is_null(event))
 		return json_string("unavailable");
@@ -18,19 +18,14 @@ static json_t *event_cell(const json_t *event)
 	return json_sprintf(per_op < 100 ? "%.3g" : "%.0f", per_op);
 }
 
-static void add_once(struct names *names, const char *word)
-{
-	if (word && names_find(names, word) < 0)
-		names_add(names, word);
-}
-
 static void add_causes(struct names *causes, const json_t *point)
 {
 	json_t *disturbed = lookup(point, "disturbed"), *cause;
 	size_t i;
 
 	json_array_foreach(disturbed, i, cause)
-		add_once(causes, json_string_value(cause));
+		if (json_is_string(cause))
+			names_add_once(causes, json_string_value(cause));
 }
 
 void render_observed_cells(json_t *row, const json_t *point)
@@ -55,7 +50,7 @@ void render_observed_cells(json_t *row, const json_t *point)
 /* Takes over @note. */
 static void add_note(struct names *notes, char *note)
 {
-	add_once(notes, note);
+	names_add_once(notes, note);
 	free(note);
 }
 

@@ -18,18 +18,6 @@
 #define LINES_SHOWN 3
 #define FEW_POINTS 8
 
-static const char *string_at(const json_t *object, const char *path)
-{
-	const char *string = json_string_value(lookup(object, path));
-
-	return string ? string : "unknown";
-}
-
-static double number_at(const json_t *object, const char *path)
-{
-	return json_number_value(lookup(object, path));
-}
-
 static struct text time_at(const json_t *object, const char *path)
 {
 	return quantity_format(QUANTITY_TIME,
@@ -50,13 +38,6 @@ static bool varies(const json_t *points, const char *path)
 	return false;
 }
 
-static bool is_time(const char *path)
-{
-	const char *suffix = strrchr(path, '_');
-
-	return suffix && !strcmp(suffix, "_ns");
-}
-
 static const char *setting_key(const char *path)
 {
 	const char *dot = strchr(path, '.');
@@ -69,7 +50,7 @@ static struct text setting_name(const char *path)
 {
 	struct text name = text_printf("%s", setting_key(path));
 
-	if (is_time(name.s))
+	if (param_key_is_time(name.s))
 		*strrchr(name.s, '_') = '\0';
 	for (char *c = name.s; *c; c++)
 		if (*c == '_')
@@ -90,7 +71,7 @@ static struct text setting_text(const json_t *point, const char *path)
 	if (json_is_object(value) && number_at(value, "probability"))
 		return text_printf("%.9g:%s", number_at(value, "probability"),
 				   time_at(value, "time_ns").s);
-	if (is_time(path))
+	if (param_key_is_time(path))
 		return time_at(point, path);
 	if (json_integer_value(value) > 0 &&
 	    param_key_is_size(setting_key(path)))
@@ -156,54 +137,9 @@ static void print_origin(FILE *file, const json_t *result, const json_t *point)
 		string_at(result, "environment.preemption"));
 }
 
-static struct text round_ratio(double ratio)
-{
-	return text_printf("%.*fx", ratio < 0.1 ? 4 : 2, ratio);
-}
-
-static struct text round_share(double share)
-{
-	return text_printf("%.2f", share);
-}
-
 static struct text round_per_op(double count)
 {
 	return text_printf(count < 0.1 ? "%.2g" : "%.2f", count);
-}
-
-static struct text round_percent(double share)
-{
-	return text_printf("%.1f%%", 100 * share);
-}
-
-/* A miss in a thousand matters, so it must not round to 100%. */
-static struct text round_hits(double share)
-{
-	return text_printf("%.2f%%", floor(10000 * share + 1e-6) / 100);
-}
-
-static struct text round_count(double count)
-{
-	return text_printf("%.0f", count);
-}
-
-static void put_cell(json_t *row, const char *column, const json_t *value,
-		     struct text (*format)(double))
-{
-	if (value)
-		put(row, column,
-		    json_string(format(json_number_value(value)).s));
-	else
-		put(row, column, json_null());
-}
-
-static json_t *interval_cell(const json_t *estimate,
-			     struct text (*format)(double))
-{
-	if (!lookup(estimate, "low"))
-		return json_null();
-	return json_sprintf("%s..%s", format(number_at(estimate, "low")).s,
-			    format(number_at(estimate, "high")).s);
 }
 
 static json_t *sockets_cell(const json_t *sockets)
@@ -294,7 +230,7 @@ static void put_figures(json_t *row, const json_t *point)
 		 round_time);
 	put_cell(row, "HELD", achieved(point, "hold_ns"), round_time);
 	put_cell(row, "THOUGHT", achieved(point, "think_ns"), round_time);
-	put_cell(row, "MIN-SHARE", lookup(point, "min_share"), round_share);
+	put_cell(row, "MIN-SHARE", lookup(point, "min_share"), round_plain);
 	put_cell(row, "PREEMPTED", lookup(point, "preemptions"), round_count);
 	put_cell(row, "HOLDING", lookup(point, "holder_preemptions"),
 		 round_count);

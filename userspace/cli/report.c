@@ -32,14 +32,6 @@ static void print_help(const struct options *options)
 	       REPORT_MAX_PANELS);
 }
 
-static bool same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static void check_page_name(const char *page, const struct names *inputs)
 {
 	const char *suffix = strrchr(page, '.');

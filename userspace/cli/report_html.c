@@ -49,27 +49,6 @@ struct column {
 	struct text (*format)(double value);
 };
 
-static struct text round_percent(double share)
-{
-	return text_printf("%.1f%%", share * 100);
-}
-
-/* A miss in a thousand matters, so it must not round to 100%. */
-static struct text round_hits(double share)
-{
-	return text_printf("%.2f%%", floor(10000 * share + 1e-6) / 100);
-}
-
-static struct text round_plain(double value)
-{
-	return text_printf("%.2f", value);
-}
-
-static struct text round_count(double value)
-{
-	return text_printf("%.0f", value);
-}
-
 static const struct column point_columns[] = {
 	{ "ops/s", "ops_per_sec.median", round_rate },
 	{ "low", "ops_per_sec.low", round_rate },
@@ -304,9 +283,8 @@ static char *values_in(const struct report *report,
 		const char *text =
 			report_setting(report->points[i].settings, name);
 
-		if (report->points[i].file == source &&
-		    names_find(&values, text) < 0)
-			names_add(&values, text);
+		if (report->points[i].file == source)
+			names_add_once(&values, text);
 	}
 	list = values.count ? names_join(&values, ", ") :
 			      must(strdup("no points"));
@@ -346,8 +324,7 @@ static void print_environment(FILE *file, const struct report *report)
 	fputs("\n<tr><th>To repeat it</th>", file);
 	for (size_t f = 0; f < report->nr_files; f++)
 		wrap(file, "<td><code>",
-		     report_string(report->files[f].result,
-				   "environment.command"),
+		     string_at(report->files[f].result, "environment.command"),
 		     "</code></td>");
 	fputs("</table></div>\n", file);
 }
@@ -362,7 +339,7 @@ static void print_study(FILE *file, const struct report *report,
 
 	if (!json_is_object(study))
 		return;
-	wrap(file, "<h2>Study ", report_string(study, "name"), "");
+	wrap(file, "<h2>Study ", string_at(study, "name"), "");
 	if (optional(study, "title"))
 		wrap(file, ": ", optional(study, "title"), "");
 	fputs("</h2>\n", file);
@@ -384,8 +361,7 @@ static void print_study(FILE *file, const struct report *report,
 	json_array_foreach(checks, i, check) {
 		fputs("\n<tr>", file);
 		cell(file, optional(check, "claim"));
-		wrap(file, "<td><b>", report_string(check, "verdict"),
-		     "</b></td>");
+		wrap(file, "<td><b>", string_at(check, "verdict"), "</b></td>");
 		cell(file, optional(check, "detail"));
 	}
 	fputs("</table>\n", file);

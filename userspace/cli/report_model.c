@@ -215,7 +215,7 @@ static char *panel_origin(const struct report *report,
 	const char *machine = json_string_value(lookup(environment, "machine"));
 	struct names phrases = {};
 
-	names_add(&phrases, report_string(point->json, "timing"));
+	names_add(&phrases, string_at(point->json, "timing"));
 	if (machine)
 		names_add(&phrases, machine);
 	add_phrase(&phrases, point, "backend");
@@ -236,7 +236,7 @@ static char *panel_origin(const struct report *report,
 			add_phrase(&phrases, point, name);
 	}
 	if (!machine)
-		names_add(&phrases, report_string(environment, "cpu"));
+		names_add(&phrases, string_at(environment, "cpu"));
 	return join(&phrases);
 }
 
@@ -294,8 +294,7 @@ static bool panel_add(struct report *report, struct panel *panel,
 			return series_add(&panel->series[i], point);
 	if (panel->nr_series == REPORT_MAX_SERIES)
 		return false;
-	if (names_find(&report->styles, name) < 0)
-		names_add(&report->styles, name);
+	names_add_once(&report->styles, name);
 	series = &panel->series[panel->nr_series++];
 	series->name = must(strdup(name));
 	series->style = names_find(&report->styles, name);
@@ -336,7 +335,7 @@ static void place(struct report *report, const struct layout *layout,
 					      sizeof(*section->panels));
 			section->panels[i] = (struct panel){
 				.file = point->file,
-				.timing = report_string(point->json, "timing"),
+				.timing = string_at(point->json, "timing"),
 				.origin = panel_origin(report, layout, point),
 			};
 		}

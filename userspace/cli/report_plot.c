@@ -346,7 +346,7 @@ static double class_share(const struct series *series, const char *name,
 	size_t i;
 
 	json_array_foreach(classes, i, entry)
-		if (!strcmp(report_string(entry, "class"), name))
+		if (!strcmp(string_at(entry, "class"), name))
 			return fmax(0, report_number(entry, key));
 	return 0;
 }
@@ -362,11 +362,10 @@ static struct names class_names(const struct panel *panel)
 		size_t i;
 
 		json_array_foreach(classes, i, entry) {
-			const char *name = report_string(entry, "class");
+			const char *name = string_at(entry, "class");
 
-			if (names_find(&names, name) < 0 &&
-			    names.count < MAX_CLASSES)
-				names_add(&names, name);
+			if (names.count < MAX_CLASSES)
+				names_add_once(&names, name);
 		}
 	}
 	return names;

@@ -19,13 +19,6 @@ const struct distribution report_distributions[] = {
 	{ "acquire", "acquire_histogram", "Acquire calls" },
 };
 
-const char *report_string(const json_t *object, const char *path)
-{
-	const char *string = json_string_value(lookup(object, path));
-
-	return string ? string : "unknown";
-}
-
 static double number_of(const json_t *value)
 {
 	double number = json_number_value(value);
@@ -68,18 +61,16 @@ static char *value_text(const json_t *value, bool is_time)
 static void add_setting(json_t *settings, const char *key, const json_t *value,
 			bool workload)
 {
-	char *name, *suffix, *text;
+	bool is_time = param_key_is_time(key);
+	char *name, *text;
 	json_t *setting;
-	bool is_time;
 
 	if (!value || json_is_null(value) ||
 	    (json_is_object(value) && !json_object_size(value)))
 		return;
 	name = must(strdup(key));
-	suffix = strrchr(name, '_');
-	is_time = suffix && !strcmp(suffix, "_ns");
 	if (is_time)
-		*suffix = '\0';
+		*strrchr(name, '_') = '\0';
 	for (char *c = name; *c; c++)
 		if (*c == '_')
 			*c = '-';
@@ -100,9 +91,9 @@ static void add_setting(json_t *settings, const char *key, const json_t *value,
 json_t *report_settings(const json_t *point)
 {
 	static const char *const keys[] = {
-		"lock",	     "lock_for",    "workers",	 "backend",
-		"timing",    "isolation",   "placement", "mem_node",
-		"window_ns", "duration_ns", "verify",
+		"lock",	       "workers",   "backend",	"timing",
+		"isolation",   "placement", "mem_node", "window_ns",
+		"duration_ns", "verify",
 	};
 	json_t *settings = json_object(), *params = lookup(point, "params");
 	const char *key;
@@ -120,7 +111,7 @@ const char *report_setting(const json_t *settings, const char *name)
 {
 	const json_t *setting = json_object_get(settings, name);
 
-	return setting ? report_string(setting, "text") : "default";
+	return setting ? string_at(setting, "text") : "default";
 }
 
 static void add_buckets(struct histogram *histogram, const json_t *buckets)
@@ -151,8 +142,8 @@ struct histogram report_histogram(const json_t *point, const char *counter,
 	size_t i;
 
 	json_array_foreach(all, i, entry)
-		if (!strcmp(report_string(entry, "counter"), counter) &&
-		    !strcmp(report_string(entry, "mode"), mode))
+		if (!strcmp(string_at(entry, "counter"), counter) &&
+		    !strcmp(string_at(entry, "mode"), mode))
 			add_buckets(&histogram, lookup(entry, "buckets"));
 	return histogram;
 }

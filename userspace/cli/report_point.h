@@ -19,15 +19,12 @@ struct distribution {
 extern const char *const report_modes[REPORT_MODES];
 extern const struct distribution report_distributions[REPORT_DISTRIBUTIONS];
 
-/* "unknown" if there is no string at @path. */
-const char *report_string(const json_t *object, const char *path);
-
 /* NAN if there is no number at @path, or none that a run could have given. */
 double report_number(const json_t *object, const char *path);
 
 /*
  * Returns {"text", "number", "workload"} under the name of each setting's option.
- * "number" may be absent. "workload" is true of the scenario and its parameters.
+ * "number" may be null. "workload" is true of the scenario and its parameters.
  */
 json_t *report_settings(const json_t *point);
 

@@ -71,9 +71,8 @@ static void print_lines(FILE *file, const json_t *point)
 		double share = report_number(line, "wait_share");
 
 		fprintf(file, "%10s ",
-			isnan(share) ? "-" :
-				       text_printf("%.1f%%", 100 * share).s);
-		label_print(file, report_string(line, "name"));
+			isnan(share) ? "-" : round_percent(share).s);
+		label_print(file, string_at(line, "name"));
 		fputc('\n', file);
 	}
 }

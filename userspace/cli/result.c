@@ -53,18 +53,11 @@ static json_t *point_totals_json(const struct sweep *sweep,
 	const struct lwscale_describe *counter;
 
 	for (unsigned int i = 0;
-	     (counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, i)); i++) {
-		uint64_t sum = 0, value;
-
-		if (!(counter->flags & LWSCALE_COUNTER_OF_RUN) ||
-		    !lookup(totals, counter->name))
-			continue;
-		for (unsigned int r = 0; r < point->nr_repeats; r++)
-			if (tally_value(&point->repeats[r].tally, counter->name,
-					LWSCALE_ALL, LWSCALE_ALL, &value))
-				sum += value;
-		put(totals, counter->name, json_count(sum));
-	}
+	     (counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, i)); i++)
+		if (counter->flags & LWSCALE_COUNTER_OF_RUN &&
+		    lookup(totals, counter->name))
+			put(totals, counter->name,
+			    json_count(point_total(point, counter->name)));
 	return totals;
 }
 
@@ -187,34 +180,13 @@ static double min_share(const struct repeat *repeat, uint32_t workers)
 	return least * workers / total(repeat, "ops");
 }
 
-/* Dropping a sample that came of dividing by zero would bias the rest. */
-static struct estimate estimate_all(double *samples, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (!isfinite(samples[i]))
-			return estimate_median(samples, 0);
-	return estimate_median(samples, count);
-}
-
-static json_t *estimate_json(double *samples, size_t count)
-{
-	struct estimate estimate = estimate_all(samples, count);
-	json_t *json = json_object();
-
-	put(json, "median", json_measure(estimate.median));
-	put(json, "low", json_measure(estimate.low));
-	put(json, "high", json_measure(estimate.high));
-	put(json, "confidence", json_measure(estimate.confidence));
-	return json;
-}
-
 static json_t *throughput_json(const struct point *point)
 {
 	double samples[MAX_REPEATS];
 
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
 		samples[i] = throughput(&point->repeats[i]);
-	return estimate_json(samples, point->nr_repeats);
+	return estimate_json(estimate_finite(samples, point->nr_repeats));
 }
 
 /* Repeats are paired: they had the same seed, and ran close together. */
@@ -225,11 +197,11 @@ static json_t *ratio_json(const struct point *point)
 	unsigned int i;
 
 	if (!baseline)
-		return estimate_json(samples, 0);
+		return estimate_json(estimate_finite(samples, 0));
 	for (i = 0; i < point->nr_repeats && i < baseline->nr_repeats; i++)
 		samples[i] = throughput(&point->repeats[i]) /
 			     throughput(&baseline->repeats[i]);
-	return estimate_json(samples, i);
+	return estimate_json(estimate_finite(samples, i));
 }
 
 /* Summing the repeats first would hide starvation that moves about. */
@@ -239,7 +211,7 @@ static json_t *min_share_json(const struct point *point, uint32_t workers)
 
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
 		samples[i] = min_share(&point->repeats[i], workers);
-	return json_measure(estimate_all(samples, point->nr_repeats).median);
+	return json_measure(estimate_finite(samples, point->nr_repeats).median);
 }
 
 /* @sockets has the socket of each worker. */
@@ -264,7 +236,8 @@ static json_t *socket_json(const struct point *point,
 	}
 	put(json, "socket", json_count(socket));
 	put(json, "workers", json_count(members));
-	put(json, "ops_per_sec", estimate_json(samples, point->nr_repeats));
+	put(json, "ops_per_sec",
+	    estimate_json(estimate_finite(samples, point->nr_repeats)));
 	return json;
 }
 
@@ -330,8 +303,7 @@ static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 	put(json, "worker_ops", worker_ops);
 	put(json, "counters", totals_json(sweep, &repeat->tally));
 	put_observed(json, sweep, spec, repeat, 1);
-	put(json, "regions",
-	    repeat->regions ? json_incref(repeat->regions) : json_null());
+	put(json, "regions", or_null(repeat->regions));
 	return json;
 }
 
@@ -405,10 +377,8 @@ static json_t *classes_json(const struct sweep *sweep,
 {
 	const struct lwscale_describe *lock_class;
 	json_t *classes = json_array();
-	double worker_ns = 0;
+	double worker_ns = workers * (double)point_total(point, "elapsed_ns");
 
-	for (unsigned int i = 0; i < point->nr_repeats; i++)
-		worker_ns += workers * total(&point->repeats[i], "elapsed_ns");
 	for (unsigned int i = 0;
 	     (lock_class = sweep_entry(sweep, LWSCALE_TABLE_CLASSES, i)); i++)
 		append(classes, class_json(&point->tally, i, lock_class->name,

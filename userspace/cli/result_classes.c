@@ -4,17 +4,6 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/result_classes.h"
 
-/* NAN if it was not taken, which carries through to a null. */
-static double count(const struct tally *tally, const char *counter,
-		    unsigned int lock_class, unsigned int mode)
-{
-	uint64_t value;
-
-	if (!tally_value(tally, counter, lock_class, mode, &value))
-		return NAN;
-	return (double)value;
-}
-
 static double sampled_mean(const struct tally *tally, const char *counter,
 			   unsigned int lock_class, unsigned int mode)
 {
@@ -37,7 +26,8 @@ static double sampled_total(const struct tally *tally, const char *counter,
 		return NAN;
 	for (unsigned int mode = 0; mode <= LWSCALE_EXCLUSIVE; mode++) {
 		double mean = sampled_mean(tally, counter, lock_class, mode);
-		double acquired = count(tally, "acquired", lock_class, mode);
+		double acquired =
+			tally_number(tally, "acquired", lock_class, mode);
 
 		if (acquired > 0)
 			total += acquired * (isnan(mean) ? either : mean);
@@ -48,12 +38,14 @@ static double sampled_total(const struct tally *tally, const char *counter,
 json_t *class_json(const struct tally *tally, unsigned int lock_class,
 		   const char *name, double worker_ns)
 {
-	double ops = count(tally, "ops", LWSCALE_ALL, LWSCALE_ALL);
-	double acquired = count(tally, "acquired", lock_class, LWSCALE_ALL);
-	double contended = count(tally, "contended", lock_class, LWSCALE_ALL);
-	double wait = count(tally, "wait_ns", lock_class, LWSCALE_ALL);
+	double ops = tally_number(tally, "ops", LWSCALE_ALL, LWSCALE_ALL);
+	double acquired =
+		tally_number(tally, "acquired", lock_class, LWSCALE_ALL);
+	double contended =
+		tally_number(tally, "contended", lock_class, LWSCALE_ALL);
+	double wait = tally_number(tally, "wait_ns", lock_class, LWSCALE_ALL);
 	double release =
-		count(tally, "release_wait_ns", lock_class, LWSCALE_ALL);
+		tally_number(tally, "release_wait_ns", lock_class, LWSCALE_ALL);
 	double acquire = sampled_total(tally, "acquire_histogram", lock_class);
 	double hold = sampled_total(tally, "hold_histogram", lock_class);
 	json_t *json = json_object();

@@ -4,9 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/util.h"
+
+void put_cell(json_t *row, const char *column, const json_t *value,
+	      struct text (*format)(double))
+{
+	if (value)
+		put(row, column,
+		    json_string(format(json_number_value(value)).s));
+	else
+		put(row, column, json_null());
+}
+
+json_t *interval_cell(const json_t *estimate, struct text (*format)(double))
+{
+	if (!lookup(estimate, "low"))
+		return json_null();
+	return json_sprintf("%s..%s", format(number_at(estimate, "low")).s,
+			    format(number_at(estimate, "high")).s);
+}
 
 static struct names columns_of(const json_t *rows)
 {
@@ -17,8 +36,7 @@ static struct names columns_of(const json_t *rows)
 
 	json_array_foreach(rows, i, row)
 		json_object_foreach(row, key, value)
-			if (names_find(&columns, key) < 0)
-				names_add(&columns, key);
+			names_add_once(&columns, key);
 	return columns;
 }
 

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "userspace/cli/units.h"
+
 enum format {
 	FORMAT_TABLE,
 	FORMAT_JSON,
@@ -14,6 +16,13 @@ enum format {
 };
 
 #define FORMAT_NAMES "table|json|csv"
+
+/* Adds the number @value to @row as text, or null if @value is NULL. */
+void put_cell(json_t *row, const char *column, const json_t *value,
+	      struct text (*format)(double));
+
+/* "LOW..HIGH" of an estimate, or null if it has no interval. */
+json_t *interval_cell(const json_t *estimate, struct text (*format)(double));
 
 /* Leaves out the columns that are null throughout. */
 void rows_print_table(FILE *file, const json_t *rows);

@@ -6,15 +6,6 @@
 #include "userspace/cli/util.h"
 #include "userspace/lib/skew.h"
 
-static const struct lwscale *native(void)
-{
-	static struct lwscale *lws;
-
-	if (!lws)
-		lws = catalog_open_native();
-	return lws;
-}
-
 static _Noreturn void refuse(const struct lwscale *lws, const char *what,
 			     const char *name)
 {
@@ -34,7 +25,7 @@ void skew_require(const struct lwscale *lws, enum lwscale_table table,
 
 	if (!lws_skew(lws) || lwscale_find_entry(lws, table, 0, name))
 		return;
-	ours = lwscale_find_entry(native(), table, 0, name);
+	ours = lwscale_find_entry(catalog_native(), table, 0, name);
 	/* No version of the module has native's rivals. */
 	if (ours &&
 	    !(table == LWSCALE_TABLE_LOCKS && ours->flags & LWSCALE_LOCK_RIVAL))
@@ -57,7 +48,7 @@ void skew_require_param(const struct lwscale *lws, const char *scenario,
 			const char *name)
 {
 	if (lws_skew(lws) && !find_param(lws, scenario, name) &&
-	    find_param(native(), scenario, name))
+	    find_param(catalog_native(), scenario, name))
 		refuse(lws, "parameter", name);
 }
 
@@ -89,7 +80,7 @@ void skew_require_value(const struct lwscale *lws, const char *scenario,
 		skew_require(lws, LWSCALE_TABLE_LOCKS, text);
 	if (param->type != LWSCALE_PARAM_CHOICE || !lws_skew(lws))
 		return;
-	ours = find_param(native(), scenario, param->name);
+	ours = find_param(catalog_native(), scenario, param->name);
 	if (ours && has_choice(ours, text) && !has_choice(param, text))
 		refuse(lws, param->name, text);
 }
@@ -127,9 +118,9 @@ void skew_notice(const struct lwscale *lws)
 	blame(NULL);
 	notice("going on, though %s", lws_skew(lws));
 
-	for (counter =
-		     lwscale_get_entry(native(), LWSCALE_TABLE_COUNTERS, 0, 0);
-	     counter; counter = next_entry(native(), counter))
+	for (counter = lwscale_get_entry(catalog_native(),
+					 LWSCALE_TABLE_COUNTERS, 0, 0);
+	     counter; counter = next_entry(catalog_native(), counter))
 		if (!lwscale_find_entry(lws, LWSCALE_TABLE_COUNTERS, 0,
 					counter->name))
 			names_add(&lacking, counter->name);

@@ -47,19 +47,6 @@ static struct names axis_names(const struct sweep *sweep)
 	return names;
 }
 
-static uint64_t choose_word(const char *const *words, size_t count,
-			    const char *what, const char *word)
-{
-	struct names names = {};
-	uint64_t index;
-
-	for (size_t i = 0; i < count; i++)
-		names_add(&names, words[i]);
-	index = names_choose(&names, what, word);
-	names_free(&names);
-	return index;
-}
-
 static uint64_t extreme(const struct axis *axis, bool greatest)
 {
 	uint64_t found = axis->values[0];
@@ -229,12 +216,7 @@ static bool is_partner(const struct check *check, const struct point *subject,
 
 static double total(const struct repeat *repeat, const char *counter)
 {
-	uint64_t value;
-
-	if (!tally_value(&repeat->tally, counter, LWSCALE_ALL, LWSCALE_ALL,
-			 &value))
-		return NAN;
-	return (double)value;
+	return tally_number(&repeat->tally, counter, LWSCALE_ALL, LWSCALE_ALL);
 }
 
 static double metric(const struct check *check, const struct repeat *repeat)
@@ -251,17 +233,14 @@ static struct evidence weigh(const struct check *check, const struct point *of,
 	double *ratios = xcalloc(sweep->repeats, sizeof(*ratios));
 	uint64_t workers = point_value(sweep, of, AXIS_WORKERS);
 	struct evidence evidence;
-	bool finite = true;
 
-	for (unsigned int i = 0; i < sweep->repeats; i++) {
+	for (unsigned int i = 0; i < sweep->repeats; i++)
 		ratios[i] = metric(check, &of->repeats[i]) /
 			    metric(check, &over->repeats[i]);
-		finite &= !!isfinite(ratios[i]);
-	}
 	if (workers < point_value(sweep, over, AXIS_WORKERS))
 		workers = point_value(sweep, over, AXIS_WORKERS);
 	evidence = (struct evidence){
-		.ratio = estimate_median(ratios, finite ? sweep->repeats : 0),
+		.ratio = estimate_finite(ratios, sweep->repeats),
 		.cpus = workers < sweep->machine.nr_cpus ?
 				workers :
 				sweep->machine.nr_cpus,
@@ -280,12 +259,7 @@ static json_t *verdict_json(const struct check *check, const char *verdict,
 				 "verdict", verdict, "detail", detail, "ratio");
 
 	if (ratio)
-		put(json, "ratio",
-		    json_pack("{s:o, s:o, s:o, s:o}", "median",
-			      json_measure(ratio->median), "low",
-			      json_measure(ratio->low), "high",
-			      json_measure(ratio->high), "confidence",
-			      json_measure(ratio->confidence)));
+		put(json, "ratio", estimate_json(*ratio));
 	return json;
 }
 

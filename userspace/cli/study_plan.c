@@ -75,8 +75,7 @@ static void check_keys(const struct planner *planner,
 	size_t head_only = known.count;
 
 	for (size_t i = 0; i < planner->keys.count; i++)
-		if (names_find(&known, planner->keys.words[i]) < 0)
-			names_add(&known, planner->keys.words[i]);
+		names_add_once(&known, planner->keys.words[i]);
 	for (size_t i = 0; i < section->nr_entries; i++) {
 		const struct entry *entry = &section->entries[i];
 

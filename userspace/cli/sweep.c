@@ -78,6 +78,17 @@ void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 	point->repeats[point->nr_repeats++] = repeat;
 }
 
+uint64_t point_total(const struct point *point, const char *counter)
+{
+	uint64_t sum = 0, value;
+
+	for (unsigned int i = 0; i < point->nr_repeats; i++)
+		if (tally_value(&point->repeats[i].tally, counter, LWSCALE_ALL,
+				LWSCALE_ALL, &value))
+			sum += value;
+	return sum;
+}
+
 static void point_free(struct point *point)
 {
 	for (unsigned int i = 0; i < point->nr_repeats; i++) {

@@ -111,6 +111,9 @@ void point_spec(const struct sweep *sweep, const struct point *point,
 void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 		      const struct tally *run);
 
+/* The sum of the repeats' values of @counter, whatever its type. */
+uint64_t point_total(const struct point *point, const char *counter);
+
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);
 

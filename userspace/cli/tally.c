@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +86,16 @@ bool tally_value(const struct tally *tally, const char *counter,
 		}
 	}
 	return found;
+}
+
+double tally_number(const struct tally *tally, const char *counter,
+		    unsigned int lock_class, unsigned int mode)
+{
+	uint64_t value;
+
+	if (!tally_value(tally, counter, lock_class, mode, &value))
+		return NAN;
+	return (double)value;
 }
 
 struct histogram tally_histogram(const struct tally *tally, const char *counter,

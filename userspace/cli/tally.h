@@ -37,4 +37,8 @@ bool tally_value(const struct tally *tally, const char *counter,
 struct histogram tally_histogram(const struct tally *tally, const char *counter,
 				 unsigned int lock_class, unsigned int mode);
 
+/* As tally_value(), but NAN if there are none, which carries through to a null. */
+double tally_number(const struct tally *tally, const char *counter,
+		    unsigned int lock_class, unsigned int mode);
+
 #endif

@@ -198,3 +198,29 @@ struct text round_time(double ns)
 
 	return round_in(units, ns);
 }
+
+struct text round_ratio(double ratio)
+{
+	return text_printf("%.*fx", ratio < 0.1 ? 4 : 2, ratio);
+}
+
+struct text round_plain(double value)
+{
+	return text_printf("%.2f", value);
+}
+
+struct text round_percent(double share)
+{
+	return text_printf("%.1f%%", 100 * share);
+}
+
+/* A miss in a thousand matters, so it must not round to 100%. */
+struct text round_hits(double share)
+{
+	return text_printf("%.2f%%", floor(10000 * share + 1e-6) / 100);
+}
+
+struct text round_count(double count)
+{
+	return text_printf("%.0f", count);
+}

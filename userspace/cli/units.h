@@ -33,8 +33,13 @@ const char *quantity_parse(enum quantity quantity, const char *text,
 /* In a form that quantity_parse() reads back to the same value. */
 struct text quantity_format(enum quantity quantity, uint64_t value);
 
-/* Rounded for a table: "12.3M", "1.50us". */
-struct text round_rate(double per_second);
-struct text round_time(double ns);
+/* Rounded for a table. */
+struct text round_rate(double per_second); /* 12.3M */
+struct text round_time(double ns); /* 1.50us */
+struct text round_ratio(double ratio); /* 1.76x */
+struct text round_plain(double value); /* 0.98 */
+struct text round_percent(double share); /* 12.5% */
+struct text round_hits(double share); /* 99.99%, rounded down */
+struct text round_count(double count); /* 12345 */
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Messages, exit statuses, and allocation that does not return failure. */
+/* Messages, exit statuses, allocation that cannot fail, and other small tools. */
 #ifndef LWSCALE_CLI_UTIL_H
 #define LWSCALE_CLI_UTIL_H
 

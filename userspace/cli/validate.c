@@ -74,8 +74,7 @@ static size_t validate_group(const struct sweep *sweep,
 			refuse(sweep, point, err);
 		skip = xasprintf("skipping %s where it is refused: %s",
 				 lock->name, lwscale_error());
-		if (names_find(skips, skip) < 0)
-			names_add(skips, skip);
+		names_add_once(skips, skip);
 		free(skip);
 	}
 	for (size_t i = 0; i < count; i++)

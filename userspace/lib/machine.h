@@ -18,7 +18,7 @@ enum distance {
 	NR_DISTANCES
 };
 
-/* Times are in nanoseconds. docs/simulator.md says what each does. */
+/* Times are in nanoseconds. docs/machines.md says what each does. */
 struct machine_model {
 	struct lwscale_machine shape;
 
