@@ -5,6 +5,7 @@
 #include "userspace/cli/environment.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/param.h"
+#include "userspace/cli/quote.h"
 #include "userspace/cli/util.h"
 
 TEST(good_quantities)

@@ -9,14 +9,13 @@
 #include "userspace/cli/compare_match.h"
 #include "userspace/cli/compare_render.h"
 #include "userspace/cli/compare_shift.h"
-#include "userspace/cli/environment.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/lines.h"
 #include "userspace/cli/output.h"
 #include "userspace/cli/param.h"
-#include "userspace/cli/perform.h"
+#include "userspace/cli/quote.h"
 #include "userspace/cli/result_file.h"
-#include "userspace/cli/rows.h"
 
 #define COMPARISON_FORMAT 1
 #define DEFAULT_THRESHOLD "5"
@@ -37,7 +36,7 @@ static const struct option_spec specs[] = {
 	{ "fail-on-regression", NULL,
 	  "exit with 1 if B is slower at any point, or has too few repeats to tell",
 	  0 },
-	SWEEP_OUTPUT_OPTIONS,
+	OUTPUT_OPTIONS,
 	{}
 };
 
@@ -200,20 +199,6 @@ static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
 	return verdict;
 }
 
-/* A file's name need not be UTF-8. */
-static json_t *path_json(const char *path)
-{
-	json_t *json = json_string(path);
-
-	if (!json) {
-		char *quoted = shell_quote(path);
-
-		json = json_string(quoted);
-		free(quoted);
-	}
-	return json;
-}
-
 static json_t *comparison_json(const struct matching *matching,
 			       double threshold)
 {
@@ -238,7 +223,7 @@ static json_t *comparison_json(const struct matching *matching,
 	for (int side = 0; side < NR_SIDES; side++)
 		put(json, side_names[side],
 		    json_pack("{so sO}", "file",
-			      path_json(matching->paths[side]), "environment",
+			      quoted_json(matching->paths[side]), "environment",
 			      lookup(matching->results[side], "environment")));
 	put(json, "threshold", json_real(100 * threshold));
 	put(json, "summary", summary);
@@ -266,30 +251,11 @@ static void warn_of_results(const struct matching *matching, int side)
 		       matching->paths[side], 'A' + side);
 }
 
-static bool write_comparison(const char *path, enum format format,
-			     const json_t *comparison)
+/* CSV has no place for the caveats. */
+static void csv_and_caveats(FILE *file, const json_t *comparison)
 {
-	struct output output;
-	char *data = NULL;
-	size_t size = 0;
-	bool written;
-	FILE *file;
-
-	output_open(&output, path);
-	file = must(open_memstream(&data, &size));
-	if (format == FORMAT_JSON) {
-		json_print(file, comparison, 1);
-	} else if (format == FORMAT_CSV) {
-		compare_render_csv(file, comparison);
-		compare_render_caveats(stderr, comparison);
-	} else {
-		compare_render_table(file, comparison);
-	}
-	if (ferror(file) || fclose(file))
-		die(STATUS_FAILED, "out of memory");
-	written = output_write(&output, data, size);
-	free(data);
-	return written;
+	compare_render_csv(file, comparison);
+	compare_render_caveats(stderr, comparison);
 }
 
 /* A check that could not have failed must not pass. */
@@ -318,6 +284,7 @@ static enum status compare(const struct options *options, char **argv)
 	enum format format = choose_format(options);
 	enum status status = STATUS_DONE;
 	struct matching matching = {};
+	struct output output;
 	json_t *comparison;
 
 	options_check(options, NULL, NR_SIDES);
@@ -333,8 +300,9 @@ static enum status compare(const struct options *options, char **argv)
 		    matching.paths[SIDE_A], matching.paths[SIDE_B]);
 	}
 
-	if (!write_comparison(options_get(options, "output", NULL), format,
-			      comparison))
+	output_open(&output, options_get(options, "output", NULL));
+	if (!write_result(&output, format, comparison, compare_render_table,
+			  csv_and_caveats))
 		status = STATUS_FAILED;
 	for (int side = 0; side < NR_SIDES; side++)
 		warn_of_results(&matching, side);

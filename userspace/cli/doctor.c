@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* lwscale doctor: what would block or skew a run, and what to do about it. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "userspace/cli/catalog.h"
@@ -8,6 +7,7 @@
 #include "userspace/cli/doctor_checks.h"
 #include "userspace/cli/environment.h"
 #include "userspace/cli/environment_files.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/machine.h"
 #include "userspace/cli/options.h"

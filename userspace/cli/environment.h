@@ -30,7 +30,4 @@ json_t *environment_select(const json_t *environment, unsigned int kinds);
 const char *preemption_model(const char *debugfs, const char *cmdline,
 			     const char *config, const char *version);
 
-/* @word as Bash would read it back, in valid UTF-8. The caller frees. */
-char *shell_quote(const char *word);
-
 #endif

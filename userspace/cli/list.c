@@ -5,6 +5,7 @@
 
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/commands.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/options.h"
 #include "userspace/cli/param.h"

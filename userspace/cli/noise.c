@@ -5,7 +5,6 @@
 #include "userspace/cli/cpu_usage.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/noise.h"
-#include "userspace/cli/util.h"
 
 enum {
 	LOAD,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "userspace/cli/environment.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/measure.h"
 #include "userspace/cli/observe.h"
@@ -12,45 +13,7 @@
 #include "userspace/cli/plan.h"
 #include "userspace/cli/render.h"
 #include "userspace/cli/result.h"
-#include "userspace/cli/rows.h"
 #include "userspace/cli/simulation.h"
-
-enum format choose_format(const struct options *options)
-{
-	const char *name = options_get(options, "format", NULL);
-	const char *extension =
-		strrchr(options_get(options, "output", ""), '.');
-
-	if (name)
-		return choose(FORMAT_NAMES, "format", name);
-	if (extension && !strcasecmp(extension, ".json"))
-		return FORMAT_JSON;
-	if (extension && !strcasecmp(extension, ".csv"))
-		return FORMAT_CSV;
-	return FORMAT_TABLE;
-}
-
-bool write_result(struct output *output, enum format format,
-		  const json_t *result,
-		  void (*table)(FILE *file, const json_t *result))
-{
-	size_t size = 0;
-	char *data = NULL;
-	FILE *file = must(open_memstream(&data, &size));
-	bool written;
-
-	if (format == FORMAT_JSON)
-		json_print(file, result, 1);
-	else if (format == FORMAT_CSV)
-		render_csv(file, result);
-	else
-		table(file, result);
-	if (ferror(file) || fclose(file))
-		die(STATUS_FAILED, "out of memory");
-	written = output_write(output, data, size);
-	free(data);
-	return written;
-}
 
 bool report_verification(const struct sweep *sweep)
 {
@@ -121,7 +84,7 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 	/* An empty result is not worth the file that it would replace. */
 	result = result_json(&sweep, environment);
 	if (json_array_size(lookup(result, "results")) &&
-	    !write_result(&output, format, result, render_table))
+	    !write_result(&output, format, result, render_table, render_csv))
 		status = STATUS_FAILED;
 	if (report_verification(&sweep))
 		status = STATUS_VIOLATION;

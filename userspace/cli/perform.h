@@ -5,8 +5,6 @@
 
 #include "userspace/cli/driver.h"
 #include "userspace/cli/options.h"
-#include "userspace/cli/output.h"
-#include "userspace/cli/rows.h"
 #include "userspace/cli/sweep.h"
 #include "userspace/cli/util.h"
 
@@ -17,22 +15,14 @@
 	{ "placement", "NAME,...", \
 	  "cores (default; siblings last), compact (siblings first) or spread (by socket)", \
 	  0 }
-#define SWEEP_OUTPUT_OPTIONS \
-	{ "format", "NAME", "table, json or csv (default by -o's extension, else table)", 0 }, \
-	{ "output", "FILE", "write the result here, not to standard output", 'o' }, \
-	{ "help", NULL, "show this", 'h' }
 /* clang-format on */
 
 /* @driver is NULL for a scenario of the back end's. Dies on bad input. */
 enum status perform_sweep(const struct options *options, struct driver *driver,
 			  char **argv);
 
-/* Its steps, for a command that performs several sweeps. */
-enum format choose_format(const struct options *options);
+/* The "environment" of a result of @sweep. */
 json_t *describe_environment(const struct sweep *sweep, char **argv);
-bool write_result(struct output *output, enum format format,
-		  const json_t *result,
-		  void (*table)(FILE *file, const json_t *result));
 
 /* Says what the checks found, and where they could not have found anything. */
 bool report_verification(const struct sweep *sweep);

@@ -12,7 +12,6 @@
 #include "userspace/cli/render_observed.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/units.h"
-#include "userspace/cli/util.h"
 
 /* Cache lines for each point; just one if the points are more than a few. */
 #define LINES_SHOWN 3

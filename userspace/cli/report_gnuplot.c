@@ -2,8 +2,6 @@
 /* Its streams are files in memory, which cannot fill up as pipes do. */
 #include <errno.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <signal.h>
 #include <sys/mman.h>

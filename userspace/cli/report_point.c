@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "userspace/cli/json.h"
-#include "userspace/cli/names.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/units.h"

@@ -9,14 +9,6 @@
 
 #include "userspace/cli/units.h"
 
-enum format {
-	FORMAT_TABLE,
-	FORMAT_JSON,
-	FORMAT_CSV,
-};
-
-#define FORMAT_NAMES "table|json|csv"
-
 /* Adds the number @value to @row as text, or null if @value is NULL. */
 void put_cell(json_t *row, const char *column, const json_t *value,
 	      struct text (*format)(double));

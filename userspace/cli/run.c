@@ -4,6 +4,7 @@
 
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/commands.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/perform.h"
 #include "userspace/cli/plan.h"
@@ -47,7 +48,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "addresses", NULL,
 	  "list where each run's locks and arrays are, for perf c2c", 0 },
-	SWEEP_OUTPUT_OPTIONS,
+	OUTPUT_OPTIONS,
 	{}
 };
 

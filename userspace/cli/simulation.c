@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/quote.h"
 #include "userspace/cli/simulation.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
@@ -104,20 +104,6 @@ double simulation_cost(const struct sweep *sweep, const struct point *point)
 	       (double)simulation_default_duration(sweep);
 }
 
-/* These may come of a file's name, which need not be UTF-8. */
-static json_t *label_json(const char *text)
-{
-	json_t *json = json_string(text);
-
-	if (!json) {
-		char *quoted = shell_quote(text);
-
-		json = json_string(quoted);
-		free(quoted);
-	}
-	return json;
-}
-
 json_t *simulation_environment(const struct machine *machine, char *const *argv)
 {
 	json_t *json = environment_json(machine->topology, NULL, argv), *value;
@@ -132,9 +118,9 @@ json_t *simulation_environment(const struct machine *machine, char *const *argv)
 
 	put(json, "kernel", json_string("simulated"));
 	put(json, "preemption", json_string("simulated"));
-	put(json, "cpu", label_json(*model->help ? model->help : model->name));
+	put(json, "cpu", quoted_json(*model->help ? model->help : model->name));
 	put(json, "smt", json_boolean(model->threads > 1));
-	put(json, "machine", label_json(model->name));
+	put(json, "machine", quoted_json(model->name));
 	if (machine->digest)
 		put(json, "machine_digest",
 		    json_sprintf("%016" PRIx64, machine->digest));
@@ -147,8 +133,8 @@ static json_t *model_json(const struct lwscale_machine *model)
 		(uint64_t)model->sockets * model->clusters * model->cores;
 	json_t *json = json_object();
 
-	put(json, "name", label_json(model->name));
-	put(json, "help", label_json(model->help));
+	put(json, "name", quoted_json(model->name));
+	put(json, "help", quoted_json(model->help));
 	put(json, "sockets", json_count(model->sockets));
 	put(json, "cores", json_count(cores));
 	put(json, "cpus", json_count(cores * model->threads));

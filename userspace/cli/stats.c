@@ -9,6 +9,7 @@
 
 #include "userspace/cli/commands.h"
 #include "userspace/cli/environment.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/options.h"
 #include "userspace/cli/param.h"

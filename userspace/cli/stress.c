@@ -8,6 +8,7 @@
 
 #include "userspace/cli/commands.h"
 #include "userspace/cli/crowd.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/perform.h"
@@ -32,7 +33,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "backend", "NAME", "only kernel has lock objects", 0 },
 	SWEEP_PLACE_OPTIONS,
-	SWEEP_OUTPUT_OPTIONS,
+	OUTPUT_OPTIONS,
 	{}
 };
 

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "userspace/cli/commands.h"
+#include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/measure.h"
 #include "userspace/cli/perform.h"
+#include "userspace/cli/render.h"
 #include "userspace/cli/simulation.h"
 #include "userspace/cli/study_check.h"
 #include "userspace/cli/study_result.h"
@@ -49,7 +51,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	SWEEP_PLACE_OPTIONS,
 	{ "mem-node", "NODE", "a NUMA node's number, or interleave", 0 },
-	SWEEP_OUTPUT_OPTIONS,
+	OUTPUT_OPTIONS,
 	{}
 };
 
@@ -206,7 +208,7 @@ static enum status perform_study(struct study *study,
 	result = study_result_json(study, environment);
 	if (json_array_size(lookup(result, "results")))
 		done &= write_result(&output, format, result,
-				     study_render_table);
+				     study_render_table, render_csv);
 	study_state_close(&state, done);
 	for (size_t i = 0; i < study->sweep_names.count; i++)
 		broken |= report_verification(&study->sweeps[i]);

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <ini.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +68,8 @@ static char *lower_copy(const char *text)
 	return copy;
 }
 
-bool study_key_is_prose(const char *key)
+/* Does @key tell the reader something, as opposed to setting something? */
+static bool is_prose(const char *key)
 {
 	return !strcmp(key, "title") || !strcmp(key, "finding") ||
 	       !strcmp(key, "source") || !strcmp(key, "claim");
@@ -95,8 +97,8 @@ static char *bare_value(char *value, bool prose)
 /* Prose keeps its case, and so do the names of locks and files, which users choose. */
 static void fold_value(const char *key, char *value)
 {
-	if (study_key_is_prose(key) || strstr(key, "lock") ||
-	    !strcmp(key, "baseline") || !strcmp(key, "machine"))
+	if (is_prose(key) || strstr(key, "lock") || !strcmp(key, "baseline") ||
+	    !strcmp(key, "machine"))
 		return;
 	for (; *value; value++)
 		*value = (char)tolower((unsigned char)*value);
@@ -118,7 +120,7 @@ static int on_entry(void *context, const char *unused, const char *name,
 			    name);
 	section = &file->sections[file->nr_sections - 1];
 	key = lower_copy(name + strspn(name, "-"));
-	value = bare_value(value + 1, study_key_is_prose(key));
+	value = bare_value(value + 1, is_prose(key));
 	fold_value(key, value);
 	earlier = section_entry(section, key);
 	if (earlier)

@@ -3,7 +3,6 @@
 #ifndef LWSCALE_CLI_STUDY_FILE_H
 #define LWSCALE_CLI_STUDY_FILE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define STUDY_MAX_BYTES (1 << 20)
@@ -53,8 +52,5 @@ const struct entry *section_entry(const struct section *section,
 				  const char *key);
 const char *section_get(const struct section *section, const char *key,
 			const char *fallback);
-
-/* Does @key tell the reader something, as opposed to setting something? */
-bool study_key_is_prose(const char *key);
 
 #endif

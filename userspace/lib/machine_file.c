@@ -2,7 +2,6 @@
 /* Reading machine files. docs/machines.md describes them. */
 #include <ini.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "userspace/lib/internal.h"

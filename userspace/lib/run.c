@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The life of a run: check it, run it, stop it. */
 #include <errno.h>
-#include <string.h>
 #include <sys/eventfd.h>
 
 #include "userspace/lib/internal.h"

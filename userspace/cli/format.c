@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/format.h"
+#include "userspace/cli/json.h"
+#include "userspace/cli/util.h"
+
+enum format choose_format(const struct options *options)
+{
+	const char *name = options_get(options, "format", NULL);
+	const char *extension =
+		strrchr(options_get(options, "output", ""), '.');
+
+	if (name)
+		return choose(FORMAT_NAMES, "format", name);
+	if (extension && !strcasecmp(extension, ".json"))
+		return FORMAT_JSON;
+	if (extension && !strcasecmp(extension, ".csv"))
+		return FORMAT_CSV;
+	return FORMAT_TABLE;
+}
+
+bool write_result(struct output *output, enum format format,
+		  const json_t *result, render_fn *table, render_fn *csv)
+{
+	size_t size = 0;
+	char *data = NULL;
+	FILE *file = must(open_memstream(&data, &size));
+	bool written;
+
+	if (format == FORMAT_JSON)
+		json_print(file, result, 1);
+	else if (format == FORMAT_CSV)
+		csv(file, result);
+	else
+		table(file, result);
+	if (ferror(file) || fclose(file))
+		die(STATUS_FAILED, "out of memory");
+	written = output_write(output, data, size);
+	free(data);
+	return written;
+}
