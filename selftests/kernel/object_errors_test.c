@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 
-#include "lib/device.h"
+#include "lib/guest.h"
 #include "lib/objects.h"
 #include "lib/runs.h"
 
@@ -260,25 +260,6 @@ TEST_F(errors, running_out_of_descriptors_leaks_nothing)
 	EXPECT_EQ(1, state_of(self->fds[LOCK]).attached);
 }
 
-static bool write_file(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY);
-	bool written = write(fd, text, strlen(text)) > 0;
-
-	close(fd);
-	return written;
-}
-
-static long long read_number(const char *path)
-{
-	int fd = open(path, O_RDONLY);
-	char text[32] = {};
-	bool filled = read(fd, text, sizeof(text) - 1) > 0;
-
-	close(fd);
-	return filled ? strtoll(text, NULL, 10) : ABSENT;
-}
-
 TEST_F(errors, locks_and_holders_are_charged_to_the_caller)
 {
 	long long before;
@@ -286,16 +267,16 @@ TEST_F(errors, locks_and_holders_are_charged_to_the_caller)
 
 	if (!getenv("LWSCALE_MODULE"))
 		SKIP(return, "changes cgroups, so only in a guest");
-	ASSERT_TRUE(
-		write_file("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
+	ASSERT_EQ(0, write_text("/sys/fs/cgroup/cgroup.subtree_control",
+				"+memory"));
 	ASSERT_EQ(0, mkdir(GROUP, 0755));
-	ASSERT_TRUE(write_file(GROUP "/cgroup.procs", "0"));
+	ASSERT_EQ(0, write_text(GROUP "/cgroup.procs", "0"));
 
-	/* Its waiters alone take 512 KiB. Each failure gives its places back. */
-	ASSERT_TRUE(write_file(GROUP "/memory.max", "448K"));
+	/* Its crew alone takes 1 MiB. Each failure gives its places back. */
+	ASSERT_EQ(0, write_text(GROUP "/memory.max", "448K"));
 	for (int i = 0; i <= MAX_PLACES / MAX_HOLDERS; i++)
 		ASSERT_EQ(-ENOMEM, CREATE("tas", .max_holders = MAX_HOLDERS));
-	ASSERT_TRUE(write_file(GROUP "/memory.max", "max"));
+	ASSERT_EQ(0, write_text(GROUP "/memory.max", "max"));
 	lock = CREATE("tas", .max_holders = MAX_HOLDERS);
 
 	/* Each holder's histograms take more than 8 KiB. */
@@ -304,7 +285,7 @@ TEST_F(errors, locks_and_holders_are_charged_to_the_caller)
 		ASSERT_LE(0, lwscale_lock_attach(lock));
 	EXPECT_LT(before + 256 * 8192LL, read_number(GROUP "/memory.current"));
 
-	EXPECT_TRUE(write_file("/sys/fs/cgroup/cgroup.procs", "0"));
+	EXPECT_EQ(0, write_text("/sys/fs/cgroup/cgroup.procs", "0"));
 	EXPECT_EQ(0, rmdir(GROUP));
 }
 

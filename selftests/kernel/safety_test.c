@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 
 #include "lib/command.h"
-#include "lib/device.h"
+#include "lib/guest.h"
 #include "lib/runs.h"
 
 #define NOBODY 65534
@@ -115,17 +115,9 @@ TEST_F(safety, memory_is_charged_to_the_caller)
 static void contend(struct device *device, const uint32_t *cpus,
 		    const char *lock, unsigned int isolation)
 {
-	struct lwscale_setting settings[] = { { "writes", 100 * PERCENT },
-					      { "hold", 2 * MS } };
-	struct lwscale_create request = plain_run(2, HOUR);
 	struct thread threads[2];
 
-	snprintf(request.lock, sizeof(request.lock), "%s", lock);
-	request.isolation = isolation;
-	request.cpus = (uintptr_t)cpus;
-	request.settings = (uintptr_t)settings;
-	request.nr_settings = 2;
-	if (device_command(device, LWSCALE_IOC_CREATE, &request))
+	if (create_contention(device, lock, isolation, cpus, 2))
 		_exit(1);
 	for (int i = 0; i < 2; i++)
 		thread_start(&threads[i], device, i, cpus[i]);
@@ -138,6 +130,7 @@ TEST_F(safety, sigkill_ends_any_run)
 	static const char *const locks[] = { "tas", "lw-tas", "lw-xadd",
 					     "k-rwlock", "k-mutex" };
 
+	/* Each under all four isolations, but k-mutex not in windows. */
 	for (size_t i = 0; i < 4 * ARRAY_SIZE(locks) - 2; i++) {
 		const char *lock = locks[i / 4];
 		long long before = sysfs_total(lock, "acquired_exclusive");

@@ -37,19 +37,6 @@ int write_text(const char *path, const char *text)
 	return err;
 }
 
-long long read_number(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char text[32] = "";
-	ssize_t size;
-
-	if (fd < 0)
-		return ABSENT;
-	size = read(fd, text, sizeof(text) - 1);
-	close(fd);
-	return size > 0 ? strtoll(text, NULL, 10) : ABSENT;
-}
-
 int module_load(void)
 {
 	const char *path = getenv("LWSCALE_MODULE");

@@ -18,9 +18,6 @@ int write_text(const char *path, const char *text);
 int module_load(void);
 int module_unload(void);
 
-/* ABSENT if there is no such file. */
-long long read_number(const char *path);
-
 /* Does a short verified run work on @device, which must have none? */
 bool device_runs(struct device *device);
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <glob.h>
-
 #include "guest.h"
 #include "leaks.h"
+#include "runs.h"
 
 #define KMEMLEAK "/sys/kernel/debug/kmemleak"
 /* It reports nothing younger than five seconds. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,20 +46,26 @@ bool have_device(void)
 	return !access("/dev/lwscale", R_OK | W_OK);
 }
 
+long long read_number(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char text[32] = "";
+	ssize_t size;
+
+	if (fd < 0)
+		return ABSENT;
+	size = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	return size > 0 ? strtoll(text, NULL, 10) : ABSENT;
+}
+
 long long sysfs_total(const char *lock, const char *file)
 {
-	char text[256];
-	FILE *stream;
-	bool read;
+	char path[256];
 
-	snprintf(text, sizeof(text), "/sys/kernel/lwscale/locks/%s/%s", lock,
+	snprintf(path, sizeof(path), "/sys/kernel/lwscale/locks/%s/%s", lock,
 		 file);
-	stream = fopen(text, "re");
-	if (!stream)
-		return ABSENT;
-	read = fgets(text, sizeof(text), stream);
-	fclose(stream);
-	return read ? strtoll(text, NULL, 10) : ABSENT;
+	return read_number(path);
 }
 
 int backend_open(struct lwscale **lws)

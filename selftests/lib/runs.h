@@ -62,6 +62,9 @@ bool pin_to(uint32_t cpu);
 bool have_device(void);
 /* Asks the kernel and not the module, whose answer is under test. */
 bool kernel_is_rt(void);
+
+/* These give ABSENT if there is no such file. */
+long long read_number(const char *path);
 long long sysfs_total(const char *lock, const char *file);
 
 #endif
