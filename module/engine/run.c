@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Allocating a run, and freeing it. */
+/* A run's memory: how much it takes, where its parts lie, and freeing it. */
 #include "engine/run.h"
 
 /* The shared data starts at a random one of these offsets into its page. */
@@ -10,7 +10,8 @@
 
 static u64 tables_bytes(const struct setup *setup)
 {
-	return CREW_BYTES(setup->workers) + setup->workers * sizeof(struct seat);
+	return CREW_BYTES(setup->workers) +
+	       setup->workers * sizeof(struct seat);
 }
 
 static u64 shared_bytes(const struct setup *setup)

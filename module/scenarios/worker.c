@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Calibrated delays, and the work between operations. */
+/* Setting a worker up, its calibrated delays, and its work between operations. */
 #include "scenarios/worker.h"
 
 #define CALIBRATION_LOOPS 16384

@@ -99,7 +99,7 @@ void host_event_init(struct host_event *event)
 	*event = (struct host_event){};
 }
 
-/* Not a private futex, which is cheaper than a backend's semaphore. */
+/* A shared futex, like a backend's semaphore. A private one would cost less. */
 int host_park(struct host_thread *thread, struct host_event *event, int ticket,
 	      u64 deadline, bool interruptible)
 {
