@@ -11,10 +11,11 @@
 
 /* Adds the number @value to @row as text, or null if @value is NULL. */
 void put_cell(json_t *row, const char *column, const json_t *value,
-	      struct text (*format)(double));
+	      struct text (*format)(double value));
 
 /* "LOW..HIGH" of an estimate, or null if it has no interval. */
-json_t *interval_cell(const json_t *estimate, struct text (*format)(double));
+json_t *interval_cell(const json_t *estimate,
+		      struct text (*format)(double value));
 
 /* Leaves out the columns that are null throughout. */
 void rows_print_table(FILE *file, const json_t *rows);
