@@ -63,7 +63,7 @@ struct locker {
 	struct pool_row *row;
 	u16 number; /* from 1, so that 0 can end a queue */
 	u16 held; /* locks that it holds while it waits for something */
-	u16 watched; /* for a lock with several queues: which one it is in */
+	u16 watched; /* from a failed Try: lw-split's part, or lw-scale's mode */
 	u32 spins_per_delay;
 	/* For lw-scale: */
 	int reads_to_sample;

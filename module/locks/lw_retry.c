@@ -3,8 +3,8 @@
 #include "locks/lw_retry.h"
 
 /*
- * Unlocking would see to HAS_WAITERS, but the original spends an atomic of its
- * own on setting or clearing it. That costs a fifth of the speed of two writers.
+ * Unlocking would see to HAS_WAITERS. But the original sets and clears it with
+ * atomics of their own, and without them two writers would be a quarter faster.
  */
 static int lock_queue_to_join(struct lw *lock, struct locker *me)
 {
@@ -99,7 +99,8 @@ void lw_leave_queue(void *memory, struct locker *me)
 	if (lw_lock_queue(lock, me))
 		return;
 	detached = !queue_leave(&lock->queue, me);
-	if (queue_is_empty(&lock->queue))
+	/* See lock_queue_to_join(). */
+	if (!detached && queue_is_empty(&lock->queue))
 		atomic_fetch_and(~LW_HAS_WAITERS, &lock->state);
 	reader_next =
 		queue_wants(me, READ_ONCE(lock->queue.head), LWSCALE_SHARED);

@@ -163,7 +163,10 @@ static __always_inline int lw_scale_close(struct lw_scale *lock,
 	return -EBUSY;
 }
 
-/* Returns a reader's note, or -EBUSY. */
+/*
+ * Returns a reader's note, or -EBUSY. The slot cannot be one that we hold for
+ * another lock: this gate would have closed before that lock got the column.
+ */
 static __always_inline int lw_scale_enter(struct lw_scale *lock,
 					  struct locker *me)
 {

@@ -16,10 +16,7 @@
 /* A writer that waits has met another CPU, and must fetch its row: 48 reads. */
 #define WAIT_COST (48 * READ_HEAT / SCALE_READS_A_SAMPLE)
 #define EVICT_BELOW (2 * READ_HEAT)
-#define SPREAD_AT (8 * READ_HEAT)
-#define MAX_HEAT (16 * READ_HEAT)
-
-static_assert(MAX_HEAT <= U16_MAX);
+#define LEAST_TO_SPREAD (8 * READ_HEAT)
 
 /* Half a read for each row, except that the first two are nearly free. */
 static u32 write_cost(const struct crew *crew)
@@ -28,6 +25,12 @@ static u32 write_cost(const struct crew *crew)
 
 	return eighths * READ_HEAT * SCALE_WRITES_A_SAMPLE /
 	       (8 * SCALE_READS_A_SAMPLE);
+}
+
+/* One sample of writes must not undo it, or a large crew's lock would flap. */
+static u32 heat_to_spread(const struct crew *crew)
+{
+	return clamp_t(u32, 2 * write_cost(crew), LEAST_TO_SPREAD, U16_MAX / 2);
 }
 
 static u16 epoch_now(void)
@@ -100,15 +103,16 @@ void lw_scale_spread(struct lw_scale *lock, struct locker *me)
 
 void lw_scale_warm(struct lw_scale *lock, struct locker *me)
 {
+	u32 enough = heat_to_spread(me->crew);
 	u16 epoch = epoch_now();
 	u32 old = atomic_read(&lock->heat);
-	u32 heat = min_t(u32, heat_at(old, epoch) + READ_HEAT, MAX_HEAT);
+	u32 heat = min_t(u32, heat_at(old, epoch) + READ_HEAT, 2 * enough);
 
 	/* A fixed period could fall in step with a transaction's locks. */
 	me->reads_to_sample =
 		(int)random_below(&me->random, 2 * SCALE_READS_A_SAMPLE);
 	set_heat(lock, old, (u32)epoch << HEAT_SHIFT | heat);
-	if (heat >= SPREAD_AT)
+	if (heat >= enough)
 		lw_scale_spread(lock, me);
 }
 

@@ -10,8 +10,8 @@
  * The lead and HAS_WAITERS change by full barriers on one word, so the line
  * cannot miss a wake-up. A watcher can. A release is a store and then a load of
  * HAS_WAITERS, which the CPU may reorder, so it can miss the watcher while the
- * watcher misses it. But then the store is already on its way. So a watcher
- * pauses and looks again before it sleeps, and sleeps with an alarm.
+ * watcher misses it. So a watcher sleeps with an alarm. That seldom has work to
+ * do, because it first pauses for the store to land, and looks again.
  */
 #include "locks/lw_scale.h"
 #include "locks/patience.h"
@@ -23,10 +23,11 @@
 /* Longer than a tick, or the alarm would cost the reprogramming of a timer. */
 #define FIRST_NAP_NS (10 * NSEC_PER_MSEC)
 #define NAP_GROWTH 8
-#define LONGEST_NAP_NS (10ULL * NSEC_PER_SEC)
+#define LONGEST_NAP_NS NSEC_PER_SEC
 
 enum vacancy {
 	SHUT, /* by a writer, who will wake on leaving */
+	UPDATED, /* the same, but it has news of the variable */
 	READ_HELD,
 	VACANT
 };
@@ -95,17 +96,30 @@ static int unlock_line(struct lw_scale *lock, struct locker *me, int add)
 	return atomic_add_return(add + new - old, &lock->lw.state);
 }
 
+static bool is_due(const struct lw_scale *lock, const struct waiter *watcher,
+		   enum vacancy vacancy)
+{
+	if (vacancy == UPDATED)
+		return !READ_ONCE(watcher->leads);
+	if (vacancy != READ_HELD)
+		return vacancy == VACANT;
+	/* A claim ends in a release, or else in another look. */
+	return READ_ONCE(watcher->watch) == WATCH_VARIABLE ||
+	       (READ_ONCE(watcher->mode) == LWSCALE_SHARED &&
+		!(atomic_read(&lock->lw.state) & SCALE_NO_READERS));
+}
+
 /* Returns the first in line, or 0. */
-static u16 detach_watchers(struct queue *queue, struct locker *me,
+static u16 detach_watchers(struct lw_scale *lock, struct locker *me,
 			   enum vacancy vacancy, struct batch *batch)
 {
-	enum watch watch;
+	struct queue *queue = &lock->lw.queue;
 	u16 number, next;
 
-	for (number = READ_ONCE(queue->head);
-	     number && (watch = queue_watch(me, number)); number = next) {
+	for (number = READ_ONCE(queue->head); number && queue_watch(me, number);
+	     number = next) {
 		next = queue_next(me, number);
-		if (vacancy >= (watch == WATCH_FREE ? VACANT : READ_HELD))
+		if (is_due(lock, crew_waiter(me->crew, number), vacancy))
 			queue_detach(queue, me, number, batch);
 	}
 	return number;
@@ -121,7 +135,7 @@ static void wake(struct lw_scale *lock, struct locker *me, enum vacancy vacancy)
 
 	if ((!lead && vacancy == SHUT) || lock_line_to_wake(lock, me))
 		return;
-	first = detach_watchers(queue, me, vacancy, &batch);
+	first = detach_watchers(lock, me, vacancy, &batch);
 	if (lead && first) {
 		WRITE_ONCE(crew_waiter(me->crew, first)->leads, true);
 		queue_detach(queue, me, first, &batch);
@@ -233,16 +247,23 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 	return err;
 }
 
-static int start_watching(void *memory, struct locker *me, enum watch watch)
+static int join_watchers(struct lw_scale *lock, struct locker *me,
+			 enum watch watch, enum lwscale_mode mode, bool leads)
 {
-	struct lw_scale *lock = memory;
 	int result = lock_line(lock, me);
 
 	if (result)
 		return result;
+	WRITE_ONCE(me->waiter->mode, mode);
+	WRITE_ONCE(me->waiter->leads, leads);
 	result = queue_join_watching(&lock->lw.queue, me, watch);
 	unlock_line(lock, me, 0);
 	return result;
+}
+
+static int start_watching(void *lock, struct locker *me, enum watch watch)
+{
+	return join_watchers(lock, me, watch, me->watched, false);
 }
 
 static int sleep_watching(void *lock, struct locker *me)
@@ -252,13 +273,10 @@ static int sleep_watching(void *lock, struct locker *me)
 	return sleep_with_alarm(lock, me);
 }
 
-/* A reader, like a variable's watcher, minds only the gate. */
 int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
 			     enum lwscale_mode mode)
 {
-	int err = start_watching(lock, me,
-				 mode == LWSCALE_SHARED ? WATCH_VARIABLE :
-							  WATCH_FREE);
+	int err = join_watchers(lock, me, WATCH_FREE, mode, true);
 
 	if (err < 0)
 		return err;
@@ -274,7 +292,7 @@ static void notify(void *memory, struct locker *me)
 	struct lw_scale *lock = memory;
 
 	if (atomic_read(&lock->lw.state) & SCALE_WATCHED)
-		wake(lock, me, VACANT);
+		wake(lock, me, UPDATED);
 }
 
 /* A writer that is still draining counts too, though not for long. */

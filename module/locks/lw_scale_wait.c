@@ -14,8 +14,8 @@
  *   5. Spin until the holders have left, or else sleep until then.
  *   6. Resign. A reader first wakes the readers in line, to share its hold.
  *
- * So a leader that has a CPU is overtaken for one turn at most. The lock idles
- * for a sleeper only after a hold that was long, or whose holder was preempted.
+ * So a leader that has a CPU is overtaken for one turn at most. The price is
+ * that a claimed lock idles whenever its leader has none, or is still waking.
  * No writer sleeps with the gate closed: its claim keeps the readers out.
  */
 #include "locks/lw_scale.h"
@@ -208,7 +208,7 @@ static int begin_again(struct wait *wait)
 	return wait->busy ? -EAGAIN : contend(wait);
 }
 
-/* If there is a line, and we have only just waited, there are too many of us. */
+/* If there is a line, and our last wait began just now, we are too many. */
 static int begin(struct wait *wait, int closed)
 {
 	if (closed >= 0)

@@ -10,7 +10,7 @@
 #include "lib/runs.h"
 
 static const int signals[] = { SIGINT, SIGKILL, SIGSTOP };
-static const char *const locks[] = { "tas", "lw-cas", "k-rwlock" };
+static const char *const locks[] = { "tas", "lw-cas", "lw-scale", "k-rwlock" };
 /* CPU 0 is the sender's, so that it can run while a window is open. */
 static const uint32_t cpus[] = { 1, 2 };
 

@@ -127,8 +127,9 @@ static void contend(struct device *device, const uint32_t *cpus,
 
 TEST_F(safety, sigkill_ends_any_run)
 {
-	static const char *const locks[] = { "tas", "lw-tas", "lw-xadd",
-					     "k-rwlock", "k-mutex" };
+	static const char *const locks[] = {
+		"tas", "lw-tas", "lw-xadd", "lw-scale", "k-rwlock", "k-mutex"
+	};
 
 	/* Each under all four isolations, but k-mutex not in windows. */
 	for (size_t i = 0; i < 4 * ARRAY_SIZE(locks) - 2; i++) {

@@ -118,6 +118,7 @@ TEST(an_update_wakes_the_watchers_alone)
 		ASSERT_TRUE(blocks(1, ACQUIRE, S));
 		ASSERT_TRUE(blocks(2, WAIT_FOR_VARIABLE, S));
 		update_as(0, 0);
+		EXPECT_EQ(1, actors[0].stats[X].count[COUNT_WAKEUPS]);
 		ASSERT_TRUE(sleeps(2));
 		update_as(0, 1ULL << 40);
 		ASSERT_FALSE(sleeps(2));

@@ -59,6 +59,20 @@ TEST(a_lock_that_is_half_written_stays_as_it_is)
 	EXPECT_EQ(0, counted(COUNT_SPREADS));
 }
 
+TEST(a_large_crew_does_not_make_it_flap)
+{
+	static char memory[CREW_BYTES(300)] __aligned(PAD_BYTES);
+	struct lw_scale *lock = &stage.lock.scale;
+
+	stage_open(LOCK_lw_scale);
+	crew_init(&stage.crew, memory, 300, false);
+	locker_init(&actors[0].locker, &stage.crew, 0, 1);
+	/* A write costs it 150 reads. */
+	for (int i = 0; i < 1000000; i++)
+		pass(lock, 0, i % 100 ? S : X);
+	EXPECT_EQ(0, counted(COUNT_SPREADS));
+}
+
 TEST(a_spread_reader_writes_nothing_in_the_lock)
 {
 	struct lw_scale before;
@@ -209,6 +223,18 @@ TEST(readers_come_in_when_the_writer_gives_up)
 	locker_cancel(&actors[1].locker);
 	EXPECT_EQ(-ECANCELED, finish(1));
 	EXPECT_TRUE(holds(2));
+}
+
+TEST(a_reader_that_only_waits_returns_when_the_writer_gives_up)
+{
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, S));
+	ASSERT_TRUE(blocks(1, ACQUIRE, X) && blocks(2, ACQUIRE_OR_WAIT, S));
+	ASSERT_TRUE(blocks(3, ACQUIRE_OR_WAIT, X));
+	locker_cancel(&actors[1].locker);
+	EXPECT_EQ(-ECANCELED, finish(1));
+	ASSERT_FALSE(sleeps(2));
+	EXPECT_TRUE(sleeps(3));
 }
 
 TEST(the_alarm_makes_up_for_a_release_that_missed_its_waiter)
