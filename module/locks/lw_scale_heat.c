@@ -63,12 +63,12 @@ int lw_scale_gather(struct locker *me, int note)
 }
 
 /* A lock that nobody uses any more would keep its column for ever. */
-static void evict(struct locker *me, u32 column)
+static void evict(struct lw_scale *lock, struct locker *me, u32 column)
 {
 	struct lw_scale *other = READ_ONCE(me->crew->pool.borrowers[column]);
 	int note;
 
-	if (!other ||
+	if (!other || other == lock ||
 	    heat_at(atomic_read(&other->heat), epoch_now()) >= EVICT_BELOW)
 		return;
 	note = lw_scale_try(other, me, LWSCALE_EXCLUSIVE, DUE);
@@ -87,7 +87,7 @@ void lw_scale_spread(struct lw_scale *lock, struct locker *me)
 		return;
 	column = pool_borrow(pool, lock);
 	if (column < 0) {
-		evict(me, random_below(&me->random, pool->columns));
+		evict(lock, me, random_below(&me->random, pool->columns));
 		column = pool_borrow(pool, lock);
 		if (column < 0)
 			return;

@@ -168,6 +168,13 @@ static int insist(struct wait *wait)
 	return result;
 }
 
+/* If we woke it now, its claim could shut out the readers we have just woken. */
+static bool writer_is_next(const struct wait *wait)
+{
+	return queue_wants(wait->me, READ_ONCE(wait->lock->lw.queue.head),
+			   LWSCALE_EXCLUSIVE);
+}
+
 /*
  * Step 6. If we have the lock, the next release wakes the next leader. But that
  * may be far off, and readers need not wait for it; unless the lock is busy,
@@ -186,7 +193,8 @@ static void resign(struct wait *wait, bool holding)
 		lw_scale_wake_followers(lock, me);
 	/* Pairs with a joiner's unlock: one of us sees the other's bit. */
 	state = atomic_fetch_add(SCALE_LEADERLESS - claim, &lock->lw.state);
-	if ((shares || !holding) && (state & LW_HAS_WAITERS))
+	if ((state & LW_HAS_WAITERS) &&
+	    (!holding || (shares && !writer_is_next(wait))))
 		lw_scale_wake_if_due(lock, me);
 	me->held -= holding;
 }

@@ -31,8 +31,9 @@ static const char *const longer_programs[] = {
 	"exclusive,update-var/exclusive-timed/wait-var,exclusive",
 };
 
-/* For lw-scale: a reader whose column is taken away, and lent again. */
+/* For lw-scale: a column that is wanted twice, or taken away and lent again. */
 static const char *const pool_programs[] = {
+	"try-shared/spread/spread",
 	"spread,shared/gather,spread",
 	"spread,shared/gather,neighbour-spread/neighbour-exclusive",
 	"spread,shared/neighbour-spread,neighbour-exclusive/exclusive",

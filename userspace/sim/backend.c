@@ -14,9 +14,9 @@
 #include "userspace/lib/backend.h"
 
 struct file {
+	_Atomic bool stopping;
 	struct session *session;
 	struct machine_model machine;
-	bool _Atomic stopping;
 	struct call **calls; /* by worker; NULL without a run */
 	u32 nr_calls;
 	struct lwscale_line hot[HOT_LINES];

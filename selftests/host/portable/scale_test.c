@@ -205,9 +205,10 @@ TEST(readers_and_writers_alternate)
 		ASSERT_TRUE(blocks(i, ACQUIRE, modes[i]));
 	release_as(0);
 	ASSERT_TRUE(holds(1) && holds(3) && holds(5));
+	release_as(1);
 	ASSERT_TRUE(sleeps(2) && sleeps(4) && blocks(6, ACQUIRE, S));
-	for (int i = 1; i <= 5; i += 2)
-		release_as(i);
+	release_as(3);
+	release_as(5);
 	ASSERT_TRUE(holds(2));
 	release_as(2);
 	ASSERT_TRUE(holds(4));
