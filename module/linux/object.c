@@ -115,9 +115,8 @@ static struct holder *new_holder(struct object *object, u32 index)
 		return NULL;
 	/* Like a backend, it may be preempted anywhere. */
 	host_thread_init(&holder->locker.thread, LWSCALE_ISOLATION_NONE, true);
-	locker_init(&holder->locker, &object->crew, index, host_clock());
-	holder->locker.stats = holder->stats;
-	locker_charge(&holder->locker, LWSCALE_SHARED);
+	locker_init(&holder->locker, &object->crew, index, holder->stats,
+		    host_clock());
 	holder->object = object;
 	holder->holds = HOLDS_NOTHING;
 	return holder;

@@ -38,8 +38,9 @@ typedef int lock_try_fn(void *lock, struct locker *me, enum lwscale_mode mode,
 
 /* From these, lwlock.c makes acquire-or-wait and the variable's operations. */
 struct watch_ops {
-	/* Queue at the head, for the next change. Returns a standing. */
-	int (*watch)(void *lock, struct locker *me, enum watch watch);
+	/* Queue at the head, as one kept out of @mode. Returns a standing. */
+	int (*watch)(void *lock, struct locker *me, enum watch watch,
+		     enum lwscale_mode mode);
 	/* Optional: in place of locker_wait(). */
 	int (*sleep)(void *lock, struct locker *me);
 	/* Leave again, whether or not a wake-up is on its way. */
@@ -49,6 +50,17 @@ struct watch_ops {
 	/* 1, or 0 with the last exclusive holder's writes visible, or an error. */
 	int (*is_exclusive)(void *lock, struct locker *me);
 };
+
+/* However this ends, the watcher has left the queue. */
+static inline int watch_sleep(const struct watch_ops *ops, void *lock,
+			      struct locker *me)
+{
+	int err = ops->sleep ? ops->sleep(lock, me) : locker_wait(me);
+
+	if (err)
+		ops->unwatch(lock, me);
+	return err;
+}
 
 /* The order that a lock promises, which the explorer holds it to. */
 enum lock_order {

@@ -47,7 +47,8 @@ void crew_rouse(struct crew *crew)
 		host_unpark(NULL, &crew->waiters[i].event);
 }
 
-void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
+void locker_init(struct locker *me, struct crew *crew, u32 index,
+		 struct lock_stats *stats, u64 seed)
 {
 	me->crew = crew;
 	me->number = index + 1;
@@ -57,6 +58,8 @@ void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed)
 	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
 	me->deadline = HOST_FOREVER;
 	me->closing_time = HOST_FOREVER;
+	me->stats = stats;
+	locker_charge(me, LWSCALE_SHARED);
 	random_seed(&me->random, seed, me->number);
 }
 

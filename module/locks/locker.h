@@ -63,7 +63,7 @@ struct locker {
 	struct pool_row *row;
 	u16 number; /* from 1, so that 0 can end a queue */
 	u16 held; /* locks that it holds while it waits for something */
-	u16 watched; /* from a failed Try: lw-split's part, or lw-scale's mode */
+	u16 watched_part; /* of an lw-split: the one that refused a Try */
 	u32 spins_per_delay;
 	/* For lw-scale: */
 	int reads_to_sample;
@@ -104,7 +104,9 @@ static inline struct waiter *crew_waiter(const struct crew *crew, u16 number)
 	return &crew->waiters[number - 1];
 }
 
-void locker_init(struct locker *me, struct crew *crew, u32 index, u64 seed);
+/* @stats has one for each mode. */
+void locker_init(struct locker *me, struct crew *crew, u32 index,
+		 struct lock_stats *stats, u64 seed);
 
 /* Every slow path starts by saying whose account it runs on. */
 static inline void locker_charge(struct locker *me, enum lwscale_mode mode)

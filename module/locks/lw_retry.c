@@ -67,7 +67,8 @@ static int allow_wakeups(struct lw *lock)
 	return atomic_fetch_or(LW_RELEASE_OK, &lock->state) | LW_RELEASE_OK;
 }
 
-int lw_watch(void *memory, struct locker *me, enum watch watch)
+int lw_watch(void *memory, struct locker *me, enum watch watch,
+	     enum lwscale_mode mode)
 {
 	struct lw *lock = memory;
 	int state, result = lock_queue_to_join(lock, me);

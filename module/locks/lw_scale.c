@@ -49,7 +49,6 @@ int lw_scale_try(void *memory, struct locker *me, enum lwscale_mode mode,
 	int state = atomic_read(&lock->lw.state);
 	int result;
 
-	me->watched = mode; /* in case it goes on to watch */
 	if (state & lw_scale_bar(mode))
 		return -EBUSY;
 	locker_charge(me, mode);

@@ -42,45 +42,30 @@ static enum vacancy look(const struct lw_scale *lock, const struct locker *me)
 	return lw_scale_has_readers(lock, me->crew, gate) ? READ_HELD : VACANT;
 }
 
-static bool try_lock_line(struct lw_scale *lock)
-{
-	/* Pairs with unlock_line(), for the queue's links. */
-	return !(atomic_fetch_or(LW_QUEUE_LOCKED, &lock->lw.state) &
-		 LW_QUEUE_LOCKED);
-}
-
 /* lw_lock_queue() alone would sleep for 1 ms at the first sign of a crowd. */
-static int retry_lock_line(struct lw_scale *lock, struct locker *me)
+static int retry_lock_line(struct lw *lock, struct locker *me)
 {
 	u32 tries, ns = FIRST_BACK_OFF_NS;
 
 	for (tries = 0; tries < QUEUE_TRIES; tries++) {
 		patience_idle(me, ns / 2 + random_below(&me->random, ns));
-		if (try_lock_line(lock))
+		if (lw_try_queue(&lock->state))
 			return 0;
 		ns = min_t(u32, 2 * ns, LONGEST_BACK_OFF_NS);
 	}
-	return lw_lock_queue(&lock->lw, me);
+	return lw_lock_queue(lock, me);
 }
 
 static int lock_line(struct lw_scale *lock, struct locker *me)
 {
-	return try_lock_line(lock) ? 0 : retry_lock_line(lock, me);
-}
-
-static int lock_line_to_wake(struct lw_scale *lock, struct locker *me)
-{
-	u64 began;
-
-	if (try_lock_line(lock))
-		return 0;
-	began = host_stamp();
-	return locker_end_release_wait(me, began, retry_lock_line(lock, me));
+	return lw_try_queue(&lock->lw.state) ? 0 :
+					       retry_lock_line(&lock->lw, me);
 }
 
 /*
- * Also adds @add, and returns the new word. These bits are ours alone to change, so one addition
- * does it, where a compare-and-swap could lose to readers again and again.
+ * Also adds @add, and returns the new word. These bits are ours alone to change,
+ * so one addition does it, where a compare-and-swap could lose to readers again
+ * and again.
  */
 static int unlock_line(struct lw_scale *lock, struct locker *me, int add)
 {
@@ -133,7 +118,9 @@ static void wake(struct lw_scale *lock, struct locker *me, enum vacancy vacancy)
 	struct batch batch = {};
 	u16 first;
 
-	if ((!lead && vacancy == SHUT) || lock_line_to_wake(lock, me))
+	if (!lead && vacancy == SHUT)
+		return;
+	if (lw_lock_queue_timed(&lock->lw, me, retry_lock_line))
 		return;
 	first = detach_watchers(lock, me, vacancy, &batch);
 	if (lead && first) {
@@ -164,6 +151,7 @@ void lw_scale_wake_if_due(struct lw_scale *lock, struct locker *me)
 	look_and_wake(lock, me, READ_HELD);
 }
 
+/* A writer's watchers are due even if the next writer is in already. */
 void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 			 enum lwscale_mode released)
 {
@@ -171,8 +159,7 @@ void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 	if (released == LWSCALE_SHARED)
 		look_and_wake(lock, me, VACANT);
 	else if (atomic_read(&lock->lw.state) & SCALE_WATCHED)
-		wake(lock, me,
-		     VACANT); /* even if the next writer is in already */
+		wake(lock, me, VACANT);
 	else
 		wake(lock, me, SHUT);
 }
@@ -261,9 +248,10 @@ static int join_watchers(struct lw_scale *lock, struct locker *me,
 	return result;
 }
 
-static int start_watching(void *lock, struct locker *me, enum watch watch)
+static int start_watching(void *lock, struct locker *me, enum watch watch,
+			  enum lwscale_mode mode)
 {
-	return join_watchers(lock, me, watch, me->watched, false);
+	return join_watchers(lock, me, watch, mode, false);
 }
 
 static int sleep_watching(void *lock, struct locker *me)
@@ -278,12 +266,7 @@ int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
 {
 	int err = join_watchers(lock, me, WATCH_FREE, mode, true);
 
-	if (err < 0)
-		return err;
-	err = sleep_watching(lock, me);
-	if (err)
-		leave_queue(lock, me);
-	return err;
+	return err < 0 ? err : watch_sleep(&lw_scale_watching, lock, me);
 }
 
 /* The variable's store and a watcher's WATCHED are both full barriers. */

@@ -82,20 +82,21 @@ static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode,
 		lw_split_release_first(lock, me, index);
 	}
 	if (standing == NEWCOMER)
-		me->watched = index;
+		me->watched_part = index;
 	return -EBUSY;
 }
 
-static int lw_split_watch(void *lock, struct locker *me, enum watch watch)
+static int lw_split_watch(void *lock, struct locker *me, enum watch watch,
+			  enum lwscale_mode mode)
 {
 	if (watch == WATCH_VARIABLE)
-		me->watched = LAST_PART;
-	return lw_watch(part(lock, me->watched), me, watch);
+		me->watched_part = LAST_PART;
+	return lw_watch(part(lock, me->watched_part), me, watch, mode);
 }
 
 static void lw_split_unwatch(void *lock, struct locker *me)
 {
-	lw_leave_queue(part(lock, me->watched), me);
+	lw_leave_queue(part(lock, me->watched_part), me);
 }
 
 /*

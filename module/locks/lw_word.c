@@ -3,31 +3,20 @@
 #include "locks/lw_word.h"
 #include "locks/spin.h"
 
-static __always_inline bool queue_attempt(atomic_t *state)
-{
-	/* Pairs with the swap in lw_unlock_queue(). */
-	return !(atomic_fetch_or(LW_QUEUE_LOCKED, state) & LW_QUEUE_LOCKED);
-}
-
 static noinline int lw_queue_retry(struct lw *lock, struct locker *me)
 {
-	return spin_retry(&lock->state, LW_QUEUE_LOCKED, queue_attempt, me,
+	return spin_retry(&lock->state, LW_QUEUE_LOCKED, lw_try_queue, me,
 			  false);
 }
 
 int lw_lock_queue(struct lw *lock, struct locker *me)
 {
-	return queue_attempt(&lock->state) ? 0 : lw_queue_retry(lock, me);
+	return lw_try_queue(&lock->state) ? 0 : lw_queue_retry(lock, me);
 }
 
 int lw_lock_queue_to_wake(struct lw *lock, struct locker *me)
 {
-	u64 began;
-
-	if (queue_attempt(&lock->state))
-		return 0;
-	began = host_stamp();
-	return locker_end_release_wait(me, began, lw_queue_retry(lock, me));
+	return lw_lock_queue_timed(lock, me, lw_queue_retry);
 }
 
 int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)
@@ -38,7 +27,7 @@ int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)
 	locker_linger(me);
 	clear |= LW_QUEUE_LOCKED | LW_HAS_WAITERS;
 	old = atomic_read(&lock->state);
-	/* Pairs with queue_attempt(), and for HAS_WAITERS with lw_subtract(). */
+	/* Pairs with lw_try_queue(), and for HAS_WAITERS with lw_subtract(). */
 	do {
 		new = (old & ~clear) | waiters;
 	} while (!atomic_try_cmpxchg(&lock->state, &old, new));

@@ -95,6 +95,25 @@ lw_subtract(struct lw *lock, struct locker *me, enum lwscale_mode mode,
 	}
 }
 
+static __always_inline bool lw_try_queue(atomic_t *state)
+{
+	/* Pairs with whatever last cleared the bit, for the queue's links. */
+	return !(atomic_fetch_or(LW_QUEUE_LOCKED, state) & LW_QUEUE_LOCKED);
+}
+
+/* For a release, whose time in @retry counts as a wait of its own. */
+static __always_inline int
+lw_lock_queue_timed(struct lw *lock, struct locker *me,
+		    int (*retry)(struct lw *lock, struct locker *me))
+{
+	u64 began;
+
+	if (lw_try_queue(&lock->state))
+		return 0;
+	began = host_stamp();
+	return locker_end_release_wait(me, began, retry(lock, me));
+}
+
 int lw_init(void *lock, const struct crew *crew);
 void lw_notify(void *lock, struct locker *me);
 int lw_is_exclusive(void *lock, struct locker *me);

@@ -1,26 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "locks/lwlock.h"
 
-static int sleep_watching(const struct watch_ops *ops, void *lock,
-			  struct locker *me)
-{
-	int err = ops->sleep ? ops->sleep(lock, me) : locker_wait(me);
-
-	if (err)
-		ops->unwatch(lock, me);
-	return err;
-}
-
 static int watch_until_free(const struct lock_kind *kind, void *lock,
 			    struct locker *me, enum lwscale_mode mode)
 {
-	int result = kind->watching->watch(lock, me, WATCH_FREE);
+	int result = kind->watching->watch(lock, me, WATCH_FREE, mode);
 
 	if (result < 0)
 		return result;
 	result = kind->try_acquire(lock, me, mode, result);
 	if (result == -EBUSY)
-		return sleep_watching(kind->watching, lock, me) ?: -EAGAIN;
+		return watch_sleep(kind->watching, lock, me) ?: -EAGAIN;
 	me->held++;
 	kind->watching->unwatch(lock, me);
 	me->held--;
@@ -67,7 +57,7 @@ static int watch_variable(const struct watch_ops *ops, void *lock,
 	int result;
 
 	do {
-		result = ops->watch(lock, me, WATCH_VARIABLE);
+		result = ops->watch(lock, me, WATCH_VARIABLE, LWSCALE_SHARED);
 		if (result < 0)
 			break;
 		result = look(ops, lock, me, variable, value);
@@ -75,7 +65,7 @@ static int watch_variable(const struct watch_ops *ops, void *lock,
 			ops->unwatch(lock, me);
 			break;
 		}
-		result = sleep_watching(ops, lock, me) ?:
+		result = watch_sleep(ops, lock, me) ?:
 				 look(ops, lock, me, variable, value);
 	} while (result == -EBUSY);
 	return result;

@@ -46,9 +46,7 @@ void worker_init(struct worker *worker, const struct setup *setup,
 
 	host_thread_init(&me->thread, setup->isolation,
 			 setup->isolation == LWSCALE_ISOLATION_NONE && !atomic);
-	locker_init(me, crew, index, ~setup->seed);
-	me->stats = worker->stats[0];
-	locker_charge(me, LWSCALE_SHARED);
+	locker_init(me, crew, index, worker->stats[0], ~setup->seed);
 	me->stall_chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
 	me->stall_ns = LWSCALE_STALL_NS(stall);
 

@@ -355,9 +355,9 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 		struct player *player = &cast.players[i];
 
 		player->turn = (struct turn){};
-		player->locker = (struct locker){ .stats = player->stats };
+		player->locker = (struct locker){};
 		locker_init(&player->locker, &crew,
-			    split ? split_numbers[i] - 1 : i, 1);
+			    split ? split_numbers[i] - 1 : i, player->stats, 1);
 		/* Here the operations change modes, and not the heat. */
 		player->locker.reads_to_sample = MAX_STEPS;
 		stepper_prepare(&player->thread, run_thread);

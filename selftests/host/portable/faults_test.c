@@ -205,14 +205,14 @@ TEST(leaving_the_queue_does_not_search_it)
 	stage_open(LOCK_lw_cas);
 	crew_init(&stage.crew, waiters, COUNT, false);
 	for (int i = 0; i < COUNT; i++) {
-		locker_init(me, &stage.crew, i, 1);
+		locker_init(me, &stage.crew, i, me->stats, 1);
 		lw_join_queue(&stage.lock.lw, me, X);
 	}
 	ASSERT_TRUE(try_as(1, X));
 	ASSERT_EQ(0, mprotect((char *)waiters + page, bytes - page, PROT_NONE));
 	ASSERT_EQ(0, mprotect((char *)waiters + bytes / 2, page,
 			      PROT_READ | PROT_WRITE));
-	locker_init(me, &stage.crew, MIDDLE, 1);
+	locker_init(me, &stage.crew, MIDDLE, me->stats, 1);
 	lw_leave_queue(&stage.lock.lw, me);
 	EXPECT_EQ(me->number + 1, waiters[MIDDLE - 1].next);
 	EXPECT_EQ(me->number - 1, waiters[MIDDLE + 1].prev);
@@ -333,8 +333,8 @@ TEST(a_watcher_is_not_refused_for_its_own_sake)
 
 		ASSERT_TRUE(try_as(0, S) && try_as(1, S));
 		release_as(0);
-		ASSERT_EQ(DUE,
-			  kind->watching->watch(&stage.lock, me, WATCH_FREE));
+		ASSERT_EQ(DUE, kind->watching->watch(&stage.lock, me,
+						     WATCH_FREE, S));
 		EXPECT_LE(0, kind->try_acquire(&stage.lock, me, S, DUE));
 		EXPECT_EQ(0, counted(COUNT_OVERTAKES) + counted(COUNT_WAKEUPS));
 	}

@@ -66,7 +66,7 @@ TEST(a_large_crew_does_not_make_it_flap)
 
 	stage_open(LOCK_lw_scale);
 	crew_init(&stage.crew, memory, 300, false);
-	locker_init(&actors[0].locker, &stage.crew, 0, 1);
+	locker_init(&actors[0].locker, &stage.crew, 0, actors[0].stats, 1);
 	/* A write costs it 150 reads. */
 	for (int i = 0; i < 1000000; i++)
 		pass(lock, 0, i % 100 ? S : X);

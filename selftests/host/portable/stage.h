@@ -65,9 +65,8 @@ static inline void stage_open(enum lock_id id)
 	if (lock_kinds[id]->init)
 		lock_kinds[id]->init(&stage.lock, &stage.crew);
 	for (int i = 0; i < ACTORS; i++) {
-		locker_init(&actors[i].locker, &stage.crew, i, 1);
-		actors[i].locker.stats = actors[i].stats;
-		locker_charge(&actors[i].locker, S);
+		locker_init(&actors[i].locker, &stage.crew, i, actors[i].stats,
+			    1);
 	}
 }
 
