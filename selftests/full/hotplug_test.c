@@ -74,7 +74,8 @@ TEST_F(hotplug, offline_before_a_run)
 
 TEST_F(hotplug, going_offline_ends_a_pinned_run)
 {
-	static const char *const locks[] = { "tas", "lw-cas", "k-spinlock" };
+	static const char *const locks[] = { "tas", "lw-cas", "lw-scale",
+					     "k-spinlock" };
 	struct device *device = &self->device;
 	pid_t pids[2];
 

@@ -27,17 +27,30 @@ FIXTURE_TEARDOWN(reload)
 		EXPECT_EQ(0, module_load());
 }
 
-/* Each cycle has another lock, and leaves its run for the close to free. */
+static unsigned int count_locks(struct device *device)
+{
+	struct lwscale_describe kind = { .table = LWSCALE_TABLE_LOCKS };
+
+	while (!device_command(device, LWSCALE_IOC_DESCRIBE, &kind))
+		kind.index++;
+	return kind.index;
+}
+
+/* Each cycle runs another lock, and leaves its run for the close to free. */
 static void cycle(struct __test_metadata *_metadata, unsigned int number)
 {
-	struct lwscale_describe kind = { .index = number % 12 };
+	struct lwscale_describe kind = { .table = LWSCALE_TABLE_LOCKS };
 	struct lwscale_create request = plain_run(1, MS);
 	struct lwscale_lock_create object = { "lw-split" };
+	unsigned int nr_locks;
 	struct device device;
 	int lock, holder;
 
 	ASSERT_EQ(0, module_load());
 	ASSERT_EQ(0, device_open(&device));
+	nr_locks = count_locks(&device);
+	ASSERT_LT(0, nr_locks);
+	kind.index = number % nr_locks;
 	ASSERT_EQ(0, device_command(&device, LWSCALE_IOC_DESCRIBE, &kind));
 	memcpy(request.lock, kind.name, sizeof(request.lock));
 	ASSERT_EQ(0, device_command(&device, LWSCALE_IOC_CREATE, &request));
@@ -82,6 +95,9 @@ TEST_F_TIMEOUT(reload, a_hundred_cycles_leak_nothing, 900)
 	nodes = slab_objects("kernfs_node_cache");
 	printf("# at first: %lld areas, %lld charged objects, %lld nodes\n",
 	       areas, charged, nodes);
+	/* A cache that cannot be read would never seem to grow. */
+	EXPECT_LT(0, charged);
+	EXPECT_LT(0, nodes);
 
 	for (unsigned int i = 0; i < CYCLES; i++)
 		cycle(_metadata, i);

@@ -5,6 +5,7 @@
 
 #include "lib/device.h"
 #include "lib/runs.h"
+#include "userspace/cli/catalog.h"
 
 struct hog {
 	pthread_t thread;
@@ -68,13 +69,16 @@ TEST_F(hogged, none_preempts_holders)
 
 TEST_F(hogged, cooperative_preempts_only_between_operations)
 {
-	static const char *const locks[] = { "tas", "lw-tas-spin", "lw-cas" };
+	const struct lwscale_describe *lock;
 
 	self->trial.spec.isolation = LWSCALE_ISOLATION_COOPERATIVE;
-	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
-		self->trial.spec.lock = locks[i];
+	for (unsigned int i = 0; (lock = trial_lock(&self->trial, i)); i++) {
+		if (!lock_is_ours(lock))
+			continue;
+		self->trial.spec.lock = lock->name;
 		ASSERT_TRUE(trial_run_until(&self->trial, "preemptions"));
-		EXPECT_EQ(0, trial_total(&self->trial, "holder_preemptions"));
+		EXPECT_EQ(0, trial_total(&self->trial, "holder_preemptions"))
+		TH_LOG("the lock was %s", lock->name);
 	}
 }
 
