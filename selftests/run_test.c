@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "lib/command.h"
+#include "lib/runs.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/util.h"
 
@@ -97,6 +98,9 @@ TEST(csv_and_table)
 	row = names_split(lines.words[1], ',');
 	ASSERT_GE(names_find(&header, "zipf"), 0);
 	ASSERT_GE(names_find(&header, "ops_per_sec_low"), 0);
+	ASSERT_GE(names_find(&header, "timing"), 0);
+	/* An empty word would be found in any table. */
+	EXPECT_STRNE("", row.words[names_find(&header, "timing")]);
 	EXPECT_STREQ("0.5", row.words[names_find(&header, "zipf")]);
 	EXPECT_STREQ("", row.words[names_find(&header, "ops_per_sec_low")]);
 
@@ -110,7 +114,7 @@ TEST(csv_and_table)
 
 TEST(cpus_start_from_the_inherited_mask)
 {
-	cpu_set_t mask, one = {};
+	cpu_set_t mask;
 	int first = 0, last = CPU_SETSIZE - 1;
 	json_t *result;
 
@@ -119,8 +123,7 @@ TEST(cpus_start_from_the_inherited_mask)
 		first++;
 	while (!CPU_ISSET(last, &mask))
 		last--;
-	CPU_SET(last, &one);
-	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
+	ASSERT_TRUE(pin_to(last));
 
 	result = command_json(QUICK_RUN "--format json");
 	EXPECT_TRUE(json_number_at(result, "results.0.workers") == 1);

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/command.h"
-#include "userspace/lib/liblwscale.h"
+#include "lib/runs.h"
 
 TEST(stats_rise_by_what_a_run_reports)
 {
@@ -40,6 +40,7 @@ TEST(emulation_is_stated)
 		command_json(QUICK_RUN "--backend native --format json");
 	const char *timing = json_string_at(result, "results.0.timing");
 
+	ASSERT_NE(NULL, result);
 	/* The name that selftests/vm/run gives its CPU when it has no KVM. */
 	if (strstr(json_string_at(result, "environment.cpu"), "emulated"))
 		EXPECT_STREQ("emulated", timing);
@@ -61,24 +62,19 @@ TEST(all_skips_the_locks_that_must_sleep)
 
 	EXPECT_EQ(0, command_run(&command, QUICK_RUN
 				 "--lock all --isolation preempt --workers 1"));
-	EXPECT_NE(NULL, strstr(command.err, "skipping"));
+	EXPECT_NE(NULL, strstr(command.err, "skipping k-mutex"));
+	EXPECT_EQ(NULL, strstr(command.out, "k-mutex"));
 	EXPECT_NE(NULL, strstr(command.out, "lw-cas"));
 	EXPECT_EQ(NULL, strstr(command.out, " none "));
 }
 
 TEST(a_kept_turn_keeps_others_out)
 {
-	struct lwscale_spec spec = {
-		.size = sizeof(spec),
-		.scenario = "micro",
-		.lock = "lw-cas",
-		.workers = 1,
-		.duration_ns = 1000000,
-		.flags = LWSCALE_RUN_KEEP_TURN,
-	};
+	struct lwscale_spec spec = micro_spec(1, MS);
 	struct lwscale_result *result;
 	struct lwscale *lws;
 
+	spec.flags = LWSCALE_RUN_KEEP_TURN;
 	ASSERT_EQ(0, lwscale_open("kernel", &lws));
 	ASSERT_EQ(0, lwscale_run(lws, &spec, &result));
 	EXPECT_TRUE(command_refused(QUICK_RUN, 1, "busy"));
