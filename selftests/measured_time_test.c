@@ -146,12 +146,9 @@ TEST(busy_loops_disturb_a_run)
 {
 	struct command loops[3], run;
 	char line[256];
-	cpu_set_t cpus;
 	int cpu = sched_getcpu();
 
-	CPU_ZERO(&cpus);
-	CPU_SET(cpu, &cpus);
-	ASSERT_EQ(0, sched_setaffinity(0, sizeof(cpus), &cpus));
+	ASSERT_TRUE(pin_to(cpu));
 	for (int i = 0; i < 3; i++)
 		command_start(&loops[i], "sh -c 'while :; do :; done'");
 	snprintf(line, sizeof(line),

@@ -2,6 +2,7 @@
 /* PostgreSQL's workloads take the locks that their descriptions say. */
 #include <kselftest_harness.h>
 
+#include "lib/command.h"
 #include "lib/runs.h"
 
 #define S LWSCALE_SHARED
@@ -220,7 +221,7 @@ TEST_F(scenarios, no_transaction_starts_after_a_delay_has_used_up_the_time)
 	trial_set(trial, "think", 0);
 	trial_set(trial, "writes", 5 * PERCENT);
 	trial_set(trial, "flush", 10 * MS);
-	for (trial->spec.seed = 0; trial->spec.seed < 60; trial->spec.seed++) {
+	for (int i = 0; i < 60; i++) {
 		ASSERT_EQ(0, trial_run(trial));
 		ASSERT_GE(1, trial_total(trial, "write_ops"));
 	}
@@ -248,7 +249,7 @@ TEST_F(scenarios, a_class_can_have_its_own_lock)
 	EXPECT_EQ(-EINVAL, lwscale_check(trial->lws, &trial->spec));
 	trial_set(trial, "lock-for-mapping", lock_value(trial, "lw-split"));
 	ASSERT_EQ(0, trial_run(trial));
-	if (lwscale_get_info(trial->lws)->isolations > 1)
+	if (command_on_kernel())
 		EXPECT_EQ(acquired(trial, "mapping", S),
 			  sysfs_total("lw-split", "acquired_shared") - before);
 }

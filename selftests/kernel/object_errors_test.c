@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 
 #include "lib/guest.h"
@@ -289,12 +288,6 @@ TEST_F(errors, locks_and_holders_are_charged_to_the_caller)
 	EXPECT_EQ(0, rmdir(GROUP));
 }
 
-static bool rmmod_is_refused(void)
-{
-	return syscall(SYS_delete_module, "lwscale", O_NONBLOCK) &&
-	       errno == EWOULDBLOCK;
-}
-
 TEST_F(errors, rmmod_is_refused_while_a_lock_or_a_holder_is_open)
 {
 	int copy;
@@ -303,15 +296,15 @@ TEST_F(errors, rmmod_is_refused_while_a_lock_or_a_holder_is_open)
 		SKIP(return, "tries to unload the module, so only in a guest");
 	close(self->fds[DEVICE]);
 	close(self->fds[HOLDER]);
-	ASSERT_TRUE(rmmod_is_refused());
+	ASSERT_EQ(-EWOULDBLOCK, module_unload());
 
 	self->fds[HOLDER] = lwscale_lock_attach(self->fds[LOCK]);
 	close(self->fds[LOCK]);
-	ASSERT_TRUE(rmmod_is_refused());
+	ASSERT_EQ(-EWOULDBLOCK, module_unload());
 
 	copy = dup(self->fds[HOLDER]);
 	close(self->fds[HOLDER]);
-	ASSERT_TRUE(rmmod_is_refused());
+	ASSERT_EQ(-EWOULDBLOCK, module_unload());
 	close(copy);
 	EXPECT_EQ(0, read_number("/sys/module/lwscale/refcnt"));
 }

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Permissions, accounting, signals and unloading. */
-#include <fcntl.h>
 #include <kselftest_harness.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "lib/command.h"
 #include "lib/guest.h"
@@ -89,8 +87,7 @@ TEST_F(safety, a_request_that_cannot_be_answered_does_nothing)
 
 TEST_F(safety, rmmod_is_refused_while_the_device_is_open)
 {
-	EXPECT_EQ(-1, syscall(SYS_delete_module, "lwscale", O_NONBLOCK));
-	EXPECT_EQ(EWOULDBLOCK, errno);
+	EXPECT_EQ(-EWOULDBLOCK, module_unload());
 }
 
 TEST_F(safety, memory_is_charged_to_the_caller)
@@ -112,15 +109,17 @@ TEST_F(safety, memory_is_charged_to_the_caller)
 }
 
 /* One worker holds and the other waits, for an hour. */
-static void contend(struct device *device, const uint32_t *cpus,
-		    const char *lock, unsigned int isolation)
+static void contend(const uint32_t *cpus, const char *lock,
+		    unsigned int isolation)
 {
 	struct thread threads[2];
+	struct device device;
 
-	if (create_contention(device, lock, isolation, cpus, 2))
+	if (device_open(&device) ||
+	    create_contention(&device, lock, isolation, cpus, 2))
 		_exit(1);
 	for (int i = 0; i < 2; i++)
-		thread_start(&threads[i], device, i, cpus[i]);
+		thread_start(&threads[i], &device, i, cpus[i]);
 	thread_finish(&threads[0]);
 	_exit(2);
 }
@@ -135,7 +134,6 @@ TEST_F(safety, sigkill_ends_any_run)
 	for (size_t i = 0; i < 4 * ARRAY_SIZE(locks) - 2; i++) {
 		const char *lock = locks[i / 4];
 		long long before = sysfs_total(lock, "acquired_exclusive");
-		struct device own;
 		int status;
 		pid_t child;
 
@@ -144,8 +142,9 @@ TEST_F(safety, sigkill_ends_any_run)
 		    i % 4 >= LWSCALE_ISOLATION_PREEMPT)
 			continue;
 		child = fork();
-		if (!child && !device_open(&own))
-			contend(&own, self->cpus, lock, i % 4);
+		ASSERT_LE(0, child);
+		if (!child)
+			contend(self->cpus, lock, i % 4);
 		while (sysfs_total(lock, "acquired_exclusive") == before)
 			ASSERT_EQ(0, waitpid(child, &status, WNOHANG));
 		kill(child, SIGKILL);
