@@ -259,6 +259,7 @@ static struct stepped *next_thread(struct stepped *running)
 	struct stepped *chosen;
 	u32 who;
 
+	/* A rest outlasts any spin. No local step is a place to switch. */
 	if (running && running->step == STEP_REST)
 		stepper_now += SPIN_NS;
 	if (running && step_is_local(running->step))

@@ -159,7 +159,7 @@ bool parse_program(struct program *program, const char *text)
 static const char *script;
 static u32 scripted, steps_left;
 
-/* Once the script is used up, the lowest thread that can run does. */
+/* Past the script, a thread runs while it can, and then the lowest that can. */
 static u32 pick_from_script(const struct fork *fork)
 {
 	char *end;

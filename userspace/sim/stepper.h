@@ -14,7 +14,7 @@
 #include "kernel.h"
 
 enum step {
-	/* These concern no other thread, and only a timing model heeds them: */
+	/* These concern no other thread, but may take time, or the CPU: */
 	STEP_BURN, /* @operand loops */
 	STEP_REST, /* @operand pauses */
 	STEP_CLOCK, /* @operand halves of a reading: a stamp is one */
