@@ -88,6 +88,16 @@ TEST(help_and_version)
 	}
 }
 
+TEST(help_names_sim_only_where_it_runs)
+{
+	struct command command;
+
+	ASSERT_EQ(0, command_run(&command, "lwscale run --help"));
+	EXPECT_NE(NULL, strstr(command.out, " sim"));
+	ASSERT_EQ(0, command_run(&command, "lwscale stress --help"));
+	EXPECT_EQ(NULL, strstr(command.out, " sim"));
+}
+
 TEST(without_the_module)
 {
 	json_t *list;

@@ -10,8 +10,8 @@
 
 /* Entries of a table of struct option_spec. */
 /* clang-format off */
-#define SWEEP_PLACE_OPTIONS \
-	{ "cpus", "LIST", "such as 0-3,8 (default the inherited CPU mask; on sim, all)", 0 }, \
+#define SWEEP_PLACE_OPTIONS(default_cpus) \
+	{ "cpus", "LIST", "such as 0-3,8 (default " default_cpus ")", 0 }, \
 	{ "placement", "NAME,...", \
 	  "cores (default; siblings last), compact (siblings first) or spread (by socket)", \
 	  0 }

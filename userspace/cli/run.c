@@ -38,7 +38,7 @@ static const struct option_spec specs[] = {
 	{ "window", "TIME",
 	  "how long workers stay unpreempted at a stretch (default 10ms under preempt, 1ms under irq)",
 	  0 },
-	SWEEP_PLACE_OPTIONS,
+	SWEEP_PLACE_OPTIONS("the inherited CPU mask; on sim, all"),
 	{ "mem-node", "NODE", "a NUMA node's number, or interleave", 0 },
 	{ "events", "EVENT,...",
 	  "perf events to count for each operation, such as cycles or lwscale:sleep",

@@ -32,7 +32,7 @@ static const struct option_spec specs[] = {
 	  "also try, wait with deadlines, acquire-or-wait, and use the variable",
 	  0 },
 	{ "backend", "NAME", "only kernel has lock objects", 0 },
-	SWEEP_PLACE_OPTIONS,
+	SWEEP_PLACE_OPTIONS("the inherited CPU mask"),
 	OUTPUT_OPTIONS,
 	{}
 };

@@ -49,7 +49,7 @@ static const struct option_spec specs[] = {
 	{ "isolation", "NAME,...", "none, cooperative, preempt or irq", 0 },
 	{ "window", "TIME", "how long workers stay unpreempted at a stretch",
 	  0 },
-	SWEEP_PLACE_OPTIONS,
+	SWEEP_PLACE_OPTIONS("the inherited CPU mask; on sim, all"),
 	{ "mem-node", "NODE", "a NUMA node's number, or interleave", 0 },
 	OUTPUT_OPTIONS,
 	{}
