@@ -8,8 +8,12 @@ INSTALL ?= install
 # Quoted, so that a destination may have spaces.
 to_prefix = '$(DESTDIR)$(PREFIX)'
 to_lib = '$(DESTDIR)$(LIBDIR)'
+to_doc = $(to_prefix)/share/doc/lwscale
 
 MANUALS = $(notdir $(wildcard docs/man/*.[1-8]))
+# The pages and the sources that they link to. Each keeps its path in the tree, so that the links work.
+DOCUMENTS = README.md LICENSE $(wildcard docs/*.* docs/ABI/*) module/locks/list.h \
+	uapi/lwscale.h userspace/lib/liblwscale.h userspace/lib/examples/shared_counter.c
 OWN_FOLDERS = include/lwscale share/lwscale share/doc/lwscale
 
 # $(call copy,FILES,FOLDER), under the prefix
@@ -37,12 +41,12 @@ install: userspace ## the tool, library and manual, under PREFIX (/usr/local) an
 	$(call copy,uapi/lwscale.h,include/lwscale/uapi)
 	$(call copy,$(STUDIES),share/lwscale/studies)
 	$(call copy,$(MACHINES),share/lwscale/machines)
-	$(call copy,README.md LICENSE userspace/packaging/60-lwscale.rules,share/doc/lwscale)
-	$(call copy,$(wildcard docs/*.*),share/doc/lwscale/docs)
-	$(call copy,$(wildcard docs/ABI/*),share/doc/lwscale/docs/ABI)
+	$(call copy,userspace/packaging/60-lwscale.rules,share/doc/lwscale)
+	for file in $(DOCUMENTS); do $(INSTALL) -m 644 -D $$file $(to_doc)/$$file || exit; done
 	$(INSTALL) -m 644 -D userspace/packaging/lwscale.bash \
 		$(to_prefix)/share/bash-completion/completions/lwscale
 	$(foreach page,$(MANUALS),$(call fill_in,docs/man/$(page),$(call manual_path,$(page))) &&) true
+	$(foreach page,$(MANUALS),$(INSTALL) -m 644 -D $(call manual_path,$(page)) $(to_doc)/docs/man/$(page) &&) true
 	$(update_linker_cache)
 
 # It names each file, and so keeps any study that a user has put beside ours.
@@ -51,8 +55,8 @@ uninstall: ## remove what install put there
 	rm -f $(addprefix $(to_lib)/,liblwscale.so $(SONAME) liblwscale.so.$(VERSION) pkgconfig/lwscale.pc)
 	rm -f $(addprefix $(to_prefix)/,bin/lwscale share/bash-completion/completions/lwscale \
 		include/lwscale/liblwscale.h include/lwscale/uapi/lwscale.h \
-		$(patsubst userspace/%,share/lwscale/%,$(STUDIES) $(MACHINES)) \
-		$(addprefix share/doc/lwscale/,README.md LICENSE 60-lwscale.rules $(wildcard docs/*.* docs/ABI/*)))
+		$(patsubst userspace/%,share/lwscale/%,$(STUDIES) $(MACHINES)))
+	rm -f $(addprefix $(to_doc)/,60-lwscale.rules $(DOCUMENTS) $(addprefix docs/man/,$(MANUALS)))
 	rm -f $(foreach page,$(MANUALS),$(call manual_path,$(page)))
 	for folder in $(addprefix $(to_prefix)/,$(OWN_FOLDERS)); do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \

@@ -33,7 +33,7 @@ _lwscale_values() {
 	--scenario:*) _lwscale_listed SCENARIO ;;
 	--isolation:*) echo none cooperative preempt irq ;;
 	--placement:*) echo cores compact spread ;;
-	--format:*) if [[ $command == @(list|doctor|stats) ]]; then echo table json; else echo table json csv; fi ;;
+	--format:*) if [[ $command == @(list|doctor) ]]; then echo table json; else echo table json csv; fi ;;
 	*:LOCK*) _lwscale_listed LOCK ;;
 	*:*\|*) echo "${value//|/ }" ;;
 	esac
