@@ -89,7 +89,7 @@ int lw_scale_gather(struct locker *me, int note);
 void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 			 enum lwscale_mode released);
 void lw_scale_wake_if_due(struct lw_scale *lock, struct locker *me);
-void lw_scale_wake_followers(struct lw_scale *lock, struct locker *me);
+bool lw_scale_wake_followers(struct lw_scale *lock, struct locker *me);
 int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 			   enum lwscale_mode mode, bool again, bool *leads);
 int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,

@@ -164,14 +164,15 @@ void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 		wake(lock, me, SHUT);
 }
 
-void lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
+/* Returns whether there were any. */
+bool lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
 {
 	struct queue *queue = &lock->lw.queue;
 	struct batch batch = {};
 	u16 number, next;
 
 	if (lock_line(lock, me))
-		return;
+		return false;
 	for (number = READ_ONCE(queue->head); number; number = next) {
 		next = queue_next(me, number);
 		if (!queue_watch(me, number) &&
@@ -180,6 +181,7 @@ void lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
 	}
 	unlock_line(lock, me, 0);
 	batch_wake(&batch, me);
+	return batch.first;
 }
 
 static void leave_queue(void *memory, struct locker *me)
@@ -210,7 +212,8 @@ static int sleep_with_alarm(struct lw_scale *lock, struct locker *me)
 
 /*
  * A reader has an alarm in case the lock was busy, and then stays read-held.
- * One who gives up may have been made the leader all the same.
+ * One who gives up may have been made the leader all the same, or else be the
+ * reason why nobody was.
  */
 int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 			   enum lwscale_mode mode, bool again, bool *leads)
@@ -228,8 +231,10 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 		err = sleep_with_alarm(lock, me);
 	else
 		err = locker_wait(me);
-	if (err)
+	if (err) {
 		leave_queue(lock, me);
+		lw_scale_wake_if_due(lock, me);
+	}
 	*leads = READ_ONCE(me->waiter->leads);
 	return err;
 }

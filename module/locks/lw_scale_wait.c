@@ -168,7 +168,6 @@ static int insist(struct wait *wait)
 	return result;
 }
 
-/* If we woke it now, its claim could shut out the readers we have just woken. */
 static bool writer_is_next(const struct wait *wait)
 {
 	return queue_wants(wait->me, READ_ONCE(wait->lock->lw.queue.head),
@@ -177,8 +176,8 @@ static bool writer_is_next(const struct wait *wait)
 
 /*
  * Step 6. If we have the lock, the next release wakes the next leader. But that
- * may be far off, and readers need not wait for it; unless the lock is busy,
- * when a crowd of them would only get in each other's way.
+ * may be far off, so a reader wakes it now; unless the lock is busy, when a
+ * crowd would only get in each other's way.
  */
 static void resign(struct wait *wait, bool holding)
 {
@@ -187,14 +186,16 @@ static void resign(struct wait *wait, bool holding)
 	struct locker *me = wait->me;
 	int state = atomic_read(&lock->lw.state);
 	int claim = state & claim_of(LWSCALE_EXCLUSIVE);
+	bool followed, defers;
 
 	me->held += holding;
-	if (shares && (state & LW_HAS_WAITERS))
-		lw_scale_wake_followers(lock, me);
+	followed = shares && (state & LW_HAS_WAITERS) &&
+		   lw_scale_wake_followers(lock, me);
 	/* Pairs with a joiner's unlock: one of us sees the other's bit. */
 	state = atomic_fetch_add(SCALE_LEADERLESS - claim, &lock->lw.state);
-	if ((state & LW_HAS_WAITERS) &&
-	    (!holding || (shares && !writer_is_next(wait))))
+	/* A writer's claim could shut out the readers we have just woken. */
+	defers = followed && writer_is_next(wait);
+	if ((state & LW_HAS_WAITERS) && (!holding || shares) && !defers)
 		lw_scale_wake_if_due(lock, me);
 	me->held -= holding;
 }

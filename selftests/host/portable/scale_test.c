@@ -216,6 +216,37 @@ TEST(readers_and_writers_alternate)
 	EXPECT_TRUE(holds(6));
 }
 
+TEST(a_lone_reader_passes_the_lead_to_the_writer_behind_it)
+{
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, X));
+	ASSERT_TRUE(blocks(1, ACQUIRE, S) && blocks(2, ACQUIRE, X));
+	release_as(0);
+	ASSERT_TRUE(holds(1) && sleeps(2));
+	ASSERT_FALSE(try_as(3, S));
+	release_as(1);
+	EXPECT_TRUE(holds(2));
+}
+
+TEST(the_line_moves_on_when_its_first_gives_up)
+{
+	static const enum lwscale_mode modes[] = { X, S, X, X, S };
+
+	stage_open(LOCK_lw_scale);
+	ASSERT_TRUE(try_as(0, X));
+	for (int i = 1; i <= 4; i++)
+		ASSERT_TRUE(blocks(i, ACQUIRE, modes[i]));
+	release_as(0);
+	ASSERT_TRUE(holds(1) && holds(4));
+	locker_cancel(&actors[2].locker);
+	ASSERT_EQ(-ECANCELED, finish(2));
+	ASSERT_TRUE(sleeps(3));
+	ASSERT_FALSE(try_as(5, S));
+	release_as(1);
+	release_as(4);
+	EXPECT_TRUE(holds(3));
+}
+
 TEST(readers_come_in_when_the_writer_gives_up)
 {
 	stage_open(LOCK_lw_scale);
