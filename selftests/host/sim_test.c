@@ -204,18 +204,28 @@ TEST_F(sim, sleepers_do_not_starve_a_preempted_task)
 			    0.1);
 }
 
-TEST_F(sim, an_ignored_signal_does_not_end_the_set_up)
+static void do_nothing(int number)
 {
+}
+
+TEST_F(sim, a_signal_ends_the_set_up_unless_it_is_ignored)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
 	const struct itimerspec often = { { 0, 100 * US }, { 0, 100 * US } };
-	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL,
-				  .sigev_signo = SIGINT };
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL };
 	timer_t timer;
 
-	signal(SIGINT, SIG_IGN);
-	ASSERT_EQ(0, timer_create(CLOCK_MONOTONIC, &event, &timer));
-	ASSERT_EQ(0, timer_settime(timer, 0, &often, NULL));
 	self->trial.spec.scenario = "pgbench";
-	EXPECT_EQ(0, trial_run(&self->trial));
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		event.sigev_signo = numbers[i];
+		signal(numbers[i], SIG_IGN);
+		ASSERT_EQ(0, timer_create(CLOCK_MONOTONIC, &event, &timer));
+		ASSERT_EQ(0, timer_settime(timer, 0, &often, NULL));
+		EXPECT_EQ(0, trial_run(&self->trial));
+		signal(numbers[i], do_nothing);
+		EXPECT_EQ(-EINTR, trial_run(&self->trial));
+		ASSERT_EQ(0, timer_delete(timer));
+	}
 }
 
 TEST_F(sim, a_hand_over_takes_a_wakeup)

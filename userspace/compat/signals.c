@@ -10,7 +10,7 @@
  * as in the kernel, these signals stay pending during CREATE, cut it short,
  * and are delivered on the way out.
  */
-static const int stop_signals[] = { SIGINT, SIGTERM };
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static __thread const sigset_t *callers_mask;
 
 bool signal_deferred(void)
