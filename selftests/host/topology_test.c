@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Placement on two NUMA nodes, with 1, 2 and 4 threads a core. Needs no guest. */
+/* Placement on two NUMA nodes, with 1, 2 and 4 threads a core. */
 #include <kselftest_harness.h>
 
 #include "userspace/cli/machine.h"
