@@ -35,7 +35,7 @@ static void run(void *context)
 {
 	const struct names *words = context;
 
-	run_command((int)words->count, words->words);
+	subcommand_main(&run_subcommand, (int)words->count, words->words);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -34,9 +34,9 @@ static void run(void *context)
 	while (argv[argc])
 		argc++;
 	if (!strcmp(argv[0], "compare"))
-		compare_command(argc, argv);
+		subcommand_main(&compare_subcommand, argc, argv);
 	else
-		report_command(argc, argv);
+		subcommand_main(&report_subcommand, argc, argv);
 }
 
 #define LWSCALE(...) survive(run, (char *[]){ __VA_ARGS__, NULL })

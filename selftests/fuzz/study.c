@@ -2,7 +2,6 @@
 /* The input is a study file. It is planned as by --dry-run, and by --quick. */
 #include "fuzz/harness.h"
 #include "userspace/cli/study_check.h"
-#include "userspace/cli/util.h"
 
 static void plan(void *context)
 {

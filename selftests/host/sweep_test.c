@@ -11,11 +11,11 @@ static char *place(const char *topology, const char *cpus,
 		   enum placement placement, unsigned int workers)
 {
 	struct names words = {};
-	struct machine machine;
+	struct machine machine = {};
 	uint32_t *placed;
 
 	setenv("HWLOC_SYNTHETIC", topology, 1);
-	machine_load(&machine, cpus);
+	machine_survey(&machine, cpus);
 	placed = machine_place(&machine, placement, workers);
 	for (unsigned int i = 0; i < workers; i++)
 		names_add(&words, xasprintf("%u", placed[i]));
@@ -40,10 +40,10 @@ TEST(placements)
 
 TEST(more_than_1024_cpus)
 {
-	struct machine machine;
+	struct machine machine = {};
 
 	setenv("HWLOC_SYNTHETIC", "pack:8 core:128 pu:4", 1);
-	machine_load(&machine, "0-4095");
+	machine_survey(&machine, "0-4095");
 	ASSERT_EQ(4096, machine.nr_cpus);
 	for (enum placement p = 0; p < NR_PLACEMENTS; p++) {
 		bool seen[4096] = {};
@@ -71,7 +71,7 @@ static void plan(struct sweep *sweep, const char *line)
 	struct options options;
 
 	options_parse(&options, specs, words.count, words.words);
-	plan_sweep(sweep, &options);
+	plan_sweep(sweep, &options, NULL);
 }
 
 TEST(locks_alternate_and_odd_repeats_go_backwards)

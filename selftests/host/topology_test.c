@@ -11,14 +11,14 @@ TEST(two_numa_nodes)
 {
 	for (unsigned int threads = 1; threads <= 4; threads *= 2) {
 		unsigned int count = CORES * threads;
-		struct machine machine;
+		struct machine machine = {};
 		char text[64];
 
 		snprintf(text, sizeof(text), "pack:%d [numa] core:%d pu:%u",
 			 NODES, CORES / NODES, threads);
 		setenv("HWLOC_SYNTHETIC", text, 1);
 		snprintf(text, sizeof(text), "0-%u", count - 1);
-		machine_load(&machine, text);
+		machine_survey(&machine, text);
 		ASSERT_EQ(count, machine.nr_cpus);
 		machine_check_node(&machine, NODES - 1);
 

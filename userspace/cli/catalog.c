@@ -123,17 +123,16 @@ bool lock_is_ours(const struct lwscale_describe *lock)
 const struct lwscale_describe *catalog_our_lock(const struct lwscale *lws,
 						const char *name)
 {
-	struct lwscale *native = catalog_open_native();
 	const struct lwscale_describe *lock;
 
 	lock = lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name);
 	if (!lock)
-		lock = lwscale_find_entry(native, LWSCALE_TABLE_LOCKS, 0, name);
+		lock = lwscale_find_entry(catalog_native(), LWSCALE_TABLE_LOCKS,
+					  0, name);
 	if (lock && !lock_is_ours(lock))
 		die(STATUS_USAGE,
 		    "processes cannot share '%s'; use one of lwscale's own locks, such as lw-cas, or all",
 		    name);
-	lwscale_close(native);
 	skew_require(lws, LWSCALE_TABLE_LOCKS, name);
 	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name);
 }

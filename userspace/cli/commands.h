@@ -28,20 +28,4 @@ extern const struct subcommand stats_subcommand;
 enum status subcommand_main(const struct subcommand *subcommand, int argc,
 			    char **argv);
 
-/* The fuzzers' ways in, since they are linked without main.c. */
-static inline enum status run_command(int argc, char **argv)
-{
-	return subcommand_main(&run_subcommand, argc, argv);
-}
-
-static inline enum status compare_command(int argc, char **argv)
-{
-	return subcommand_main(&compare_subcommand, argc, argv);
-}
-
-static inline enum status report_command(int argc, char **argv)
-{
-	return subcommand_main(&report_subcommand, argc, argv);
-}
-
 #endif

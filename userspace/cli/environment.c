@@ -10,7 +10,6 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/quote.h"
-#include "userspace/cli/util.h"
 
 json_t *word_fact(const char *path)
 {

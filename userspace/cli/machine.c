@@ -191,12 +191,6 @@ void machine_survey(struct machine *machine, const char *cpus)
 	hwloc_bitmap_free(set);
 }
 
-void machine_load(struct machine *machine, const char *cpus)
-{
-	*machine = (struct machine){};
-	machine_survey(machine, cpus);
-}
-
 void machine_free(struct machine *machine)
 {
 	for (enum placement p = 0; p < NR_PLACEMENTS; p++)

@@ -25,10 +25,10 @@ struct machine {
 	uint32_t *order[NR_PLACEMENTS]; /* each has @nr_cpus CPU numbers */
 };
 
-/* @cpus is a list like "0-3,8", or NULL for the inherited mask. May die. */
-void machine_load(struct machine *machine, const char *cpus);
-
-/* The same, but of @machine->model if it has one; NULL is then all its CPUs. */
+/*
+ * Fills in the rest of @machine from its @model, or else from the host. @cpus is
+ * a list like "0-3,8"; NULL is the inherited mask, or all of a model. May die.
+ */
 void machine_survey(struct machine *machine, const char *cpus);
 void machine_free(struct machine *machine);
 

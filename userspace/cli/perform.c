@@ -73,7 +73,7 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 	enum status status;
 	struct sweep sweep;
 
-	plan_driven_sweep(&sweep, options, driver);
+	plan_sweep(&sweep, options, driver);
 	validate_sweep(&sweep);
 	observe_plan(&sweep, options);
 	output_open(&output, options_get(options, "output", NULL));

@@ -332,8 +332,8 @@ static char *open_backend(struct sweep *sweep, const struct options *options)
 	return error;
 }
 
-void plan_driven_sweep(struct sweep *sweep, const struct options *options,
-		       struct driver *driver)
+void plan_sweep(struct sweep *sweep, const struct options *options,
+		struct driver *driver)
 {
 	char *unavailable;
 
@@ -364,9 +364,4 @@ void plan_driven_sweep(struct sweep *sweep, const struct options *options,
 	options_blame(options, "");
 	sweep_expand(sweep);
 	skew_notice(sweep->lws);
-}
-
-void plan_sweep(struct sweep *sweep, const struct options *options)
-{
-	plan_driven_sweep(sweep, options, NULL);
 }

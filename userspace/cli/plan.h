@@ -8,12 +8,9 @@
 
 #define DEFAULT_SCENARIO "micro"
 
-/* Opens the back end, and makes the points. */
-void plan_sweep(struct sweep *sweep, const struct options *options);
-
-/* The same for the scenario of @driver, unless that is NULL. */
-void plan_driven_sweep(struct sweep *sweep, const struct options *options,
-		       struct driver *driver);
+/* Opens the back end, and makes the points: of @driver's scenario, if not NULL. */
+void plan_sweep(struct sweep *sweep, const struct options *options,
+		struct driver *driver);
 
 /* Turns --lock-for CLASS=LOCK into the option of that class among @params. */
 void plan_lock_for(const struct options *options, const struct names *params);

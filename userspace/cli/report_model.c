@@ -47,13 +47,12 @@ static struct variation *find_setting(const struct layout *layout,
 static void survey(struct layout *layout, const struct report *report,
 		   const char *name)
 {
-	struct variation setting = { name, json_object(), .is_number = true };
+	struct variation setting = { .name = name, .is_number = true };
 	const struct report_point *previous = NULL;
 
-	if (find_setting(layout, name)) {
-		json_decref(setting.ranks);
+	if (find_setting(layout, name))
 		return;
-	}
+	setting.ranks = json_object();
 	for (size_t i = 0; i < report->nr_points; i++) {
 		const struct report_point *point = &report->points[i];
 		const json_t *value = json_object_get(point->settings, name);

@@ -222,13 +222,18 @@ static enum status perform_study(struct study *study,
 
 static enum status open_study(const struct options *options, char **argv)
 {
-	const char *operand = options->operands.words[0];
 	struct study study = { .quick = options_has(options, "quick") };
 	enum status status = STATUS_DONE;
+	const char *operand;
+	char *data, *error;
 	size_t size;
-	char *data = read_study(operand, &size);
-	char *error = study_file_parse(&study.file, operand, data, size);
 
+	if (!options->operands.count)
+		die(STATUS_USAGE,
+		    "name a study or its file; 'lwscale study --help' lists the shipped ones");
+	operand = options->operands.words[0];
+	data = read_study(operand, &size);
+	error = study_file_parse(&study.file, operand, data, size);
 	if (error)
 		die(STATUS_USAGE, "%s", error);
 	study.name = name_of(operand);
@@ -248,16 +253,8 @@ static enum status open_study(const struct options *options, char **argv)
 	return status;
 }
 
-static enum status run(const struct options *options, char **argv)
-{
-	if (!options->operands.count)
-		die(STATUS_USAGE,
-		    "name a study or its file; 'lwscale study --help' lists the shipped ones");
-	return open_study(options, argv);
-}
-
 const struct subcommand study_subcommand = {
 	.specs = specs,
 	.print_help = print_help,
-	.run = run,
+	.run = open_study,
 };

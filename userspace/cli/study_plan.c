@@ -210,7 +210,7 @@ static void plan_section(const struct planner *planner,
 	add_command_line(planner, &options);
 	drop_isolations(planner, &options);
 
-	plan_sweep(sweep, &options);
+	plan_sweep(sweep, &options, NULL);
 	study_blame(study, section->line);
 	validate_sweep(sweep);
 	blame(NULL);
