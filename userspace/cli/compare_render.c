@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "userspace/cli/compare_match.h"
 #include "userspace/cli/compare_render.h"
@@ -24,12 +23,10 @@ static json_t *setting_cell(const char *name, json_t *value)
 /* The caller frees. */
 static char *heading(const char *name)
 {
-	char *text = must(strdup(name));
+	char *text = param_key_option(name);
 
-	if (param_key_is_time(text))
-		*strrchr(text, '_') = '\0';
 	for (char *c = text; *c; c++) {
-		if (*c == '_' || iscntrl((unsigned char)*c))
+		if (iscntrl((unsigned char)*c))
 			*c = '-';
 		*c = (char)toupper((unsigned char)*c);
 	}
@@ -85,15 +82,6 @@ static struct text round_confidence(double confidence)
 	if (confidence > 0.9999)
 		return text_printf("99.99%%");
 	return text_printf("%.2f%%", 100 * confidence);
-}
-
-static void print_rows(FILE *file, const char *title, json_t *rows)
-{
-	if (json_array_size(rows)) {
-		fputs(title, file);
-		rows_print_table(file, rows);
-	}
-	json_decref(rows);
 }
 
 static json_t *comparison_rows(const json_t *items)
@@ -175,10 +163,10 @@ static json_t *unmatched_rows(const json_t *comparison)
 
 void compare_render_caveats(FILE *file, const json_t *comparison)
 {
-	print_rows(file, "\nA and B also differ in:\n",
-		   difference_rows(lookup(comparison, "differences")));
-	print_rows(file, "\nPoints without a match:\n",
-		   unmatched_rows(comparison));
+	rows_print_titled(file, "\nA and B also differ in:\n",
+			  difference_rows(lookup(comparison, "differences")));
+	rows_print_titled(file, "\nPoints without a match:\n",
+			  unmatched_rows(comparison));
 }
 
 static void print_summary(FILE *file, const json_t *comparison)
@@ -236,8 +224,8 @@ void compare_render_table(FILE *file, const json_t *comparison)
 		put(row, "DATE", copy_at(origin, "environment.date"));
 		append(rows, row);
 	}
-	print_rows(file, "", rows);
-	print_rows(file, "\n", comparison_rows(items));
+	rows_print_titled(file, "", rows);
+	rows_print_titled(file, "\n", comparison_rows(items));
 	print_summary(file, comparison);
 	compare_render_caveats(file, comparison);
 }

@@ -56,20 +56,15 @@ json_t *environment_select(const json_t *environment, unsigned int kinds)
 static json_t *command_json(char *const *argv)
 {
 	struct names words = {};
-	json_t *command;
-	char *text;
 
 	names_add(&words, "lwscale");
 	for (; *argv; argv++) {
-		text = shell_quote(*argv);
-		names_add(&words, text);
-		free(text);
+		char *quoted = shell_quote(*argv);
+
+		names_add(&words, quoted);
+		free(quoted);
 	}
-	text = names_join(&words, " ");
-	command = json_string(text);
-	free(text);
-	names_free(&words);
-	return command;
+	return json_joined(&words, " ");
 }
 
 json_t *environment_json(hwloc_topology_t topology, const char *module_version,

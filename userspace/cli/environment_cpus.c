@@ -135,20 +135,6 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static json_t *governors_json(const struct names *governors)
-{
-	json_t *json;
-	char *list;
-
-	if (!governors->count)
-		return json_null();
-	qsort(governors->words, governors->count, sizeof(char *), by_name);
-	list = names_join(governors, ",");
-	json = json_string(list);
-	free(list);
-	return json;
-}
-
 static void gather_frequency(json_t *facts)
 {
 	json_t *no_turbo = flag_fact(CPUS "/intel_pstate/no_turbo");
@@ -171,9 +157,11 @@ static void gather_frequency(json_t *facts)
 	}
 	if (json_is_boolean(no_turbo))
 		turbo = json_boolean(json_is_false(no_turbo));
-	put(facts, "governor", governors_json(&governors));
+	if (governors.count)
+		qsort(governors.words, governors.count, sizeof(char *),
+		      by_name);
+	put(facts, "governor", json_joined(&governors, ","));
 	put(facts, "turbo", turbo);
-	names_free(&governors);
 	free(policies);
 	free(directory);
 }

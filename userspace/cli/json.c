@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "userspace/cli/json.h"
@@ -62,6 +63,25 @@ json_t *json_count(uint64_t value)
 json_t *json_measure(double value)
 {
 	return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_joined(struct names *words, const char *separator)
+{
+	char *text = names_join(words, separator);
+	json_t *json = words->count ? json_string(text) : json_null();
+
+	free(text);
+	names_free(words);
+	return json;
+}
+
+bool is_utf8(const char *text, size_t length)
+{
+	json_t *string = json_stringn(text, length);
+	bool valid = string;
+
+	json_decref(string);
+	return valid;
 }
 
 void json_print(FILE *file, const json_t *json, unsigned int indent)

@@ -4,8 +4,11 @@
 #define LWSCALE_CLI_JSON_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#include "userspace/cli/names.h"
 
 /* These take over @value. */
 void put(json_t *object, const char *key, json_t *value);
@@ -26,6 +29,12 @@ json_t *json_count(uint64_t value);
 
 /* Null unless @value is finite. */
 json_t *json_measure(double value);
+
+/* One string of all the @words, or null if there are none. Frees @words. */
+json_t *json_joined(struct names *words, const char *separator);
+
+/* Only such text can be a JSON string. */
+bool is_utf8(const char *text, size_t length);
 
 /* @indent is 0 for a single line. */
 void json_print(FILE *file, const json_t *json, unsigned int indent);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* lwscale list: all that the back ends offer. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "userspace/cli/catalog.h"
@@ -208,19 +207,14 @@ static void assume_portable_locks(json_t *list)
 static json_t *cell(json_t *value)
 {
 	struct names words = {};
-	json_t *word, *joined;
-	char *text;
+	json_t *word;
 	size_t i;
 
 	if (!json_is_array(value))
 		return json_incref(value);
 	json_array_foreach(value, i, word)
 		names_add(&words, json_string_value(word));
-	text = names_join(&words, ",");
-	joined = *text ? json_string(text) : json_null();
-	free(text);
-	names_free(&words);
-	return joined;
+	return json_joined(&words, ",");
 }
 
 /* @columns is "HEADING=key" for each column, with spaces between. */

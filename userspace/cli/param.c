@@ -168,6 +168,18 @@ struct text param_key(const struct lwscale_describe *param)
 	return key;
 }
 
+char *param_key_option(const char *key)
+{
+	char *option = must(strdup(key));
+
+	if (param_key_is_time(option))
+		*strrchr(option, '_') = '\0';
+	for (char *c = option; *c; c++)
+		if (*c == '_')
+			*c = '-';
+	return option;
+}
+
 bool param_key_is_time(const char *key)
 {
 	const char *suffix = strrchr(key, '_');

@@ -31,6 +31,9 @@ void param_print_help(const struct lwscale_describe *param);
 struct text param_key(const struct lwscale_describe *param);
 json_t *param_json(const struct lwscale_describe *param, uint64_t value);
 
+/* Back from "think_sleep_ns" to "think-sleep". The caller frees. */
+char *param_key_option(const char *key);
+
 /* Whether the number under @key in a result is in nanoseconds, or in bytes. */
 bool param_key_is_time(const char *key);
 bool param_key_is_size(const char *key);

@@ -4,16 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/json.h"
 #include "userspace/cli/quote.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
 
 static bool is_printable(const char *word)
 {
-	json_t *utf8 = json_string(word);
-	bool printable = utf8;
+	bool printable = is_utf8(word, strlen(word));
 
-	json_decref(utf8);
 	for (; *word; word++)
 		printable &= !iscntrl((unsigned char)*word);
 	return printable;

@@ -33,18 +33,15 @@ void render_observed_cells(json_t *row, const json_t *point)
 	json_t *events = lookup(point, "events"), *event;
 	struct names causes = {};
 	const char *name;
-	char *text;
 
 	json_object_foreach(events, name, event) {
-		text = xasprintf("%s/OP", name);
-		put(row, text, event_cell(event));
-		free(text);
+		char *column = xasprintf("%s/OP", name);
+
+		put(row, column, event_cell(event));
+		free(column);
 	}
 	add_causes(&causes, point);
-	text = names_join(&causes, ",");
-	put(row, "DISTURBED", causes.count ? json_string(text) : json_null());
-	free(text);
-	names_free(&causes);
+	put(row, "DISTURBED", json_joined(&causes, ","));
 }
 
 /* Takes over @note. */

@@ -47,13 +47,10 @@ static const char *setting_key(const char *path)
 /* From a setting's path back to its option. */
 static struct text setting_name(const char *path)
 {
-	struct text name = text_printf("%s", setting_key(path));
+	char *option = param_key_option(setting_key(path));
+	struct text name = text_printf("%s", option);
 
-	if (param_key_is_time(name.s))
-		*strrchr(name.s, '_') = '\0';
-	for (char *c = name.s; *c; c++)
-		if (*c == '_')
-			*c = '-';
+	free(option);
 	return name;
 }
 
@@ -144,8 +141,7 @@ static struct text round_per_op(double count)
 static json_t *sockets_cell(const json_t *sockets)
 {
 	struct names parts = {};
-	json_t *socket, *cell;
-	char *text;
+	json_t *socket;
 	size_t i;
 
 	if (json_array_size(sockets) < 2)
@@ -158,11 +154,7 @@ static json_t *sockets_cell(const json_t *sockets)
 				      round_rate(rate).s)
 				  .s);
 	}
-	text = names_join(&parts, " ");
-	cell = json_string(text);
-	free(text);
-	names_free(&parts);
-	return cell;
+	return json_joined(&parts, " ");
 }
 
 static void put_settings(json_t *row, const json_t *point,
@@ -308,12 +300,10 @@ static void print_classes(FILE *file, const json_t *points,
 
 	json_array_foreach(points, i, point)
 		append_classes(rows, point, swept);
-	if (json_array_size(rows)) {
-		fputs("\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
-		      file);
-		rows_print_table(file, rows);
-	}
-	json_decref(rows);
+	rows_print_titled(
+		file,
+		"\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
+		rows);
 }
 
 static void append_lines(json_t *rows, const json_t *point,
@@ -342,12 +332,10 @@ static void print_lines(FILE *file, const json_t *points,
 
 	json_array_foreach(points, i, point)
 		append_lines(rows, point, swept, most);
-	if (json_array_size(rows)) {
-		fputs("\nMost contended cache lines; STALLED is of the workers' time:\n\n",
-		      file);
-		rows_print_table(file, rows);
-	}
-	json_decref(rows);
+	rows_print_titled(
+		file,
+		"\nMost contended cache lines; STALLED is of the workers' time:\n\n",
+		rows);
 }
 
 void render_table(FILE *file, const json_t *result)

@@ -60,26 +60,20 @@ static char *value_text(const json_t *value, bool is_time)
 static void add_setting(json_t *settings, const char *key, const json_t *value,
 			bool workload)
 {
-	bool is_time = param_key_is_time(key);
 	char *name, *text;
 	json_t *setting;
 
 	if (!value || json_is_null(value) ||
 	    (json_is_object(value) && !json_object_size(value)))
 		return;
-	name = must(strdup(key));
-	if (is_time)
-		*strrchr(name, '_') = '\0';
-	for (char *c = name; *c; c++)
-		if (*c == '_')
-			*c = '-';
+	name = param_key_option(key);
 	if (json_is_integer(value) && json_integer_value(value) >= 0 &&
 	    param_key_is_size(key))
 		text = must(strdup(quantity_format(QUANTITY_BYTES,
 						   json_integer_value(value))
 					   .s));
 	else
-		text = value_text(value, is_time);
+		text = value_text(value, param_key_is_time(key));
 	setting = json_pack("{ss sb}", "text", text, "workload", workload);
 	put(setting, "number", json_measure(number_of(value)));
 	put(settings, name, setting);

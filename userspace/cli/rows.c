@@ -99,6 +99,15 @@ void rows_print_table(FILE *file, const json_t *rows)
 	names_free(&columns);
 }
 
+void rows_print_titled(FILE *file, const char *title, json_t *rows)
+{
+	if (json_array_size(rows)) {
+		fputs(title, file);
+		rows_print_table(file, rows);
+	}
+	json_decref(rows);
+}
+
 /* Quotes do not stop a spreadsheet from running it; an apostrophe does. */
 static const char *formula_guard(const char *text)
 {

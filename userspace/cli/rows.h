@@ -19,6 +19,10 @@ json_t *interval_cell(const json_t *estimate,
 
 /* Leaves out the columns that are null throughout. */
 void rows_print_table(FILE *file, const json_t *rows);
+
+/* The same after @title, or nothing if there are no @rows. Takes them over. */
+void rows_print_titled(FILE *file, const char *title, json_t *rows);
+
 void rows_print_csv(FILE *file, const json_t *rows, bool header);
 
 #endif

@@ -116,10 +116,9 @@ static char *name_of(const char *path)
 	const char *start = basename(path), *dot = strrchr(start, '.');
 	size_t length = dot && dot > start ? (size_t)(dot - start) :
 					     strlen(start);
-	json_t *valid = json_stringn(start, length);
 
-	json_decref(valid);
-	return must(valid ? strndup(start, length) : strdup("study"));
+	return must(is_utf8(start, length) ? strndup(start, length) :
+					     strdup("study"));
 }
 
 static struct text span_text(double seconds)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <iconv.h>
-#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/json.h"
 #include "userspace/cli/study_text.h"
 #include "userspace/cli/util.h"
 
@@ -22,14 +22,10 @@ static const struct {
 /* NULL for UTF-8. */
 static const char *guess_encoding(const char *data, size_t size)
 {
-	json_t *valid;
-
 	if (size >= 2 &&
 	    (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2)))
 		return "UTF-16";
-	valid = json_stringn(data, size);
-	json_decref(valid);
-	return valid ? NULL : "WINDOWS-1252";
+	return is_utf8(data, size) ? NULL : "WINDOWS-1252";
 }
 
 /* Converts as far as it can, and returns whether that was all. */

@@ -42,24 +42,6 @@ void sweep_expand(struct sweep *sweep)
 		sweep->points[i].number = i;
 }
 
-static void add_figure(struct tally *tally, const struct figure *figure)
-{
-	struct lwscale_record record = {
-		.lock_class = figure->lock_class,
-		.mode = figure->mode,
-		.value = figure->value,
-	};
-
-	if (!figure->histogram.nr_buckets)
-		tally_add(tally, figure->counter, &record);
-	for (size_t i = 0; i < figure->histogram.nr_buckets; i++) {
-		record.low = figure->histogram.buckets[i].low;
-		record.high = figure->histogram.buckets[i].high;
-		record.value = figure->histogram.buckets[i].count;
-		tally_add(tally, figure->counter, &record);
-	}
-}
-
 void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 		      const struct tally *run)
 {
@@ -69,9 +51,9 @@ void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 	for (size_t i = 0; i < run->count; i++) {
 		const struct figure *figure = &run->figures[i];
 
-		add_figure(&point->tally, figure);
+		tally_add_figure(&point->tally, figure);
 		if (figure->counter->type != LWSCALE_COUNTER_HISTOGRAM)
-			add_figure(&repeat.tally, figure);
+			tally_add_figure(&repeat.tally, figure);
 	}
 	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
 				       sizeof(repeat));

@@ -8,15 +8,14 @@
 
 static struct figure *figure_for(struct tally *tally,
 				 const struct lwscale_describe *counter,
-				 const struct lwscale_record *record)
+				 unsigned int lock_class, unsigned int mode)
 {
 	struct figure *figure;
 
 	for (size_t i = 0; i < tally->count; i++) {
 		figure = &tally->figures[i];
-		if (figure->counter == counter &&
-		    figure->mode == record->mode &&
-		    figure->lock_class == record->lock_class)
+		if (figure->counter == counter && figure->mode == mode &&
+		    figure->lock_class == lock_class)
 			return figure;
 	}
 	tally->figures = xreallocarray(tally->figures, tally->count + 1,
@@ -24,8 +23,8 @@ static struct figure *figure_for(struct tally *tally,
 	figure = &tally->figures[tally->count++];
 	*figure = (struct figure){
 		.counter = counter,
-		.lock_class = record->lock_class,
-		.mode = record->mode,
+		.lock_class = lock_class,
+		.mode = mode,
 	};
 	return figure;
 }
@@ -47,10 +46,19 @@ void tally_add(struct tally *tally, const struct lwscale_describe *counter,
 	/* A newer module's: adding it up could be wrong. */
 	if (counter->type > LWSCALE_COUNTER_HISTOGRAM)
 		return;
-	figure = figure_for(tally, counter, record);
+	figure = figure_for(tally, counter, record->lock_class, record->mode);
 	figure->value = combine(counter, figure->value, record->value);
 	if (counter->type == LWSCALE_COUNTER_HISTOGRAM)
 		histogram_add(&figure->histogram, bucket);
+}
+
+void tally_add_figure(struct tally *tally, const struct figure *from)
+{
+	struct figure *figure =
+		figure_for(tally, from->counter, from->lock_class, from->mode);
+
+	figure->value = combine(from->counter, figure->value, from->value);
+	histogram_merge(&figure->histogram, &from->histogram);
 }
 
 void tally_free(struct tally *tally)

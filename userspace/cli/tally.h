@@ -25,6 +25,7 @@ struct tally {
 
 void tally_add(struct tally *tally, const struct lwscale_describe *counter,
 	       const struct lwscale_record *record);
+void tally_add_figure(struct tally *tally, const struct figure *from);
 void tally_free(struct tally *tally);
 
 /*
