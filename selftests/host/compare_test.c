@@ -121,6 +121,21 @@ TEST_F(files, a_busier_machine_is_no_regression)
 	EXPECT_EQ(5, (int)json_number_at(json, "comparisons.0.drift"));
 }
 
+TEST_F(files, drift_is_explained_if_any_point_has_it)
+{
+	/* A single repeat has no scatter, and so no drift. */
+	save("c", "6.1",
+	     json_pack("[oo]", point("old", 1, 1000, 1),
+		       point("old", 2, 1000, 5)));
+	save("d", "6.1",
+	     json_pack("[oo]", point("old", 1, 2000, 1),
+		       point("old", 2, 2000, 5)));
+	EXPECT_EQ(0, command_run(&self->command, COMPARE "c d"));
+	EXPECT_NE(NULL, strstr(self->command.out, "widened by DRIFT"));
+	EXPECT_EQ(0, command_run(&self->command, COMPARE "c c"));
+	EXPECT_EQ(NULL, strstr(self->command.out, "DRIFT"));
+}
+
 TEST_F(files, keeps_timings_apart)
 {
 	command_run(&self->command, "sed s/measured/simulated/ a >c");

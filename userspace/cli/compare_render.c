@@ -175,7 +175,7 @@ static void print_summary(FILE *file, const json_t *comparison)
 	json_t *summary = lookup(comparison, "summary");
 	double risk = COMPARE_RISK / (double)json_array_size(items);
 	const char *separator = "\n";
-	bool short_of_risk = false;
+	bool short_of_risk = false, widened = false;
 	size_t i;
 
 	for (int verdict = 0; verdict < NR_VERDICTS; verdict++) {
@@ -191,9 +191,11 @@ static void print_summary(FILE *file, const json_t *comparison)
 		". B is faster or slower if the whole interval is more than %g%% from 1x.\n",
 		number_at(comparison, "threshold"));
 
-	json_array_foreach(items, i, item)
+	json_array_foreach(items, i, item) {
 		short_of_risk |= 1 - number_at(item, "ratio.confidence") > risk;
-	if (number_at(json_array_get(items, 0), "drift") > 1)
+		widened |= number_at(item, "drift") > 1;
+	}
+	if (widened)
 		fputs("Intervals are widened by DRIFT, as a machine changes between sweeps.\n",
 		      file);
 	if (number_at(summary, verdict_names[VERDICT_TOO_FEW]))
