@@ -186,6 +186,15 @@ TEST_F(sim, an_edited_machine_file_is_another_machine)
 	EXPECT_STREQ("machine_digest", STRING("differences.0.name"));
 }
 
+TEST_F(sim, a_shipped_machine_takes_no_digest_from_a_file)
+{
+	save("XEON-4S-32", "not a machine\n");
+	SUCCEED(BRIEF "--machine xeon-4s-32 -o a.json");
+	SUCCEED(BRIEF "--machine XEON-4S-32 -o b.json");
+	LOAD("lwscale compare a.json b.json --format json");
+	EXPECT_EQ(0, json_array_size(json_at(self->json, "differences")));
+}
+
 TEST_F(sim, what_makes_no_sense_is_refused)
 {
 	static const char *const cases[][2] = {

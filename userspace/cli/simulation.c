@@ -37,10 +37,11 @@ static void refuse_host_options(const struct options *options)
 	}
 }
 
+/* In any case of letters, as lwscale_set_machine() has it. */
 static bool is_shipped(const char *machine)
 {
 	for (unsigned int i = 0; lwscale_machine_name(i); i++)
-		if (!strcmp(machine, lwscale_machine_name(i)))
+		if (!strcasecmp(machine, lwscale_machine_name(i)))
 			return true;
 	return false;
 }
