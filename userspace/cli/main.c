@@ -32,7 +32,7 @@ static const struct command {
 	{ "doctor", &doctor_subcommand,
 	  "find what on this machine would block or disturb a run" },
 	{ "list", &list_subcommand,
-	  "show the locks, scenarios, parameters and counters" },
+	  "show the locks, scenarios, counters, studies and machines" },
 	{ "stats", &stats_subcommand,
 	  "show the module's totals since it was loaded" },
 	{ "help", NULL, "show this, or a command's options" },

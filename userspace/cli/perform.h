@@ -24,7 +24,10 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 /* The "environment" of a result of @sweep. */
 json_t *describe_environment(const struct sweep *sweep, char **argv);
 
-/* Says what the checks found, and where they could not have found anything. */
+/*
+ * Says what the checks found, and where they could not have found anything.
+ * Returns true if a lock broke.
+ */
 bool report_verification(const struct sweep *sweep);
 
 #endif

@@ -28,7 +28,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "show", NULL, "print the study's file, to copy and change", 0 },
 	{ "state", "FILE",
-	  "keep finished runs here until the study ends (default NAME.lwscale-state)",
+	  "keep finished runs here until the study ends (default NAME.lwscale-state, or NAME-quick.lwscale-state)",
 	  0 },
 	{ "restart", NULL, "discard the runs of an interrupted study", 0 },
 	{ "backend", "NAME",

@@ -3,7 +3,7 @@
  * liblwscale: run lock contention scenarios, in the kernel, on pthreads, or on
  * a modelled machine.
  *
- * Calls that return an int give 0 or a negative errno, and leave the cause and
+ * Calls that return an int fail with a negative errno, and leave the cause and
  * the remedy in lwscale_error(). A handle serves one thread at a time, except
  * that anyone may call lwscale_stop().
  */
