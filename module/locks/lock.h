@@ -39,7 +39,7 @@ typedef int lock_try_fn(void *lock, struct locker *me, enum lwscale_mode mode,
 /* From these, lwlock.c makes acquire-or-wait and the variable's operations. */
 struct watch_ops {
 	/* Queue at the head, as one kept out of @mode. Returns a standing. */
-	int (*watch)(void *lock, struct locker *me, enum watch watch,
+	int (*watch)(void *lock, struct locker *me, enum watch_kind watch,
 		     enum lwscale_mode mode);
 	/* Optional: in place of locker_wait(). */
 	int (*sleep)(void *lock, struct locker *me);

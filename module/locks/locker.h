@@ -22,7 +22,7 @@ enum gate {
 };
 
 /* What a waiter that does not want the lock itself is waiting for. */
-enum watch {
+enum watch_kind {
 	WATCH_NOTHING, /* it does want it */
 	WATCH_FREE,
 	WATCH_VARIABLE, /* an update, or the exclusive holder's release */

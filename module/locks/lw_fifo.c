@@ -100,7 +100,7 @@ int lw_fifo_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 	return locker_end_wait(me, began, fifo_queue_and_sleep(lock, me, mode));
 }
 
-static int lw_fifo_watch(void *memory, struct locker *me, enum watch watch,
+static int lw_fifo_watch(void *memory, struct locker *me, enum watch_kind watch,
 			 enum lwscale_mode mode)
 {
 	struct lw *lock = memory;

@@ -67,7 +67,7 @@ static int allow_wakeups(struct lw *lock)
 	return atomic_fetch_or(LW_RELEASE_OK, &lock->state) | LW_RELEASE_OK;
 }
 
-int lw_watch(void *memory, struct locker *me, enum watch watch,
+int lw_watch(void *memory, struct locker *me, enum watch_kind watch,
 	     enum lwscale_mode mode)
 {
 	struct lw *lock = memory;

@@ -29,7 +29,7 @@ extern const struct watch_ops lw_watching;
 
 /* Returns an enum standing, or an error. */
 int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode);
-int lw_watch(void *lock, struct locker *me, enum watch watch,
+int lw_watch(void *lock, struct locker *me, enum watch_kind watch,
 	     enum lwscale_mode mode);
 void lw_leave_queue(void *lock, struct locker *me);
 void lw_wake(struct lw *lock, struct locker *me);

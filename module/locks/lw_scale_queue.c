@@ -240,7 +240,8 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 }
 
 static int join_watchers(struct lw_scale *lock, struct locker *me,
-			 enum watch watch, enum lwscale_mode mode, bool leads)
+			 enum watch_kind watch, enum lwscale_mode mode,
+			 bool leads)
 {
 	int result = lock_line(lock, me);
 
@@ -253,7 +254,7 @@ static int join_watchers(struct lw_scale *lock, struct locker *me,
 	return result;
 }
 
-static int start_watching(void *lock, struct locker *me, enum watch watch,
+static int start_watching(void *lock, struct locker *me, enum watch_kind watch,
 			  enum lwscale_mode mode)
 {
 	return join_watchers(lock, me, watch, mode, false);

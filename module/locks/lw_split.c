@@ -86,7 +86,7 @@ static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode,
 	return -EBUSY;
 }
 
-static int lw_split_watch(void *lock, struct locker *me, enum watch watch,
+static int lw_split_watch(void *lock, struct locker *me, enum watch_kind watch,
 			  enum lwscale_mode mode)
 {
 	if (watch == WATCH_VARIABLE)

@@ -136,7 +136,7 @@ static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode,
 	return taken ? 0 : -EBUSY;
 }
 
-static int guarded_watch(void *memory, struct locker *me, enum watch watch,
+static int guarded_watch(void *memory, struct locker *me, enum watch_kind watch,
 			 enum lwscale_mode mode)
 {
 	struct guarded *lock = memory;

@@ -24,7 +24,7 @@ static void unlink_waiter(struct queue *queue, const struct crew *crew,
 }
 
 static enum standing insert(struct queue *queue, struct locker *me,
-			    enum watch watch, u16 prev, u16 next)
+			    enum watch_kind watch, u16 prev, u16 next)
 {
 	struct waiter *waiter = me->waiter;
 
@@ -44,7 +44,7 @@ enum standing queue_join(struct queue *queue, struct locker *me,
 }
 
 enum standing queue_join_watching(struct queue *queue, struct locker *me,
-				  enum watch watch)
+				  enum watch_kind watch)
 {
 	return insert(queue, me, watch, 0, READ_ONCE(queue->head));
 }

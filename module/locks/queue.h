@@ -39,7 +39,7 @@ static inline u16 queue_next(const struct locker *me, u16 number)
 	return READ_ONCE(crew_waiter(me->crew, number)->next);
 }
 
-static inline enum watch queue_watch(const struct locker *me, u16 number)
+static inline enum watch_kind queue_watch(const struct locker *me, u16 number)
 {
 	return READ_ONCE(crew_waiter(me->crew, number)->watch);
 }
@@ -56,7 +56,7 @@ enum standing queue_join(struct queue *queue, struct locker *me,
 			 enum lwscale_mode mode);
 /* At the head, so the watchers always come before all others. */
 enum standing queue_join_watching(struct queue *queue, struct locker *me,
-				  enum watch watch);
+				  enum watch_kind watch);
 /* False if a waker has detached us already. */
 bool queue_leave(struct queue *queue, struct locker *me);
 void queue_detach(struct queue *queue, struct locker *me, u16 number,
