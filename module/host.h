@@ -5,17 +5,14 @@
  * The back end's host_impl.h, found through the include path, supplies the
  * kernel's basic vocabulary (types, atomics, READ_ONCE), the structs named
  * host_*, and the functions that are declared inline here. It may make any of
- * the others inline too.
+ * the others inline too. It also defines PAD_BYTES, the distance at which two
+ * objects do not disturb each other in a cache.
  */
 #ifndef LWSCALE_HOST_H
 #define LWSCALE_HOST_H
 
 #include "uapi/lwscale.h"
 #include <host_impl.h>
-
-#define LINE_BYTES 64
-/* CPUs fetch lines in pairs, so neighbours need two to be left alone. */
-#define PAD_BYTES 128
 
 #define HOST_FOREVER U64_MAX
 
@@ -34,14 +31,24 @@ struct host_traits {
 	enum lwscale_isolation default_isolation;
 	bool sees_holder_preemptions;
 	bool sees_interrupts;
+	/* Stolen time is known between windows too, unless the CPU has idled. */
+	bool sees_steal_while_busy;
 };
 
 extern const struct host_traits host_traits;
+
+/* The size of a cache line, which divides PAD_BYTES. */
+static inline u32 host_line_bytes(void);
 
 /* Time */
 
 /* Monotonic nanoseconds, the same on every CPU. */
 static inline u64 host_clock(void);
+/*
+ * For the length of a hold or of an acquire call. It is read in order like
+ * host_clock(), and may be finer, but only its differences mean anything.
+ */
+static inline u64 host_sample_clock(void);
 /*
  * For timing waits. host_clock() drains the pipeline, and a waiter that pauses
  * for that is backing off, which makes a contended spinlock look better than it
@@ -61,16 +68,18 @@ static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
  * Between host_enter() and host_leave() a thread is guarded: if the back end
  * can see to it, it keeps its CPU except in host_offer(), host_breathe() and
  * host_park(). Its involuntary switches are added to @thread->preemptions and,
- * if it held a lock, to @thread->holder_preemptions.
+ * if it held a lock, to @thread->holder_preemptions. The others are added to
+ * @thread->voluntary_switches.
  */
 void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool offers);
 void host_enter(struct host_thread *thread);
 /*
  * Under preempt and irq. Until host_leave(), add to @thread->interrupts and
- * @thread->stolen_ns; and under irq, take no interrupts.
+ * @thread->stolen_ns; and under irq, take no interrupts. The window opened at
+ * the host_clock() @opened_at, and this thread has been spinning since.
  */
-void host_open_window(struct host_thread *thread);
+void host_open_window(struct host_thread *thread, u64 opened_at);
 void host_leave(struct host_thread *thread);
 /* A backend could be preempted here. Does nothing unless the thread @offers. */
 static inline void host_offer(struct host_thread *thread, bool holding);

@@ -3,6 +3,14 @@
 #ifndef LWSCALE_HOST_CPU_H
 #define LWSCALE_HOST_CPU_H
 
+/* x86 fetches its lines in pairs, so 128 is the least. */
+#define PAD_BYTES (L1_CACHE_BYTES > 128 ? L1_CACHE_BYTES : 128)
+
+static __always_inline u32 host_line_bytes(void)
+{
+	return L1_CACHE_BYTES;
+}
+
 static __always_inline void host_pause(u32 times)
 {
 	while (times--)

@@ -24,7 +24,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define LWSCALE_VERSION "0.1.0"
+#define LWSCALE_VERSION "0.2.0"
 
 /* Rises whenever a command, field or flag is added. */
 #define LWSCALE_ABI 1
@@ -361,8 +361,9 @@ struct lwscale_destroy {
  * on. The lock lives as long as that or a holder's descriptor does, and its
  * memory is charged to the caller.
  *
- * ENOENT: an unknown name. EOPNOTSUPP: not one of ours. ENOSPC: all objects
- * together have room for 65536 holders, and each counts as at least 16.
+ * ENOENT: an unknown name. EOPNOTSUPP: not one of ours, or the clock is too
+ * coarse to time waits. ENOSPC: all objects together have room for 65536
+ * holders, and each counts as at least 16.
  */
 struct lwscale_lock_create {
 	char lock[LWSCALE_NAME_LEN];

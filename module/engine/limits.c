@@ -26,7 +26,7 @@ u64 memory_limit(void)
 u64 setup_busy_ns(const struct setup *setup)
 {
 	return setup->busy_ns + setup_get(setup, &param_think) +
-	       setup_get(setup, &param_footprint) / LINE_BYTES *
+	       setup_get(setup, &param_footprint) / host_line_bytes() *
 		       PRIVATE_LINE_NS;
 }
 
@@ -183,6 +183,10 @@ int run_check_limits(struct run *run)
 			setup, -EOPNOTSUPP,
 			"the %s back end has no isolation %s; use isolation none, or the kernel back end",
 			host_traits.name, isolation_names[setup->isolation]);
+
+	if (lock_kinds[setup->lock]->refusal)
+		return setup_refuse(setup, -EOPNOTSUPP, "%s",
+				    lock_kinds[setup->lock]->refusal);
 
 	err = check_stall(setup);
 	if (err)

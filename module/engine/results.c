@@ -3,6 +3,16 @@
 #include "engine/records.h"
 #include "engine/run.h"
 
+/* A CPU cannot have idled while a worker that is pinned to it never slept. */
+static bool knows_stolen_time(const struct run *run,
+			      const struct worker *worker)
+{
+	return setup_has_windows(&run->setup) ||
+	       (host_traits.sees_steal_while_busy &&
+		run->cpus[worker->index] != LWSCALE_CPU_ANY &&
+		!worker->locker.thread.voluntary_switches);
+}
+
 static void record_worker(struct recorder *out, const struct run *run,
 			  const struct worker *worker)
 {
@@ -17,16 +27,16 @@ static void record_worker(struct recorder *out, const struct run *run,
 	if (host_traits.sees_holder_preemptions)
 		record_value(out, COUNT_HOLDER_PREEMPTIONS,
 			     me->thread.holder_preemptions);
+	record_value(out, COUNT_VOLUNTARY_SWITCHES,
+		     me->thread.voluntary_switches);
 	if (run->window_ns) {
 		record_value(out, COUNT_WINDOWS, phase->windows);
 		record_value(out, COUNT_WINDOWS_MISSED, phase->windows_missed);
 	}
-	if (setup_has_windows(&run->setup)) {
-		if (host_traits.sees_interrupts)
-			record_value(out, COUNT_INTERRUPTS,
-				     me->thread.interrupts);
+	if (setup_has_windows(&run->setup) && host_traits.sees_interrupts)
+		record_value(out, COUNT_INTERRUPTS, me->thread.interrupts);
+	if (knows_stolen_time(run, worker))
 		record_value(out, COUNT_STOLEN_NS, me->thread.stolen_ns);
-	}
 	if (me->stall_chance)
 		record_value(out, COUNT_STALLS, me->stalls);
 	if (run->setup.verify)

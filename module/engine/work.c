@@ -8,12 +8,12 @@
  * worker to find the time up closes the gate, which all read before each
  * operation, so that they stop together.
  */
+#include "engine/clocks.h"
 #include "engine/run.h"
 #include "engine/totals.h"
 
 #define BATCH_NS 20000
 #define PUBLISH_EVERY_NS (100ULL * NSEC_PER_MSEC)
-#define CLOCK_READINGS 1000
 
 /* One worker's way through one phase. */
 struct shift {
@@ -43,24 +43,6 @@ static int check_thread(const struct shift *shift)
 	if (cpu != LWSCALE_CPU_ANY && cpu != host_cpu())
 		return -ENXIO;
 	return host_signalled() ? -EINTR : 0;
-}
-
-/*
- * A clock that only the timer interrupt advances can time nothing here, and
- * would never end an irq window. The clock source can change at any time, but
- * not while preemption is off.
- */
-static bool clock_runs(void)
-{
-	u64 last = host_clock(), now;
-	int i, steps = 0;
-
-	for (i = 0; i < CLOCK_READINGS && steps < 3; i++) {
-		now = host_clock();
-		steps += now != last;
-		last = now;
-	}
-	return steps == 3;
 }
 
 static u32 next_batch(const struct run *run, u32 batch, u64 took_ns)
@@ -127,12 +109,13 @@ static int guarded_window(struct shift *shift)
 
 	if (err)
 		return err;
-	if (!clock_runs())
+	if (!clocks_time_runs())
 		return -EOPNOTSUPP;
 	if (setup_has_windows(&shift->run->setup)) {
 		if (!run_meet(shift->run))
 			return 0;
-		host_open_window(&shift->worker->locker.thread);
+		host_open_window(&shift->worker->locker.thread,
+				 shift->run->rendezvous.opened_at);
 	}
 	return fill_window(shift);
 }

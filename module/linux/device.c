@@ -8,6 +8,7 @@
 #include "engine/session.h"
 #include "lock_file.h"
 #include "sysfs.h"
+#include "uml.h"
 
 static int lwscale_open(struct inode *inode, struct file *file)
 {
@@ -52,8 +53,10 @@ static struct miscdevice lwscale_device = {
 
 static int __init lwscale_init(void)
 {
-	int err = lwscale_sysfs_init();
+	int err;
 
+	uml_calibrate_tsc();
+	err = lwscale_sysfs_init();
 	if (err)
 		return err;
 	err = misc_register(&lwscale_device);

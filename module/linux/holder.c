@@ -72,7 +72,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 {
 	const struct lock_kind *kind = kind_of(holder);
 	enum lwscale_mode mode;
-	u64 asked_at = host_clock();
+	u64 asked_at = host_sample_clock();
 	int note, err;
 
 	if (request->mode > LWSCALE_EXCLUSIVE ||
@@ -96,7 +96,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 					  LWSCALE_EXCLUSIVE);
 	holder->asked = mode;
 	holder->note = note;
-	holder->acquired_at = host_clock();
+	holder->acquired_at = host_sample_clock();
 	holder->stats[mode].count[COUNT_ACQUIRED]++;
 	histogram_add(&holder->stats[mode].acquires,
 		      holder->acquired_at - asked_at);
@@ -109,7 +109,7 @@ static void let_go(struct holder *holder, const u64 *clear_to)
 	enum lwscale_mode mode = holder->asked;
 
 	histogram_add(&holder->stats[mode].holds,
-		      host_clock() - holder->acquired_at);
+		      host_sample_clock() - holder->acquired_at);
 	WRITE_ONCE(holder->holds, HOLDS_NOTHING);
 	if (clear_to)
 		lwlock_release_and_clear(object->id, object->lock,

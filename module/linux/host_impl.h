@@ -6,14 +6,13 @@
 #include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/build_bug.h>
+#include <linux/cache.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
-#include <linux/ktime.h>
 #include <linux/math64.h>
 #include <linux/mutex.h>
 #include <linux/nospec.h>
 #include <linux/sched.h>
-#include <linux/sched/clock.h>
 #include <linux/string.h>
 #include <linux/wait.h>
 
@@ -21,18 +20,29 @@
 #include <trace/events/lock.h>
 #endif
 
+#include "clock.h"
 #include "host_cpu.h"
+
+/* need_resched() ignores the flag of lazy preemption, but a backend obeys it. */
+#ifdef _TIF_NEED_RESCHED_LAZY
+#define RESCHED_FLAGS (_TIF_NEED_RESCHED | _TIF_NEED_RESCHED_LAZY)
+#else
+#define RESCHED_FLAGS _TIF_NEED_RESCHED
+#endif
 
 struct host_thread {
 	bool offers;
 	bool guarded;
 	bool in_window;
 	enum lwscale_isolation isolation;
+	const struct thread_info *info; /* while guarded */
 	u64 preemptions;
 	u64 holder_preemptions;
+	u64 voluntary_switches;
 	u64 interrupts;
 	u64 stolen_ns;
-	unsigned long switches_at_entry;
+	unsigned long preemptions_at_entry;
+	unsigned long voluntary_at_entry;
 	u32 interrupts_at_entry;
 	u64 stolen_at_entry;
 };
@@ -52,27 +62,19 @@ struct host_pages {
 	size_t count;
 };
 
-static inline u64 host_clock(void)
-{
-	return ktime_get_ns();
-}
-
-static inline u64 host_stamp(void)
-{
-	return local_clock();
-}
-
-/* After a move to another CPU, that clock may have gone back a little. */
-static inline u64 host_ns_since(u64 stamp)
-{
-	return max_t(s64, local_clock() - stamp, 0);
-}
-
 void host_reschedule(struct host_thread *thread, bool holding);
+
+static __always_inline bool resched_is_due(const struct host_thread *thread)
+{
+	/* Under User-mode Linux, finding the current thread takes a call. */
+	if (IS_ENABLED(CONFIG_UML) && likely(thread->guarded))
+		return READ_ONCE(thread->info->flags) & RESCHED_FLAGS;
+	return READ_ONCE(current_thread_info()->flags) & RESCHED_FLAGS;
+}
 
 static __always_inline void host_offer(struct host_thread *thread, bool holding)
 {
-	if (thread->offers && unlikely(need_resched()))
+	if (thread->offers && unlikely(resched_is_due(thread)))
 		host_reschedule(thread, holding);
 }
 

@@ -2,6 +2,7 @@
 /* The life of a lock object. */
 #include <linux/err.h>
 
+#include "engine/clocks.h"
 #include "engine/records.h"
 #include "engine/request.h"
 #include "object.h"
@@ -85,7 +86,7 @@ struct object *object_create(const struct lwscale_lock_create *request)
 	id = lock_find(request->lock);
 	if (id < 0)
 		return ERR_PTR(id);
-	if (!lock_is_ours(lock_kinds[id]))
+	if (!lock_is_ours(lock_kinds[id]) || !clocks_time_waits())
 		return ERR_PTR(-EOPNOTSUPP);
 
 	object = host_alloc(sizeof(*object));

@@ -78,6 +78,10 @@ const struct lock_kind k_rwsem_kind = {
 const struct lock_kind k_percpu_rwsem_kind = {
 	.name = "k-percpu-rwsem",
 	.help = "the kernel's per-CPU rw_semaphore, whose writers wait for RCU",
+#ifdef CONFIG_UML
+	.refusal =
+		"k-percpu-rwsem would be timed unfairly under User-mode Linux, where each of its per-CPU operations makes system calls to the host; use k-rwsem, or a real machine",
+#endif
 	.flags = KIND_RW | SLEEPING,
 	.size = sizeof(struct percpu_rw_semaphore),
 	.max_count = 4096,

@@ -9,39 +9,27 @@
 #include <linux/capability.h>
 #include <linux/cpumask.h>
 #include <linux/hrtimer.h>
-#include <linux/kernel_stat.h>
+#include <linux/rcupdate.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 
+#include "disturbance.h"
 #include "host.h"
 
-/* x86 leaves its timer and its cross-CPU interrupts out of the common count. */
-#if !defined(CONFIG_X86)
-#define SEES_INTERRUPTS true
-#define own_interrupts() 0
-#elif defined(HAVE_IRQ_COUNT_ARRAY) && defined(CONFIG_SMP)
-#define SEES_INTERRUPTS true
-#define own_interrupts()                                        \
-	(this_cpu_read(irq_stat.counts[IRQ_COUNT_APIC_TIMER]) + \
-	 this_cpu_read(irq_stat.counts[IRQ_COUNT_RESCHEDULE]) + \
-	 this_cpu_read(irq_stat.counts[IRQ_COUNT_CALL_FUNCTION]))
-#elif defined(HAVE_APIC_IRQ_COUNTS) && defined(CONFIG_SMP)
-#define SEES_INTERRUPTS true
-#define own_interrupts()                             \
-	(this_cpu_read(irq_stat.apic_timer_irqs) +   \
-	 this_cpu_read(irq_stat.irq_resched_count) + \
-	 this_cpu_read(irq_stat.irq_call_count))
-#else
-#define SEES_INTERRUPTS false
-#define own_interrupts() 0
+#ifndef HAVE_RCU_MOMENTARY_EQS
+#define rcu_momentary_eqs rcu_momentary_dyntick_idle
 #endif
 
 const struct host_traits host_traits = {
 	.name = "kernel",
 	.isolations = GENMASK(LWSCALE_ISOLATION_IRQ, LWSCALE_ISOLATION_NONE),
-	.default_isolation = LWSCALE_ISOLATION_COOPERATIVE,
+	/* There a wake-up is a host's signal, so it is best that nobody sleeps. */
+	.default_isolation = IS_ENABLED(CONFIG_UML) ?
+				     LWSCALE_ISOLATION_PREEMPT :
+				     LWSCALE_ISOLATION_COOPERATIVE,
 	.sees_holder_preemptions = true,
 	.sees_interrupts = SEES_INTERRUPTS,
+	.sees_steal_while_busy = IS_ENABLED(CONFIG_UML),
 };
 
 noinline void host_burn(u32 loops)
@@ -56,39 +44,51 @@ void host_thread_init(struct host_thread *thread,
 	thread->offers = offers;
 }
 
+static bool has_windows(const struct host_thread *thread)
+{
+	return thread->isolation >= LWSCALE_ISOLATION_PREEMPT;
+}
+
+static bool counts_steal_throughout(const struct host_thread *thread)
+{
+	return host_traits.sees_steal_while_busy && !has_windows(thread);
+}
+
+/* The two clocks behind it may disagree by a little. */
+static void add_stolen_time(struct host_thread *thread)
+{
+	s64 ns = cpu_stolen_ns(host_clock()) - thread->stolen_at_entry;
+
+	thread->stolen_ns += max_t(s64, ns, 0);
+}
+
 void host_enter(struct host_thread *thread)
 {
 	preempt_disable();
 	thread->guarded = true;
-	thread->switches_at_entry = current->nivcsw;
+	thread->info = current_thread_info();
+	thread->preemptions_at_entry = current->nivcsw;
+	thread->voluntary_at_entry = current->nvcsw;
+	if (counts_steal_throughout(thread))
+		thread->stolen_at_entry = cpu_stolen_ns(host_clock());
 }
 
-static u32 interrupts_here(void)
-{
-	return kstat_cpu_irqs_sum(smp_processor_id()) + own_interrupts();
-}
-
-static u64 stolen_here(void)
-{
-	return READ_ONCE(kcpustat_this_cpu->cpustat[CPUTIME_STEAL]);
-}
-
-void host_open_window(struct host_thread *thread)
+void host_open_window(struct host_thread *thread, u64 opened_at)
 {
 	if (thread->isolation == LWSCALE_ISOLATION_IRQ)
 		local_irq_disable();
 	thread->in_window = true;
-	thread->interrupts_at_entry = interrupts_here();
-	thread->stolen_at_entry = stolen_here();
+	thread->interrupts_at_entry = cpu_interrupts();
+	thread->stolen_at_entry = cpu_stolen_ns(opened_at);
 }
 
 static void close_window(struct host_thread *thread)
 {
-	thread->interrupts += interrupts_here() - thread->interrupts_at_entry;
+	thread->interrupts += cpu_interrupts() - thread->interrupts_at_entry;
 	if (thread->isolation == LWSCALE_ISOLATION_IRQ)
 		local_irq_enable();
 	/* Only now: it is the timer interrupt that books stolen time. */
-	thread->stolen_ns += stolen_here() - thread->stolen_at_entry;
+	add_stolen_time(thread);
 	thread->in_window = false;
 }
 
@@ -96,28 +96,53 @@ void host_leave(struct host_thread *thread)
 {
 	if (thread->in_window)
 		close_window(thread);
-	thread->preemptions += current->nivcsw - thread->switches_at_entry;
+	if (counts_steal_throughout(thread))
+		add_stolen_time(thread);
+	thread->preemptions += current->nivcsw - thread->preemptions_at_entry;
+	thread->voluntary_switches +=
+		current->nvcsw - thread->voluntary_at_entry;
 	thread->guarded = false;
 	preempt_enable();
 }
 
-/* A preemptible kernel switches in the first call, any other in the second. */
+/*
+ * A fully preemptible kernel switches as the guard drops, and a voluntary one
+ * in cond_resched(). A lazy one would wait for its next tick.
+ */
 void host_reschedule(struct host_thread *thread, bool holding)
 {
 	unsigned long switches = current->nivcsw;
 
 	host_drop_guard(thread);
 	cond_resched();
+	if (resched_is_due(thread))
+		schedule();
 	host_retake_guard(thread);
 	if (holding)
 		thread->holder_preemptions += current->nivcsw - switches;
 }
 
-/* Even with nobody else to run, RCU needs to see this CPU go by. */
+/*
+ * A preemptible kernel leaves it to the tick to see that a CPU is outside RCU,
+ * and the tick finds ours guarded. Every grace period on the machine would last
+ * until RCU lost patience and had us preempted.
+ */
+static void report_quiescent_state(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	rcu_momentary_eqs();
+	local_irq_restore(flags);
+}
+
 void host_breathe(struct host_thread *thread)
 {
-	if (thread->isolation < LWSCALE_ISOLATION_PREEMPT)
-		host_reschedule(thread, false);
+	if (has_windows(thread))
+		return;
+	host_reschedule(thread, false);
+	if (IS_ENABLED(CONFIG_PREEMPTION))
+		report_quiescent_state();
 }
 
 int host_yield(void)

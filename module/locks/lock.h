@@ -73,6 +73,7 @@ enum lock_order {
 struct lock_kind {
 	const char *name;
 	const char *help;
+	const char *refusal; /* if timing it here would be unfair: why */
 	u32 flags; /* LWSCALE_LOCK_* */
 	enum lock_order order;
 	u32 size;

@@ -10,6 +10,8 @@ enum {
 };
 
 #define SWEEP_STEPS_BETWEEN_CHECKS 64
+/* PostgreSQL pads a buffer's descriptor to this, whatever the cache line. */
+#define DESCRIPTOR_BYTES 64
 #define LINES_PER_VISIT 16
 
 struct buffer {
@@ -60,7 +62,7 @@ static int plan_locks(struct bufpool *pool, struct setup *setup, u32 buffers)
 		{ .choice = &param_lock_for_pin,
 		  .count = buffers,
 		  .payload = sizeof(struct buffer),
-		  .pad_to = LINE_BYTES },
+		  .pad_to = DESCRIPTOR_BYTES },
 		{ .choice = &param_lock_for_sweep,
 		  .count = 1,
 		  .payload = sizeof(u32),

@@ -10,18 +10,21 @@
 #include "scenarios/witness.h"
 #include "scenarios/zipf.h"
 
-/* Readers read the value, and writers raise it, without atomics. */
+/*
+ * What a protected cache line starts with. Readers read the value, and writers
+ * raise it, without atomics.
+ */
 struct line {
 	u64 value;
 	struct witness witness; /* under verification, in a lock's first line */
-} __aligned(LINE_BYTES);
+};
 
 struct micro {
 	struct lock_array locks;
 	struct zipf zipf;
-	struct line *lines;
+	void *lines;
 	u32 nr_lines; /* for each lock */
-	u32 line_stride; /* the same, padded */
+	u32 stride; /* their bytes, padded */
 	u32 hold_ns;
 	u32 writers;
 	u64 write_chance;
@@ -82,7 +85,7 @@ static int micro_plan(void *state, struct setup *setup)
 	micro->hold_ns = setup_get(setup, &param_hold);
 	micro->nr_lines =
 		max_t(u32, setup_get(setup, &param_lines), setup->verify);
-	micro->line_stride = ALIGN(micro->nr_lines, PAD_BYTES / LINE_BYTES);
+	micro->stride = ALIGN(micro->nr_lines * host_line_bytes(), PAD_BYTES);
 	setup->hold_ns = micro->hold_ns + micro->nr_lines * SHARED_LINE_NS;
 	setup->least_ns = micro->hold_ns + micro->nr_lines;
 	micro->bare = count == 1 && !setup->hold_ns &&
@@ -92,8 +95,8 @@ static int micro_plan(void *state, struct setup *setup)
 			      &(struct lock_needs){ .count = count });
 	if (err)
 		return err;
-	setup_reserve(setup, "lines", (void **)&micro->lines,
-		      (u64)count * micro->line_stride * sizeof(struct line));
+	setup_reserve(setup, "lines", &micro->lines,
+		      (u64)count * micro->stride);
 	setup_reserve(setup, "writes", (void **)&micro->writes,
 		      sizeof(*micro->writes));
 	return zipf_plan(&micro->zipf, setup, count);
@@ -109,20 +112,22 @@ static int micro_init(void *state, struct setup *setup)
 
 static struct line *lines_of(const struct micro *micro, u32 index)
 {
-	return micro->lines + (size_t)index * micro->line_stride;
+	return micro->lines + (size_t)index * micro->stride;
 }
 
 static __always_inline void hold(const struct micro *micro,
 				 struct worker *worker, struct line *lines,
 				 enum lwscale_mode mode)
 {
+	struct line *line = lines;
 	u64 value;
 	u32 i;
 
 	for (i = 0; i < micro->nr_lines; i++) {
-		value = READ_PROTECTED(lines[i].value);
+		value = READ_PROTECTED(line->value);
 		if (mode == LWSCALE_EXCLUSIVE)
-			WRITE_PROTECTED(lines[i].value, value + 1);
+			WRITE_PROTECTED(line->value, value + 1);
+		line = (void *)line + host_line_bytes();
 	}
 	worker_delay(worker, micro->hold_ns, true);
 	locker_linger(&worker->locker);
@@ -185,13 +190,13 @@ static noinline int micro_sample(const struct micro *micro,
 	int note;
 
 	locker_offer(me);
-	asked = host_clock();
+	asked = host_sample_clock();
 	note = lock_acquire_by_id(micro->locks.id, lock, me, mode);
 	if (note < 0)
 		return note;
-	got = host_clock();
+	got = host_sample_clock();
 	critical_section(micro, worker, index, mode);
-	done = host_clock();
+	done = host_sample_clock();
 	lock_release_by_id(micro->locks.id, lock, me, mode, note);
 
 	histogram_add(&me->stats[mode].acquires,

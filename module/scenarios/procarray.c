@@ -78,15 +78,15 @@ int procarray_plan(struct procarray *array, struct setup *setup, u32 snapshots)
 			"max-connections is %u, but there are %u workers and idle backends; raise it, or use 0",
 			slots, array->backends);
 
-	array->xact_stride = pad ? LINE_BYTES : sizeof(struct pgxact);
+	array->xact_stride = pad ? host_line_bytes() : sizeof(struct pgxact);
 	array->xacts_offset =
 		ALIGN(slots * sizeof(u32) + (u32)setup_get(setup, &param_gap),
-		      pad ? LINE_BYTES : sizeof(u32));
+		      pad ? host_line_bytes() : sizeof(u32));
 	array->reset_xmin = setup_get(setup, &param_reset_xmin);
 	array->verify = setup->verify;
 	setup->hold_ns +=
 		(u64)(snapshots + 1) *
-		(2 + array->backends * array->xact_stride / LINE_BYTES) *
+		(2 + array->backends * array->xact_stride / host_line_bytes()) *
 		SHARED_LINE_NS;
 
 	setup_reserve(setup, "xids", (void **)&array->xids,

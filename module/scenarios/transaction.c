@@ -10,15 +10,16 @@ void hold_ask(struct hold *hold, struct worker *worker,
 	hold->lock = lock_at(locks, index);
 	hold->mode = mode;
 	hold->witness = NULL;
-	hold->asked_at =
-		locks->lock_class == worker->sampled_class ? host_clock() : 0;
+	hold->asked_at = locks->lock_class == worker->sampled_class ?
+				 host_sample_clock() :
+				 0;
 }
 
 static void count_acquisition(struct hold *hold, struct worker *worker)
 {
 	worker->locker.stats[hold->mode].count[COUNT_ACQUIRED]++;
 	if (unlikely(hold->asked_at))
-		hold->got_at = host_clock();
+		hold->got_at = host_sample_clock();
 }
 
 /* Not within the hold, which a miss on the histogram would lengthen. */
@@ -56,7 +57,7 @@ void hold_end(struct hold *hold, struct worker *worker)
 	if (unlikely(hold->asked_at)) {
 		histogram_add(&me->stats[hold->mode].holds,
 			      worker_interval(worker, hold->got_at,
-					      host_clock()));
+					      host_sample_clock()));
 		record_acquire_time(hold, worker);
 	}
 }

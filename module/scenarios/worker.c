@@ -25,13 +25,13 @@ static_assert(sizeof(struct worker) + sizeof(struct lock_stats[NR_MODES]) <=
 size_t worker_bytes(const struct setup *setup)
 {
 	return footprint_offset(setup) +
-	       ALIGN(setup_get(setup, &param_footprint), LINE_BYTES);
+	       ALIGN(setup_get(setup, &param_footprint), host_line_bytes());
 }
 
 static void touch_footprint(struct worker *worker, u32 from, u32 to)
 {
 	for (; from < to; from++) {
-		u8 *byte = worker->footprint + (size_t)from * LINE_BYTES;
+		u8 *byte = worker->footprint + (size_t)from * host_line_bytes();
 
 		WRITE_ONCE(*byte, READ_ONCE(*byte) + 1);
 	}
@@ -57,7 +57,8 @@ void worker_init(struct worker *worker, const struct setup *setup,
 	worker->think_sleep_ns = setup_get(setup, &param_think_sleep);
 	worker->footprint = (u8 *)worker + footprint_offset(setup);
 	worker->footprint_lines =
-		(worker_bytes(setup) - footprint_offset(setup)) / LINE_BYTES;
+		(worker_bytes(setup) - footprint_offset(setup)) /
+		host_line_bytes();
 	worker->thinks = worker->think_ns || worker->think_sleep_ns ||
 			 worker->footprint_lines;
 	/* Take any page faults now. */
@@ -71,10 +72,10 @@ static u64 time_burn(u32 loops)
 	int i;
 
 	for (i = 0; i < CALIBRATION_TRIES; i++) {
-		began = host_clock();
+		began = host_sample_clock();
 		if (loops)
 			host_burn(loops);
-		best = min_t(u64, best, host_clock() - began);
+		best = min_t(u64, best, host_sample_clock() - began);
 	}
 	return best;
 }
@@ -88,6 +89,7 @@ int worker_reset(struct worker *worker, const struct setup *setup)
 	me->stalls = 0;
 	me->thread.preemptions = 0;
 	me->thread.holder_preemptions = 0;
+	me->thread.voluntary_switches = 0;
 	me->thread.interrupts = 0;
 	me->thread.stolen_ns = 0;
 	memset(worker->count, 0, sizeof(worker->count));
@@ -138,7 +140,7 @@ noinline void worker_think(struct worker *worker, bool sample)
 {
 	struct locker *me = &worker->locker;
 	u32 lines = worker->footprint_lines;
-	u64 began = sample ? host_clock() : 0;
+	u64 began = sample ? host_sample_clock() : 0;
 	u32 line;
 
 	for (line = 0; lines - line > LINES_PER_STEP; line += LINES_PER_STEP) {
@@ -152,5 +154,6 @@ noinline void worker_think(struct worker *worker, bool sample)
 		locker_sleep(me, worker->think_sleep_ns, GATE_CLOSED, true);
 	if (sample)
 		histogram_add(&worker->think_times,
-			      worker_interval(worker, began, host_clock()));
+			      worker_interval(worker, began,
+					      host_sample_clock()));
 }

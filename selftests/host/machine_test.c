@@ -60,6 +60,7 @@ TEST_F(files, each_key_has_its_field)
 			"context-switch = 12us\nwake-call = 0\nwake-latency = 1e3ns\n"));
 	EXPECT_STREQ("m.ini", model.shape.name);
 	EXPECT_STREQ("A box", model.shape.help);
+	EXPECT_EQ(64, model.line_bytes);
 	EXPECT_TRUE(model.memory == 5 && model.tenure == 6);
 	EXPECT_TRUE(model.overlap == 7.5 && model.hit == 0.25);
 	EXPECT_TRUE(model.atomic == 9 && model.pause == 10);
@@ -67,6 +68,20 @@ TEST_F(files, each_key_has_its_field)
 	EXPECT_TRUE(model.smt_speedup == 1.25 && model.slice == 2e6);
 	EXPECT_TRUE(model.min_slice == 5e5 && model.context_switch == 12000);
 	EXPECT_TRUE(model.wake_call == 0 && model.wake_latency == 1000);
+}
+
+TEST_F(files, a_line_has_64_bytes_unless_it_has_128)
+{
+	EXPECT_STARTS("4x", load_text("m", BASED));
+	EXPECT_EQ(64, model.line_bytes);
+	EXPECT_STARTS("4x", load_text("m", BASED "Line size = 128 bytes"));
+	EXPECT_EQ(128, model.line_bytes);
+	EXPECT_STARTS("2x", load_text("m", "[machine]\nbase = power7-64"));
+	EXPECT_EQ(128, model.line_bytes);
+	EXPECT_STARTS("m:3: 'line-size' takes 64 or 128 bytes, not '96'",
+		      load_text("m", BASED "line-size = 96"));
+	EXPECT_STARTS("m:3: 'line-size' takes 64 or 128 bytes, not '64kB'",
+		      load_text("m", BASED "line-size = 64kB"));
 }
 
 TEST_F(files, a_base_is_overridden_wherever_it_stands)

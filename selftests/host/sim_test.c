@@ -102,6 +102,30 @@ TEST_F(sim, an_uncontended_operation_costs_its_steps)
 	EXPECT_STREQ("", line_of(&self->trial, 0).name);
 }
 
+TEST_F(sim, the_machine_says_how_long_a_line_is)
+{
+	struct trial *trial = &self->trial;
+
+	place(trial, 2);
+	trial_set(trial, "lock-count", 2);
+	trial_set(trial, "stride", 64);
+	rate(trial, "lw-xadd", 2);
+	EXPECT_STRNE("", line_of(trial, 1).name);
+
+	ASSERT_EQ(0, use_toy(trial, "line-size = 128\n"));
+	rate(trial, "lw-xadd", 2);
+	EXPECT_STREQ("lock[0]", line_of(trial, 0).name);
+	EXPECT_STREQ("", line_of(trial, 1).name);
+
+	/* The scenario's own lines are as long, so these are still two. */
+	trial_set(trial, "lock-count", 1);
+	trial_set(trial, "lines", 2);
+	trial_set(trial, "writes", 100 * PERCENT);
+	rate(trial, "none", 2);
+	EXPECT_TRUE(!strcmp("lines+128", line_of(trial, 0).name) ||
+		    !strcmp("lines+128", line_of(trial, 1).name));
+}
+
 TEST_F(sim, a_line_moves_once_at_a_time_and_costs_by_distance)
 {
 	static const uint32_t partners[] = { 2, 4, 8 }, ns[] = { 20, 50, 200 };

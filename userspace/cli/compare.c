@@ -11,6 +11,7 @@
 #include "userspace/cli/compare_shift.h"
 #include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/lines.h"
 #include "userspace/cli/output.h"
 #include "userspace/cli/param.h"
@@ -190,6 +191,9 @@ static enum verdict compare_pair(json_t *items, const json_t *pair, double risk,
 	ratio.low /= drift;
 	ratio.high *= drift;
 	verdict = judge_ratio(ratio, threshold);
+	if (noise_has_slow_wakeups(json_array_get(pair, SIDE_A)) ||
+	    noise_has_slow_wakeups(json_array_get(pair, SIDE_B)))
+		verdict = VERDICT_UNCLEAR;
 	put(item, "ratio", estimate_json(ratio));
 	put(item, "drift", json_measure(drift));
 	put(item, "verdict", json_string(verdict_names[verdict]));
@@ -236,13 +240,19 @@ static json_t *comparison_json(const struct matching *matching,
 /* A lock that does not exclude can be as fast as it likes. */
 static void warn_of_results(const struct matching *matching, int side)
 {
-	bool violated = false;
+	bool violated = false, slept = false;
 	json_t *pair;
 	size_t i;
 
-	json_array_foreach(matching->pairs, i, pair)
-		violated |=
-			number_at(json_array_get(pair, side), "violations") > 0;
+	json_array_foreach(matching->pairs, i, pair) {
+		json_t *point = json_array_get(pair, side);
+
+		violated |= number_at(point, "violations") > 0;
+		slept |= noise_has_slow_wakeups(point);
+	}
+	if (slept)
+		notice("%s: workers of %c slept, which User-mode Linux distorts, so those points are unclear",
+		       matching->paths[side], 'A' + side);
 	if (violated)
 		notice("%s: %c broke mutual exclusion, so its speed means little",
 		       matching->paths[side], 'A' + side);

@@ -221,6 +221,7 @@ void compare_render_table(FILE *file, const json_t *comparison)
 		put(row, "FILE", copy_at(origin, "file"));
 		put(row, "TIMING",
 		    copy_at(lookup(first, side_names[side]), "timing"));
+		put(row, "GUEST", copy_at(origin, "environment.guest"));
 		put(row, "MACHINE", copy_at(origin, "environment.machine"));
 		put(row, "CPU", copy_at(origin, "environment.cpu"));
 		put(row, "DATE", copy_at(origin, "environment.date"));
@@ -264,6 +265,8 @@ void compare_render_csv(FILE *file, const json_t *comparison)
 		    copy_at(comparison, "a.environment.machine"));
 		put(row, "b_machine",
 		    copy_at(comparison, "b.environment.machine"));
+		put(row, "a_guest", copy_at(comparison, "a.environment.guest"));
+		put(row, "b_guest", copy_at(comparison, "b.environment.guest"));
 		append(rows, row);
 	}
 	rows_print_csv(file, rows, true);

@@ -220,6 +220,21 @@ static struct finding check_lockdown(const struct patient *patient)
 
 static struct finding check_emulation(const struct patient *patient)
 {
+	bool in_uml = is(patient, "guest", "uml");
+
+	if (in_uml && !patient->needs_module)
+		return found(
+			BLOCKED, "run it on the host",
+			"the uml guest, where a process's threads take turns");
+	if (in_uml && is_true(patient, "emulated"))
+		return found(
+			WARNING, "boot it with selftests/vm/run --kernel uml",
+			"a uml guest whose CPUs are not pinned: timings say nothing about hardware");
+	if (in_uml)
+		return found(
+			NOTE,
+			"keep the host idle, and use isolation preempt or irq",
+			"the uml guest: the host can preempt a lock's holder, and wake-ups are slow");
 	if (is_true(patient, "emulated"))
 		return found(
 			WARNING, "measure on hardware, or give QEMU -accel kvm",

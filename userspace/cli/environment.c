@@ -34,7 +34,7 @@ json_t *flag_fact(const char *path)
 static enum fact_kind kind_of(const char *key)
 {
 	if (has_word("arch cpu topology version module_version", ' ', key) ||
-	    has_word("machine machine_digest", ' ', key) ||
+	    has_word("machine machine_digest guest", ' ', key) ||
 	    has_word("kernel preemption debug_kernel debug_options", ' ', key))
 		return FACT_MACHINE;
 	if (has_word("smt clocksource governor turbo cpu_quota", ' ', key))
@@ -76,6 +76,7 @@ json_t *environment_json(hwloc_topology_t topology, const char *module_version,
 
 	gather_kernel(json);
 	gather_cpus(json, topology);
+	gather_guest(json);
 	gather_quota(json);
 	gather_access(json);
 	strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));

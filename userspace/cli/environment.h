@@ -6,8 +6,19 @@
 #include <hwloc.h>
 #include <jansson.h>
 
+#include "userspace/cli/units.h"
+
 /* "measured" or "emulated". */
 const char *environment_timing(void);
+
+/* "uml" under User-mode Linux, and otherwise NULL. */
+const char *environment_guest(void);
+
+/* The same, as a result has recorded it. */
+const char *result_guest(const json_t *result);
+
+/* Such as "measured in the uml guest". @guest may be NULL. */
+struct text timing_text(const char *timing, const char *guest);
 
 /* @argv is the subcommand and its arguments; @module_version may be NULL. */
 json_t *environment_json(hwloc_topology_t topology, const char *module_version,

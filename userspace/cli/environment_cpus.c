@@ -48,7 +48,7 @@ static bool is_emulated(void)
 
 const char *environment_timing(void)
 {
-	return is_emulated() ? "emulated" : "measured";
+	return is_emulated() || is_foreign_guest() ? "emulated" : "measured";
 }
 
 static const char *cpu_fact(hwloc_topology_t topology, const char *name)
@@ -111,7 +111,9 @@ static void gather_virtualization(json_t *facts)
 
 	system_read("/proc/cpuinfo", info, sizeof(info) - 1);
 	/* Another root is not of this CPU, so only its files can tell. */
-	if (!*system_root())
+	if (is_foreign_guest())
+		emulated = json_true();
+	else if (!*system_root())
 		emulated = json_boolean(is_emulated());
 	else if (strstr(info, "model name"))
 		emulated = json_boolean(strstr(info, "QEMU TCG"));

@@ -162,16 +162,26 @@ static int describe_model(const struct machine *machine)
 	return hwloc_topology_set_synthetic(machine->topology, levels.s);
 }
 
+/* hwloc's x86 component would move this thread to each CPU in turn. */
+static int stay_on_this_cpu(hwloc_topology_t topology)
+{
+	int err = hwloc_topology_set_components(
+		topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+
+	/* Other architectures have no such component. */
+	return err && errno != EINVAL;
+}
+
 void machine_survey(struct machine *machine, const char *cpus)
 {
 	/* To tell a CPU that is forbidden from one that is offline. */
-	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
-			      HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
+	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
 	struct seat *seats;
 	hwloc_bitmap_t set;
 
 	if (hwloc_topology_init(&machine->topology) ||
 	    hwloc_topology_set_flags(machine->topology, flags) ||
+	    stay_on_this_cpu(machine->topology) ||
 	    (machine->model && describe_model(machine)) ||
 	    hwloc_topology_load(machine->topology))
 		die(STATUS_FAILED, "cannot read the machine's topology: %s",

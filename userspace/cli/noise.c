@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "userspace/cli/cpu_usage.h"
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/noise.h"
 
@@ -13,6 +14,7 @@ enum {
 	WINDOWS,
 	OVERLAP,
 	DRAIN,
+	SLEEP,
 	NR_CAUSES
 };
 
@@ -22,7 +24,7 @@ static const struct {
 } causes[NR_CAUSES] = {
 	[LOAD] = { "load", "other processes had over 5% of the CPUs in use" },
 	[STEAL] = { "steal",
-		    "over 5% of the time was stolen, as by a hypervisor" },
+		    "over 5% of the time was stolen, by a hypervisor or a host" },
 	[INTERRUPTS] = { "interrupts",
 			 "devices raised over 10,000 interrupts a second for each CPU" },
 	[WINDOWS] = { "windows", "over 10% of the windows were abandoned" },
@@ -30,6 +32,8 @@ static const struct {
 		      "all workers ran together for under 90% of the time" },
 	[DRAIN] = { "drain",
 		    "the run took over 1.5 times its duration to finish; raise --duration" },
+	[SLEEP] = { "sleep",
+		    "workers slept, and User-mode Linux wakes them so slowly that this is no measurement of the lock" },
 };
 
 json_t *noise_causes(const struct noise *noise)
@@ -47,6 +51,7 @@ json_t *noise_causes(const struct noise *noise)
 		[OVERLAP] = !noise->oversubscribed &&
 			    (noise->overlap_ns < 0.9 * noise->elapsed_ns),
 		[DRAIN] = noise->elapsed_ns > 1.5 * noise->duration_ns,
+		[SLEEP] = noise->slow_wakeups > 0,
 	};
 	json_t *names = json_array();
 
@@ -64,6 +69,18 @@ const char *noise_explain(const char *cause)
 	return NULL;
 }
 
+bool noise_has_slow_wakeups(const json_t *point)
+{
+	json_t *disturbed = lookup(point, "disturbed"), *cause;
+	size_t i;
+
+	json_array_foreach(disturbed, i, cause)
+		if (json_is_string(cause) &&
+		    !strcmp(json_string_value(cause), causes[SLEEP].name))
+			return true;
+	return false;
+}
+
 static double sum(const struct repeat *repeats, unsigned int count,
 		  const char *counter)
 {
@@ -76,6 +93,14 @@ static double sum(const struct repeat *repeats, unsigned int count,
 		total += value;
 	}
 	return (double)total;
+}
+
+double noise_slow_wakeups(const struct sweep *sweep,
+			  const struct repeat *repeats, unsigned int count)
+{
+	if (sweep->machine.model || !environment_guest())
+		return 0;
+	return sum(repeats, count, "voluntary_switches");
 }
 
 static struct noise gather(const struct sweep *sweep,
@@ -93,6 +118,7 @@ static struct noise gather(const struct sweep *sweep,
 		.preemptions = sum(repeats, count, "preemptions"),
 		.windows = sum(repeats, count, "windows"),
 		.windows_missed = sum(repeats, count, "windows_missed"),
+		.slow_wakeups = noise_slow_wakeups(sweep, repeats, count),
 	};
 
 	if (sweep->machine.model) {
@@ -118,6 +144,15 @@ static struct noise gather(const struct sweep *sweep,
 	noise.resolution_ns = cpus * count * (double)cpu_tick_ns();
 	noise.interrupts = sum(repeats, count, "proc_interrupts");
 	noise.device_interrupts = sum(repeats, count, "proc_device_interrupts");
+	/*
+	 * A guest's /proc knows nothing of its host. But each worker tells what
+	 * its CPU lost, unless it slept.
+	 */
+	if (noise.slow_wakeups > 0)
+		noise.stolen_ns = NAN;
+	else if (environment_guest())
+		noise.stolen_ns =
+			sum(repeats, count, "stolen_ns") * cpus / spec->workers;
 	return noise;
 }
 

@@ -22,6 +22,7 @@ struct noise {
 	double device_interrupts;
 	double windows;
 	double windows_missed;
+	double slow_wakeups; /* those that User-mode Linux made */
 };
 
 /* The names of what disturbed a point, as an array. */
@@ -31,6 +32,13 @@ json_t *noise_causes(const struct noise *noise);
 void noise_put(json_t *json, const struct sweep *sweep,
 	       const struct lwscale_spec *spec, const struct repeat *repeats,
 	       unsigned int count);
+
+/* How often User-mode Linux had to wake a worker in @count repeats. */
+double noise_slow_wakeups(const struct sweep *sweep,
+			  const struct repeat *repeats, unsigned int count);
+
+/* Whether it had to in a @point of a result. */
+bool noise_has_slow_wakeups(const json_t *point);
 
 /* A cause in words, with its threshold; NULL if it is unknown. */
 const char *noise_explain(const char *cause);

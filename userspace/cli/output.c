@@ -64,6 +64,13 @@ static int create_temporary(const char *path, char **name)
 
 static _Noreturn void refuse(const char *path)
 {
+	/* The uml guest of selftests/vm/run can write only there. */
+	const char *results = getenv("LWSCALE_RESULTS");
+
+	if (errno == EROFS && results)
+		die(STATUS_USAGE,
+		    "cannot write %s: %s; give -o a file in %s, or start the guest with --results and this file's directory",
+		    path, strerror(errno), results);
 	die(STATUS_USAGE, "cannot write %s: %s; give -o another file", path,
 	    strerror(errno));
 }

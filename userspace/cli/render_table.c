@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/param.h"
@@ -117,7 +118,7 @@ static void print_origin(FILE *file, const json_t *result, const json_t *point)
 
 	fprintf(file, "%s on the %s back end, %s%s\n",
 		string_at(point, "scenario"), string_at(point, "backend"),
-		timing,
+		timing_text(timing, result_guest(result)).s,
 		strcmp(timing, "emulated") ?
 			"" :
 			": these timings say nothing about real hardware");

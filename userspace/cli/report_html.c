@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/report_label.h"
 #include "userspace/cli/report_plot.h"
 #include "userspace/cli/report_point.h"
@@ -36,11 +38,17 @@ static const char head[] =
 	"</style>\n";
 
 static const char *const environment_rows[][2] = {
-	{ "Modelled machine", "machine" }, { "CPU", "cpu" },
-	{ "Architecture", "arch" },	   { "Linux", "kernel" },
-	{ "Preemption", "preemption" },	   { "lwscale", "version" },
-	{ "Module", "module_version" },	   { "Clock source", "clocksource" },
-	{ "Governor", "governor" },	   { "Date", "date" },
+	{ "Modelled machine", "machine" },
+	{ "Guest", "guest" },
+	{ "CPU", "cpu" },
+	{ "Architecture", "arch" },
+	{ "Linux", "kernel" },
+	{ "Preemption", "preemption" },
+	{ "lwscale", "version" },
+	{ "Module", "module_version" },
+	{ "Clock source", "clocksource" },
+	{ "Governor", "governor" },
+	{ "Date", "date" },
 };
 
 struct column {
@@ -352,7 +360,8 @@ static void print_study(FILE *file, const struct report *report,
 	if (!json_array_size(checks))
 		return;
 	timing = values_in(report, source, "timing");
-	wrap(file, "<table><caption>", timing, ", ");
+	wrap(file, "<table><caption>",
+	     timing_text(timing, result_guest(source->result)).s, ", ");
 	if (optional(source->result, "environment.machine"))
 		wrap(file, "", optional(source->result, "environment.machine"),
 		     ", ");
@@ -379,11 +388,16 @@ static void print_warnings(FILE *file, const struct report *report,
 {
 	char *timing = values_in(report, source, "timing");
 	json_t *points = lookup(source->result, "results"), *point;
-	bool violated = false;
+	bool violated = false, slept = false;
 	size_t i;
 
-	json_array_foreach(points, i, point)
+	json_array_foreach(points, i, point) {
 		violated |= report_number(point, "violations") > 0;
+		slept |= noise_has_slow_wakeups(point);
+	}
+	if (slept)
+		warn(file, source,
+		     "has points whose workers slept, which User-mode Linux distorts.");
 	if (violated)
 		warn(file, source,
 		     "has violations: a lock or an invariant broke.");

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/report_model.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/result_file.h"
@@ -213,7 +215,9 @@ static char *panel_origin(const struct report *report,
 	const char *machine = json_string_value(lookup(environment, "machine"));
 	struct names phrases = {};
 
-	names_add(&phrases, string_at(point->json, "timing"));
+	names_add(&phrases, timing_text(string_at(point->json, "timing"),
+					result_guest(point->file->result))
+				    .s);
 	if (machine)
 		names_add(&phrases, machine);
 	add_phrase(&phrases, point, "backend");
@@ -236,6 +240,19 @@ static char *panel_origin(const struct report *report,
 	if (!machine)
 		names_add(&phrases, string_at(environment, "cpu"));
 	return join(&phrases);
+}
+
+/* A plot that is posted alone must still say so. */
+static void note_slow_wakeups(struct panel *panel,
+			      const struct report_point *point)
+{
+	static const char note[] = "distorted where workers slept";
+	char *origin = panel->origin;
+
+	if (!noise_has_slow_wakeups(point->json) || strstr(origin, note))
+		return;
+	panel->origin = xasprintf("%s, %s", origin, note);
+	free(origin);
 }
 
 static struct section *find_section(struct report *report,
@@ -337,8 +354,10 @@ static void place(struct report *report, const struct layout *layout,
 				.origin = panel_origin(report, layout, point),
 			};
 		}
-		if (panel_add(report, &section->panels[i], name, point))
+		if (panel_add(report, &section->panels[i], name, point)) {
+			note_slow_wakeups(&section->panels[i], point);
 			break;
+		}
 	}
 	free(name);
 }

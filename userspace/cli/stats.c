@@ -89,6 +89,7 @@ static json_t *read_stats(void)
 	put(stats, "time_ms",
 	    json_integer(now.tv_sec * 1000LL + now.tv_nsec / 1000000));
 	put(stats, "timing", json_string(environment_timing()));
+	put(stats, "guest", json_pack("s?", environment_guest()));
 	put(stats, "locks", locks);
 	return stats;
 }
@@ -107,6 +108,7 @@ static void print_rows(const json_t *stats, enum format format, bool first)
 			json_object_set(row, "time_ms",
 					lookup(stats, "time_ms"));
 			json_object_set(row, "timing", lookup(stats, "timing"));
+			put(row, "guest", copy_at(stats, "guest"));
 		}
 		append(rows, row);
 	}
@@ -115,7 +117,9 @@ static void print_rows(const json_t *stats, enum format format, bool first)
 	} else {
 		printf("%sTotals since the module was loaded, %s\n",
 		       first ? "" : "\n",
-		       json_string_value(lookup(stats, "timing")));
+		       timing_text(string_at(stats, "timing"),
+				   environment_guest())
+			       .s);
 		rows_print_table(stdout, rows);
 	}
 	json_decref(rows);

@@ -5,6 +5,7 @@
 
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
 #include "userspace/cli/skew.h"
@@ -245,6 +246,10 @@ static struct evidence weigh(const struct check *check, const struct point *of,
 				workers :
 				sweep->machine.nr_cpus,
 		.measured = strcmp(sweep_timing(sweep), "emulated") != 0,
+		.slow_wakeups = noise_slow_wakeups(sweep, of->repeats,
+						   sweep->repeats) > 0 ||
+				noise_slow_wakeups(sweep, over->repeats,
+						   sweep->repeats) > 0,
 	};
 	free(ratios);
 	return evidence;

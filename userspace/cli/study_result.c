@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <string.h>
 
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/render.h"
 #include "userspace/cli/result.h"
@@ -104,6 +105,9 @@ void study_render_table(FILE *file, const json_t *result)
 	if (json_array_size(checks) && machine)
 		fprintf(file, "\nThis run, simulated on %s:\n",
 			json_string_value(machine));
+	else if (json_array_size(checks) && result_guest(result))
+		fprintf(file, "\nThis run, in the %s guest:\n",
+			result_guest(result));
 	else if (json_array_size(checks))
 		fputs("\nThis run:\n", file);
 	json_array_foreach(checks, i, check) {

@@ -58,6 +58,11 @@ struct verdict verdict_of(const struct expectation *expected,
 		};
 	if (evidence->cpus < expected->cpus)
 		return (struct verdict){ VERDICT_TOO_SMALL, NULL };
+	if (evidence->slow_wakeups)
+		return (struct verdict){
+			VERDICT_INCONCLUSIVE,
+			"workers slept, which User-mode Linux distorts"
+		};
 	if (isnan(ratio->median))
 		return (struct verdict){ VERDICT_INCONCLUSIVE,
 					 "a repeat had nothing to divide by" };

@@ -116,7 +116,12 @@ size_t sweep_runs_left(const struct sweep *sweep)
 
 const char *sweep_timing(const struct sweep *sweep)
 {
-	return sweep->machine.model ? "simulated" : environment_timing();
+	if (sweep->machine.model)
+		return "simulated";
+	/* A driver times system calls, which User-mode Linux emulates. */
+	if (sweep->driver && environment_guest())
+		return "emulated";
+	return environment_timing();
 }
 
 double sweep_run_seconds(const struct sweep *sweep)

@@ -31,6 +31,14 @@ typedef __s64 s64;
 #define PAGE_SIZE 4096UL
 #endif
 
+#if defined(__s390x__)
+#define L1_CACHE_BYTES 256
+#elif defined(__powerpc64__)
+#define L1_CACHE_BYTES 128
+#else
+#define L1_CACHE_BYTES 64
+#endif
+
 #undef __always_inline
 #define __always_inline inline __attribute__((__always_inline__))
 #define noinline __attribute__((__noinline__))

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "userspace/lib/internal.h"
 #include "userspace/lib/skew.h"
@@ -132,6 +133,11 @@ int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 		return lws_fail(
 			-EOPNOTSUPP,
 			"the model has no NUMA nodes; drop the memory policy");
+	if (lws->backend == &lwscale_native_backend &&
+	    !access(LWS_UML_FILE, F_OK))
+		return lws_fail(
+			-EOPNOTSUPP,
+			"the native back end cannot be timed under User-mode Linux, where a process's threads take turns; run it on the host");
 	if (spec->flags & LWSCALE_RUN_VERIFY)
 		create.flags |= LWSCALE_CREATE_VERIFY;
 	err = copy_name(create.scenario, spec->scenario, "scenario");

@@ -11,6 +11,8 @@
 #include "userspace/lib/liblwscale.h"
 
 #define LWS_DEVICE "/dev/lwscale"
+/* User-mode Linux has this file, and no other kernel does. */
+#define LWS_UML_FILE "/proc/exitcode"
 #define LWS_DEFAULT_MACHINE "xeon-4s-64"
 
 struct lwscale {

@@ -45,6 +45,20 @@ int lws_lock_command(int fd, unsigned int cmd, void *arg)
 	return result < 0 ? lws_fail(-errno, "%s", cause_of(errno)) : result;
 }
 
+static int refuse_kind(const struct lwscale *lws, const char *kind)
+{
+	const struct lwscale_describe *lock =
+		lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, kind);
+
+	if (lock && (lock->flags & LWSCALE_LOCK_EXCLUDES) &&
+	    !(lock->flags & LWSCALE_LOCK_RIVAL))
+		return lws_fail(
+			-EOPNOTSUPP,
+			"the clock is too coarse to time waits; do not disable the CPU's cycle counter");
+	return lws_fail(-EOPNOTSUPP, "%s cannot be an object; use one of ours",
+			kind);
+}
+
 int lwscale_lock_create(struct lwscale *lws, const char *kind,
 			unsigned int max_holders)
 {
@@ -66,8 +80,7 @@ int lwscale_lock_create(struct lwscale *lws, const char *kind,
 		lws_fail(fd, "there is no lock '%s'; see lwscale list", kind);
 		return lws_blame_skew(lws, fd);
 	case -EOPNOTSUPP:
-		return lws_fail(fd, "%s cannot be an object; use one of ours",
-				kind);
+		return refuse_kind(lws, kind);
 	case -EINVAL:
 		return lws_fail(fd, "a lock may have at most 4096 holders");
 	case -ENOSPC:

@@ -8,6 +8,9 @@
 #include "userspace/lib/liblwscale.h"
 
 #define MACHINE_MAX_CPUS 4096
+/* Bytes in a cache line, unless the file says otherwise; and the most. */
+#define MACHINE_USUAL_LINE 64
+#define MACHINE_MAX_LINE 128
 
 /* The smallest unit that two CPUs have in common. */
 enum distance {
@@ -21,6 +24,7 @@ enum distance {
 /* Times are in nanoseconds. docs/machines.md says what each does. */
 struct machine_model {
 	struct lwscale_machine shape;
+	uint32_t line_bytes;
 
 	double transfer[NR_DISTANCES];
 	double memory; /* to fetch a line that no CPU has touched */

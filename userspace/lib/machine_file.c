@@ -15,6 +15,7 @@ enum key_type {
 	BASE,
 	TITLE,
 	COUNT,
+	LINE_SIZE,
 	TIME,
 	RATIO,
 	FLAG
@@ -34,6 +35,8 @@ static const struct key {
 	{ "clusters", COUNT, AT(shape.clusters), 1, MACHINE_MAX_CPUS },
 	{ "cores", COUNT, AT(shape.cores), 1, MACHINE_MAX_CPUS },
 	{ "threads", COUNT, AT(shape.threads), 1, MACHINE_MAX_CPUS },
+	{ "line-size", LINE_SIZE, AT(line_bytes), MACHINE_USUAL_LINE,
+	  MACHINE_MAX_LINE },
 	{ "sibling", TIME, AT(transfer[SAME_CORE]), 0, MS },
 	{ "cluster", TIME, AT(transfer[SAME_CLUSTER]), 0, MS },
 	{ "socket", TIME, AT(transfer[SAME_SOCKET]), 0, MS },
@@ -141,6 +144,22 @@ static int set_number(struct machine_input *input, const struct key *key,
 	return 0;
 }
 
+static int set_line_size(struct machine_input *input, const struct key *key,
+			 const char *value, uint32_t *size)
+{
+	double bytes;
+	const char *unit = lws_input_number(value, false, &bytes);
+
+	if (!unit || (bytes != key->min && bytes != key->max) ||
+	    (*unit && strcasecmp(unit, "B") != 0 &&
+	     strcasecmp(unit, "bytes") != 0))
+		return lws_input_fail(input,
+				      "'%s' takes %g or %g bytes, not '%.40s'",
+				      key->name, key->min, key->max, value);
+	*size = (uint32_t)bytes;
+	return 0;
+}
+
 static int set_key(struct machine_input *input, const struct key *key,
 		   const char *value, struct machine_model *model)
 {
@@ -151,6 +170,8 @@ static int set_key(struct machine_input *input, const struct key *key,
 		return lws_machine_base(input, value, model);
 	case TITLE:
 		return set_title(input, value, model);
+	case LINE_SIZE:
+		return set_line_size(input, key, value, field);
 	case FLAG:
 		return set_flag(input, key, value, field);
 	case TIME:
@@ -274,7 +295,7 @@ int lws_machine_parse(struct machine_input *input, struct machine_model *model)
 	uint64_t cpus;
 	int err = 0;
 
-	memset(model, 0, sizeof(*model));
+	*model = (struct machine_model){ .line_bytes = MACHINE_USUAL_LINE };
 	while (!err && (line = lws_input_line(input)))
 		err = parse_line(&parser, line);
 	for (size_t i = 0; !err && i < COUNT_OF(keys); i++) {
@@ -282,7 +303,8 @@ int lws_machine_parse(struct machine_input *input, struct machine_model *model)
 		if (parser.given[i].value)
 			err = set_key(input, &keys[i], parser.given[i].value,
 				      model);
-		else if (i && !parser.given[0].value)
+		else if (i && keys[i].type != LINE_SIZE &&
+			 !parser.given[0].value)
 			lws_list_append(missing, sizeof(missing), keys[i].name);
 	}
 	if (err)

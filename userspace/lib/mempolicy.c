@@ -4,6 +4,7 @@
  * system calls can put back exactly the policy that they found.
  */
 #include <errno.h>
+#include <glob.h>
 #include <linux/mempolicy.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -36,6 +37,15 @@ static int bad_node(uint32_t node)
 		node);
 }
 
+static bool has_only_node_0(void)
+{
+	glob_t others;
+	int err = glob("/sys/devices/system/node/node[1-9]*", 0, NULL, &others);
+
+	globfree(&others);
+	return err == GLOB_NOMATCH;
+}
+
 int lws_mempolicy_enter(const struct lwscale_spec *spec,
 			struct lws_mempolicy *saved)
 {
@@ -51,9 +61,13 @@ int lws_mempolicy_enter(const struct lwscale_spec *spec,
 		return bad_node(node);
 
 	err = get_policy(saved, 0);
-	/* A kernel built without NUMA has node 0 and no other. */
-	if (err && access("/sys/devices/system/node", F_OK))
+	/* Without policies, memory is still where it was asked to be. */
+	if (err && has_only_node_0())
 		return bind && node ? bad_node(node) : 0;
+	if (err == -ENOSYS)
+		return lws_fail(
+			-EOPNOTSUPP,
+			"this kernel cannot place memory on nodes; drop the memory policy, or for the uml guest start it under numactl");
 	if (err)
 		return lws_fail_errno(err, "read the memory policy");
 

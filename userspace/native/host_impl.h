@@ -12,12 +12,14 @@
 
 struct host_thread {
 	u64 preemptions;
+	u64 voluntary_switches;
 	/* A process cannot tell these: */
 	u64 holder_preemptions;
 	u64 interrupts;
 	u64 stolen_ns;
 
-	u64 switches_at_entry;
+	u64 preemptions_at_entry;
+	u64 voluntary_at_entry;
 };
 
 struct host_event {
@@ -43,6 +45,11 @@ static inline u64 host_clock(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static inline u64 host_sample_clock(void)
+{
+	return host_clock();
 }
 
 /* 0 if there is no sound counter, and the clock must do. */

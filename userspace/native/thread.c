@@ -21,12 +21,12 @@ noinline void host_burn(u32 loops)
 	cpu_burn(loops);
 }
 
-static u64 involuntary_switches(void)
+static struct rusage thread_usage(void)
 {
 	struct rusage usage;
 
 	getrusage(RUSAGE_THREAD, &usage);
-	return usage.ru_nivcsw;
+	return usage;
 }
 
 void host_thread_init(struct host_thread *thread,
@@ -37,17 +37,23 @@ void host_thread_init(struct host_thread *thread,
 
 void host_enter(struct host_thread *thread)
 {
-	thread->switches_at_entry = involuntary_switches();
+	struct rusage usage = thread_usage();
+
+	thread->preemptions_at_entry = usage.ru_nivcsw;
+	thread->voluntary_at_entry = usage.ru_nvcsw;
 }
 
-void host_open_window(struct host_thread *thread)
+void host_open_window(struct host_thread *thread, u64 opened_at)
 {
 }
 
 void host_leave(struct host_thread *thread)
 {
-	thread->preemptions +=
-		involuntary_switches() - thread->switches_at_entry;
+	struct rusage usage = thread_usage();
+
+	thread->preemptions += usage.ru_nivcsw - thread->preemptions_at_entry;
+	thread->voluntary_switches +=
+		usage.ru_nvcsw - thread->voluntary_at_entry;
 }
 
 void host_breathe(struct host_thread *thread)

@@ -33,6 +33,15 @@ struct call {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t answered = PTHREAD_COND_INITIALIZER;
 static struct file *in_hand;
+u32 machine_line_bytes;
+
+static_assert(MACHINE_MAX_LINE <= PAD_BYTES);
+
+static void take_in_hand(struct file *file)
+{
+	in_hand = file;
+	machine_line_bytes = file->machine.line_bytes;
+}
 
 u32 file_cpus(void)
 {
@@ -152,7 +161,7 @@ static int sim_command(void *opened, unsigned int cmd, void *arg)
 	if (cmd == LWSCALE_IOC_STOP)
 		file->stopping = true;
 	pthread_mutex_lock(&mutex);
-	in_hand = file;
+	take_in_hand(file);
 	err = dispatch(file, cmd, arg);
 	pthread_mutex_unlock(&mutex);
 	return err;
@@ -177,7 +186,7 @@ static void sim_close(void *opened)
 	struct file *file = opened;
 
 	pthread_mutex_lock(&mutex);
-	in_hand = file;
+	take_in_hand(file);
 	session_close(file->session);
 	drop_model(file);
 	pthread_mutex_unlock(&mutex);

@@ -27,7 +27,7 @@ static u32 nr_lines, words;
 
 int cache_create(u64 bytes)
 {
-	room = bytes / LINE_BYTES + SPARE_LINES;
+	room = bytes / host_line_bytes() + SPARE_LINES;
 	words = DIV_ROUND_UP(model.costs.cpus, 64);
 	line_size = sizeof(struct line) + words * sizeof(u64);
 	bucket_mask = BIT_ULL(fls64(room)) - 1;
@@ -54,7 +54,7 @@ struct line *line_at(u32 index)
 
 struct line *line_of(const void *address)
 {
-	u64 number = (uintptr_t)address / LINE_BYTES;
+	u64 number = (uintptr_t)address >> __builtin_ctz(host_line_bytes());
 	u32 *link = &buckets[number & bucket_mask];
 	struct line *line;
 

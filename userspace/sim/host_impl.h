@@ -6,9 +6,21 @@
 #include "atomic.h"
 #include "no_trace.h"
 
+/* No modelled machine has longer lines. */
+#define PAD_BYTES 128
+
+/* Of the machine whose file has a command in hand. */
+extern u32 machine_line_bytes;
+
+static inline u32 host_line_bytes(void)
+{
+	return machine_line_bytes;
+}
+
 struct host_thread {
 	u64 preemptions;
 	u64 holder_preemptions;
+	u64 voluntary_switches;
 	/* The model has neither: */
 	u64 interrupts;
 	u64 stolen_ns;
@@ -37,6 +49,11 @@ static inline u64 host_clock(void)
 {
 	stepper_local(STEP_CLOCK, 2);
 	return stepper_now;
+}
+
+static inline u64 host_sample_clock(void)
+{
+	return host_clock();
 }
 
 static inline u64 host_stamp(void)

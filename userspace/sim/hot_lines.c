@@ -75,7 +75,7 @@ u32 find_hot_lines(struct session *session, struct lwscale_line *hot)
 			.transfers = top[place]->transfers,
 			.wait_ns = top[place]->waited >> TICK_SHIFT,
 		};
-		name_line(session, top[place]->number * LINE_BYTES,
+		name_line(session, top[place]->number * host_line_bytes(),
 			  hot[place].name);
 	}
 	return count;

@@ -159,6 +159,8 @@ static bool do_sleep(struct task *task)
 		task->resumed = false;
 		return true;
 	}
+	if (task->guarded)
+		task->thread->voluntary_switches++;
 	cpu_leave(task, TASK_SLEEPING);
 	watch(task, line_of(task->stepped.address),
 	      deadline == HOST_FOREVER ? NEVER :

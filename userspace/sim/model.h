@@ -57,7 +57,7 @@ struct task {
 };
 
 struct line {
-	u64 number; /* its address over LINE_BYTES */
+	u64 number; /* its address over the size of a line */
 	u64 free_at; /* it has served all who have asked so far */
 	u64 moved_at;
 	u64 transfers;

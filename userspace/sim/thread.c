@@ -29,7 +29,7 @@ void host_enter(struct host_thread *thread)
 	model.current->guarded = true;
 }
 
-void host_open_window(struct host_thread *thread)
+void host_open_window(struct host_thread *thread, u64 opened_at)
 {
 }
 
