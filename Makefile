@@ -12,7 +12,9 @@ VERSION := $(shell sed -n 's/^.define LWSCALE_VERSION "\(.*\)"/\1/p' uapi/lwscal
 # It changes only if a program built for an earlier library would break.
 SONAME = liblwscale.so.0
 
-LIBRARIES = hwloc jansson smartcols ck inih
+# Debian 11's, which are no newer than those of RHEL 9 and Ubuntu 22.04.
+OLDEST_LIBRARIES = hwloc:2.4 jansson:2.13 smartcols:2.36 ck:0.6 inih:49
+LIBRARIES = $(foreach library,$(OLDEST_LIBRARIES),$(firstword $(subst :, ,$(library))))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter $(WERROR)
 COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. $(WARNINGS) \
@@ -52,9 +54,10 @@ PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/
 	$(wildcard selftests/host/portable/*_test.c))
 STEPPED = $(call stepped,module/locks/*.c) $(call objects,$(patsubst %,userspace/sim/%.c,coroutine stepper event))
 EXPLORER = $(BUILD)/selftests/host/explorer_test
+FORBID = $(BUILD)/selftests/uml/forbid
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
-.PHONY: all module userspace tests demo test test-full lint bench deb clean help libraries postgres print-cflags
+.PHONY: all module userspace tests demo measure test test-uml test-full lint bench deb clean help libraries postgres print-cflags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -65,7 +68,8 @@ check_headers = userspace/packaging/check-headers '$(KDIR)' '$(origin KDIR)'
 
 module: ## ./lwscale.ko, for the kernel in KDIR
 	@$(check_headers)
-	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
+	+@userspace/packaging/build-module '$(KDIR)' '$(BUILD)/module' --no-print-directory
+	cp -p '$(BUILD)/module/lwscale.ko' .
 
 userspace: $(BUILD)/bin/lwscale $(BUILD)/lib/liblwscale.so ## build/bin/lwscale and the library; needs no kernel headers
 
@@ -77,15 +81,23 @@ deb: ## the Debian packages lwscale and lwscale-dkms, in build/deb
 demo: ## install what is missing, then compare locks in a guest and on native
 	@selftests/demo
 
+measure: ## install what is missing, then time the module on real cores, in a guest that needs no root
+	@selftests/measure
+
 test: ## install what is missing, then run the tests, here and in guests
 	@selftests/setup/packages build guest
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run
 
-tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES)
+tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES) $(FORBID)
+
+test-uml: ## the tests in the uml guest, whose kernel takes minutes to build the first time
+	@selftests/setup/packages build guest uml
+	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
+	@selftests/run --kernel uml
 
 test-full: ## also the full explorer, seeded faults, sanitizers, fault tests and all guests
-	@selftests/setup/packages build guest debug arm64 deb bench
+	@selftests/setup/packages build guest debug arm64 uml ppc64le clang deb bench
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --full
 
@@ -95,21 +107,18 @@ lint: ## style and static checks
 	@selftests/lint
 
 bench: ## install what is missing, then check the speed targets; see userspace/bench/targets --help
-	@selftests/setup/packages build bench
+	@selftests/setup/packages build bench uml
 	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
 	@userspace/bench/targets --build '$(BUILD)' $(BENCH)
 
 clean: ## remove all build output
-	rm -rf $(BUILD) Module.symvers modules.order lwscale.ko lwscale.mod* *.o .*.o .*.cmd
-	find module \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
+	rm -rf $(BUILD) lwscale.ko
 
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile userspace/packaging/install.mk | expand -t 12
 
 libraries:
-	@$(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null || { \
-		echo "The tool needs pkg-config and the development files of: $(LIBRARIES)." \
-		"selftests/setup/packages build installs or lists them." >&2; exit 1; }
+	@userspace/packaging/check-libraries '$(PKG_CONFIG)' $(OLDEST_LIBRARIES)
 
 postgres:
 	@userspace/bench/postgres/config --version >/dev/null
@@ -121,7 +130,7 @@ $(BUILD)/obj/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(CC) $(call flags_for,$<) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/stepped/%.o: %.c Makefile
+$(BUILD)/obj/stepped/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(LIBRARY_FLAGS) $(SIM_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -182,6 +191,9 @@ $(BUILD)/bench/calibrate: $(BUILD)/obj/userspace/bench/calibrate.o
 $(BUILD)/bench/lwlock_loop.so: userspace/bench/postgres/lwlock_loop.c postgres
 	@mkdir -p $(@D)
 	$(CC) $(call flags_for,$<) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -o $@ $<
+
+$(FORBID): $(BUILD)/obj/selftests/uml/forbid.o
+	$(link)
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/userspace/lib/%.o $(BUILD)/lib/liblwscale.a
 	$(link)

@@ -10,7 +10,7 @@ program=$(realpath --relative-base="$top" "$0")
 # The guests that tests and lint cover. The first is the default.
 kernels=(6.1 6.12)
 # With those that run only when they are named.
-all_kernels=("${kernels[@]}" debug rt arm64)
+all_kernels=("${kernels[@]}" debug rt arm64 uml)
 
 # Debian leaves depmod and insmod off an ordinary user's PATH.
 PATH=$PATH:/usr/sbin:/sbin
@@ -50,6 +50,24 @@ check_kernel() {
 		[[ $1 == "$known" ]] && return
 	done
 	die_usage "unknown kernel '$1'; choose one of: ${all_kernels[*]}"
+}
+
+# Prints the ARCH that kbuild needs for a guest.
+kernel_arch() {
+	case $1 in
+	arm64) echo arm64 ;;
+	uml) echo um ;;
+	*) echo x86 ;;
+	esac
+}
+
+# Prints the group of selftests/setup/packages that boots a guest.
+kernel_packages() {
+	if [[ $1 == uml ]]; then echo uml; else echo guest; fi
+}
+
+suits_kbuild() {
+	[[ $1 != *[[:space:]:]* ]]
 }
 
 # A make that ignores the flags and job server of any make that started us.
@@ -136,6 +154,15 @@ apt_mirror() {
 		sed -n 1p | grep .
 }
 
+# apt_use_suite SUITE [OPTION...]: like apt_use_private_lists, for another suite on the same mirror.
+apt_use_suite() {
+	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg mirror
+
+	mirror=$(apt_mirror || { apt_use_private_lists >&2 && apt_mirror; }) || return
+	echo "deb [signed-by=$keyring] $mirror $1 main" >sources.list
+	apt_use_private_lists -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- "${@:2}"
+}
+
 # apt_download LIST: downloads the packages that the function LIST prints into the current
 # directory. If the system's package lists are missing or stale it fetches private ones, so it
 # needs no privilege and changes nothing outside this directory.
@@ -156,4 +183,14 @@ apt_try_download() {
 	mapfile -t packages <<<"$list"
 	rm -f ./*.deb
 	apt-get "${apt_options[@]}" -o "APT::Sandbox::User=$(id -un)" -qq download "${packages[@]}"
+}
+
+# Unpacks the packages in the current directory into another, and deletes them.
+unpack_packages() {
+	local package
+
+	for package in *.deb; do
+		dpkg -x "$package" "$1"
+		rm "$package"
+	done
 }

@@ -33,6 +33,7 @@ static const struct lwscale_describe *next_lock(struct trial *trial,
 		bool polls = trial->spec.isolation >= LWSCALE_ISOLATION_PREEMPT;
 
 		if (!(lock->flags & LWSCALE_LOCK_EXCLUDES) ||
+		    lock_is_distorted(lock) ||
 		    (polls && (lock->flags & LWSCALE_LOCK_MUST_SLEEP)))
 			continue;
 		trial->spec.lock = lock->name;
@@ -143,6 +144,16 @@ TEST_F(locks, stalled_holders_put_waiters_to_sleep)
 		ASSERT_TRUE(trial_run_until(trial, ours ? "sleeps" : "stalls"));
 		check_books(_metadata, trial, lock);
 	}
+}
+
+TEST_F(locks, a_sleep_is_seen_whatever_the_lock)
+{
+	const struct lwscale_describe *lock;
+	struct trial *trial = &self->trial;
+
+	trial_set(trial, "think-sleep", MS);
+	for_each_lock(lock, trial)
+		EXPECT_TRUE(trial_run_until(trial, "voluntary_switches"));
 }
 
 static void stop(void *lws)

@@ -122,7 +122,7 @@ TEST(events_are_counted_or_explained)
 		json_object_get(json_at(point, "events"), "nothing:such")));
 	EXPECT_TRUE(json_number_at(point, "events.cycles.count") > 0 ||
 		    json_at(point, "events_unavailable.cycles"));
-	if (!command_on_kernel() &&
+	if ((!command_on_kernel() || kernel_is_uml()) &&
 	    json_at(point, "events_unavailable.task-clock"))
 		return;
 	EXPECT_TRUE(json_number_at(point, "events.task-clock.count") > 0);

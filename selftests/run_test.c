@@ -8,6 +8,18 @@
 #include "userspace/cli/names.h"
 #include "userspace/cli/util.h"
 
+/* For more workers than CPUs, which the uml guest's default does not allow. */
+#define SHARING_CPUS                                   \
+	"$([ \"$LWSCALE_TEST_BACKEND\" = kernel ] && " \
+	"echo --isolation cooperative) "
+
+static const char *default_isolation(void)
+{
+	if (!command_on_kernel())
+		return "none";
+	return kernel_is_uml() ? "preempt" : "cooperative";
+}
+
 static void check_point(struct __test_metadata *_metadata, const json_t *point)
 {
 	double workers = json_number_at(point, "workers"), all_ops = 0,
@@ -70,7 +82,7 @@ TEST(json_result)
 		check_point(_metadata, point);
 		EXPECT_STREQ(i % 2 ? "none" : "lw-cas",
 			     json_string_at(point, "lock"));
-		EXPECT_STREQ(command_on_kernel() ? "cooperative" : "none",
+		EXPECT_STREQ(default_isolation(),
 			     json_string_at(point, "isolation"));
 		EXPECT_TRUE(json_equal(json_at(point, "runs.1.seed"),
 				       json_at(points, "0.runs.1.seed")));
@@ -128,7 +140,7 @@ TEST(cpus_start_from_the_inherited_mask)
 	result = command_json(QUICK_RUN "--format json");
 	EXPECT_TRUE(json_number_at(result, "results.0.workers") == 1);
 	EXPECT_TRUE(json_number_at(result, "results.0.cpus.0") == last);
-	result = command_json(xasprintf(QUICK_RUN
+	result = command_json(xasprintf(QUICK_RUN SHARING_CPUS
 					"--format json --workers 2 --cpus %d",
 					first));
 	EXPECT_TRUE(json_number_at(result, "results.0.cpus.1") == first);
@@ -157,8 +169,9 @@ TEST(verify)
 TEST(a_bad_point_stops_the_sweep_before_it_starts)
 {
 	EXPECT_TRUE(command_refused(
-		RUN "--duration 1h --lock all --workers 4,1 --writers 2", 2,
-		"--workers 1"));
+		RUN SHARING_CPUS
+		"--duration 1h --lock all --workers 4,1 --writers 2",
+		2, "--workers 1"));
 }
 
 TEST(ctrl_c_keeps_the_finished_repeats)
@@ -167,7 +180,7 @@ TEST(ctrl_c_keeps_the_finished_repeats)
 	json_t *result;
 
 	command_start(
-		&command, RUN
+		&command, RUN SHARING_CPUS
 		"--workers 1,3 --duration 50ms --repeat 9999 --format json");
 	ASSERT_TRUE(command_await_workers(&command, 3));
 	kill(command.pid, SIGINT);
@@ -185,8 +198,8 @@ TEST(ctrl_c_ends_an_hour_long_run)
 {
 	struct command command;
 
-	command_start(&command,
-		      RUN "--workers 64 --writes 50 --duration 1h --warmup 0");
+	command_start(&command, RUN SHARING_CPUS
+		      "--workers 64 --writes 50 --duration 1h --warmup 0");
 	ASSERT_TRUE(command_await_workers(&command, 64));
 	kill(command.pid, SIGINT);
 	EXPECT_EQ(1, command_finish(&command));

@@ -36,10 +36,13 @@ TEST(stats_watch_repeats_until_ctrl_c)
 
 TEST(emulation_is_stated)
 {
-	json_t *result =
-		command_json(QUICK_RUN "--backend native --format json");
-	const char *timing = json_string_at(result, "results.0.timing");
+	const char *timing;
+	json_t *result;
 
+	if (kernel_is_uml())
+		SKIP(return, NOT_IN_UML "refuses the native back end");
+	result = command_json(QUICK_RUN "--backend native --format json");
+	timing = json_string_at(result, "results.0.timing");
 	ASSERT_NE(NULL, result);
 	/* The name that selftests/vm/run gives its CPU when it has no KVM. */
 	if (strstr(json_string_at(result, "environment.cpu"), "emulated"))

@@ -85,6 +85,7 @@ TEST_F(hogged, cooperative_preempts_only_between_operations)
 TEST_F(hogged, windows_are_never_preempted)
 {
 	struct trial *trial = &self->trial;
+	long long interrupts;
 
 	for (int irq = 0; irq < 2; irq++) {
 		trial->spec.isolation = LWSCALE_ISOLATION_PREEMPT + irq;
@@ -92,8 +93,11 @@ TEST_F(hogged, windows_are_never_preempted)
 		EXPECT_EQ(0, trial_total(trial, "preemptions"));
 		EXPECT_EQ(0, trial_total(trial, "holder_preemptions"));
 		EXPECT_EQ(0, trial_total(trial, "sleeps"));
+		EXPECT_EQ(0, trial_total(trial, "voluntary_switches"));
 		EXPECT_LT(0, trial_total(trial, "windows"));
-		EXPECT_EQ(irq, trial_total(trial, "interrupts") == 0);
+		interrupts = trial_total(trial, "interrupts");
+		EXPECT_EQ(kernel_is_uml(), interrupts == ABSENT);
+		EXPECT_EQ(irq && !kernel_is_uml(), interrupts == 0);
 		EXPECT_LE(0, trial_total(trial, "stolen_ns"));
 		/* Both workers report the count, and none ends early. */
 		EXPECT_GE(2 * (irq ? 200 : 20), trial_total(trial, "windows"));
@@ -178,7 +182,7 @@ TEST(points_that_do_not_fit_are_refused)
 	EXPECT_EQ(0, lwscale_check(trial.lws, &trial.spec));
 	trial.spec.lock = "k-spinlock";
 	EXPECT_TRUE(refused(&trial, "preemption off"));
-	trial.spec.lock = "k-percpu-rwsem";
+	trial.spec.lock = kernel_is_uml() ? "k-rwsem" : "k-percpu-rwsem";
 	trial_unpin(&trial, 70);
 	trial_set(&trial, "stall", LWSCALE_STALL(1, 1000 * MS));
 	EXPECT_TRUE(refused(&trial, "stall"));

@@ -158,6 +158,8 @@ TEST_F(object, a_deadline_is_on_the_callers_clock)
 	int offsets, status;
 	pid_t child;
 
+	if (kernel_is_uml())
+		SKIP(return, NOT_IN_UML "has no time namespaces");
 	if (unshare(CLONE_NEWTIME))
 		SKIP(return, "needs a time namespace");
 	offsets = open("/proc/self/timens_offsets", O_WRONLY);

@@ -66,7 +66,8 @@ TEST(totals_match_the_results_and_leave_out_the_warm_up)
 	trial.spec.warmup_ns = 5 * MS;
 	for (unsigned int i = 0; (lock = trial_lock(&trial, i)); i++) {
 		trial.spec.lock = lock->name;
-		check_rise(_metadata, &trial);
+		if (!lock_is_distorted(lock))
+			check_rise(_metadata, &trial);
 	}
 
 	/* Long enough to be published in several parts. */

@@ -27,7 +27,8 @@ bool command_on_kernel(void)
 
 void command_enter_scratch(void)
 {
-	scratch = xasprintf("/tmp/lwscale-test-XXXXXX");
+	scratch =
+		xasprintf("%s/lwscale-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	if (!mkdtemp(scratch) || chdir(scratch))
 		err(1, "%s", scratch);
 }

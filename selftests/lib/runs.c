@@ -41,6 +41,18 @@ bool kernel_is_rt(void)
 	return !uname(&name) && strstr(name.version, " PREEMPT_RT ");
 }
 
+bool kernel_is_uml(void)
+{
+	struct utsname name;
+
+	return !uname(&name) && strstr(name.release, "-uml");
+}
+
+bool lock_is_distorted(const struct lwscale_describe *lock)
+{
+	return kernel_is_uml() && !strcmp(lock->name, "k-percpu-rwsem");
+}
+
 bool have_device(void)
 {
 	return !access("/dev/lwscale", R_OK | W_OK);

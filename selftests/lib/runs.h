@@ -62,6 +62,12 @@ bool pin_to(uint32_t cpu);
 bool have_device(void);
 /* Asks the kernel and not the module, whose answer is under test. */
 bool kernel_is_rt(void);
+bool kernel_is_uml(void);
+/* Whether the back end should refuse to time it at all. */
+bool lock_is_distorted(const struct lwscale_describe *lock);
+
+/* The one reason for a skip in a guest that CI accepts starts with this. */
+#define NOT_IN_UML "cannot apply to User-mode Linux, which "
 
 /* These give ABSENT if there is no such file. */
 long long read_number(const char *path);
