@@ -34,7 +34,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	MACHINE_OPTION("xeon-4s-64"),
 	{ "isolation", "NAME,...",
-	  "from the scheduler: none, cooperative (default on kernel), preempt or irq",
+	  "from the scheduler: none, cooperative (default on kernel), preempt (default in the uml guest) or irq",
 	  0 },
 	{ "window", "TIME",
 	  "how long workers stay unpreempted at a stretch (default 10ms under preempt, 1ms under irq)",
