@@ -91,14 +91,15 @@ add_files() {
 }
 
 # The guest leaves our session, so each process of this chain must die with its parent. Its own
-# processes do. HOME is where it would make a directory of its own.
+# processes do. It must never get SIGTERM, on which it oopses, so the second setsid takes that for it.
+# HOME is where it would make a directory of its own.
 exec_guest() {
-	local parameters
+	local parameters tied=(setpriv --pdeathsig KILL)
 
 	read -ra parameters <<<"${append[*]}"
 	cd "$work"
-	exec env -i HOME=. TMPDIR="$memory_dir" PATH="$PATH" setpriv --pdeathsig KILL setsid \
-		timeout --foreground --kill-after 2 "$timeout" setpriv --pdeathsig KILL \
+	exec env -i HOME=. TMPDIR="$memory_dir" PATH="$PATH" "${tied[@]}" setsid \
+		timeout --foreground "$timeout" "${tied[@]}" setsid --fork --wait "${tied[@]}" \
 		"$kernel_dir/image" "ncpus=$cpus" "mem=${memory}M" seccomp=auto initrd=initramfs.cpio \
 		con=null con0=null,fd:3 con1=fd:4,null loglevel=5 oops=panic "${parameters[@]}" \
 		3>>console 4<>interrupt
