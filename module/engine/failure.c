@@ -26,7 +26,7 @@ static const char *cause_and_remedy(int err)
 	case -EDEADLK:
 		return "a lock is stuck; either its holder could not run, or the lock has a bug";
 	case -EOPNOTSUPP:
-		return "the clock is too coarse to time waits, for which it must step every 200 ns; choose a finer clock source, and do not disable the CPU's cycle counter";
+		return "the clock is too coarse to time waits; choose a finer clock source";
 	default:
 		return "the run failed";
 	}

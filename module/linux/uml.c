@@ -10,9 +10,6 @@
 #define CALIBRATION_MS 10
 #define READING_TRIES 8
 
-/* The C library's, which the guest exports. It calls the host's kernel. */
-long syscall(long number, ...);
-
 u32 uml_tsc_mult __ro_after_init;
 
 struct reading {

@@ -17,6 +17,9 @@
 /* Nanoseconds a tick, in fixed point. */
 extern u32 uml_tsc_mult;
 
+/* The C library's, which the guest exports. It calls the host's kernel. */
+long syscall(long number, ...);
+
 void uml_calibrate_tsc(void);
 /* For how long the host has run this CPU's thread. */
 u64 uml_cpu_time_ns(void);

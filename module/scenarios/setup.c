@@ -32,7 +32,7 @@ const struct param param_footprint = {
 
 const struct param param_stride = {
 	.name = "stride",
-	.help = "bytes from one lock to the next; 0 pads each to a multiple of 128, or of a longer cache line",
+	.help = "bytes from one lock to the next; 0 pads each to 128, or to a longer line",
 	.type = LWSCALE_PARAM_BYTES,
 	.max = 2 << 20,
 };

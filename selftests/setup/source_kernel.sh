@@ -55,8 +55,9 @@ show_progress() {
 	local files=0 began=$SECONDS line
 
 	while read -r line; do
-		[[ $line == CC\ * ]] && ((++files % ($1 / 20) == 0)) || continue
-		note "compiled $files of about $1 files in $((SECONDS - began)) s"
+		if [[ $line == CC\ * ]] && ((++files % ($1 / 20) == 0)); then
+			note "compiled $files of about $1 files in $((SECONDS - began)) s"
+		fi
 	done
 }
 

@@ -82,7 +82,7 @@ exec_guest() {
 		options+=(-device "virtserialport,chardev=$port,name=$port")
 	done
 
-	cd "$work"
+	cd "$work" || exit
 	exec setpriv --pdeathsig TERM timeout --foreground --kill-after 5 "$timeout" \
 		"$emulator" -nodefaults -no-user-config -no-reboot -display none -nic none \
 		-serial file:console "${options[@]}" \

@@ -97,7 +97,7 @@ exec_guest() {
 	local parameters tied=(setpriv --pdeathsig KILL)
 
 	read -ra parameters <<<"${append[*]}"
-	cd "$work"
+	cd "$work" || exit
 	exec env -i HOME=. TMPDIR="$memory_dir" PATH="$PATH" "${tied[@]}" setsid \
 		timeout --foreground "$timeout" "${tied[@]}" setsid --fork --wait "${tied[@]}" \
 		"$kernel_dir/image" "ncpus=$cpus" "mem=${memory}M" seccomp=auto initrd=initramfs.cpio \

@@ -251,7 +251,7 @@ static void warn_of_results(const struct matching *matching, int side)
 		slept |= noise_has_slow_wakeups(point);
 	}
 	if (slept)
-		notice("%s: workers of %c slept, which User-mode Linux distorts, so those points are unclear",
+		notice("%s: workers of %c slept in User-mode Linux, so those points are unclear",
 		       matching->paths[side], 'A' + side);
 	if (violated)
 		notice("%s: %c broke mutual exclusion, so its speed means little",

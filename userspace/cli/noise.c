@@ -33,7 +33,7 @@ static const struct {
 	[DRAIN] = { "drain",
 		    "the run took over 1.5 times its duration to finish; raise --duration" },
 	[SLEEP] = { "sleep",
-		    "workers slept, and User-mode Linux wakes them so slowly that this is no measurement of the lock" },
+		    "workers slept, and User-mode Linux wakes them too slowly for a measurement" },
 };
 
 json_t *noise_causes(const struct noise *noise)

@@ -33,8 +33,7 @@ static int __init uml_pin_init(void)
 
 	if (nr_host_cpus != num_online_cpus())
 		return -EINVAL;
-	for_each_online_cpu(cpu)
-	{
+	for_each_online_cpu(cpu) {
 		if (host_cpus[cpu] >= MAX_HOST_CPUS)
 			return -EINVAL;
 		bitmap_zero(mask, MAX_HOST_CPUS);
