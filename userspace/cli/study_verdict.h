@@ -22,8 +22,8 @@ struct expectation {
 struct evidence {
 	struct estimate ratio;
 	unsigned int cpus; /* that had a worker */
-	bool slow_wakeups; /* as under User-mode Linux */
 	bool measured; /* or simulated, but not emulated */
+	bool slow_wakeups; /* as under User-mode Linux */
 };
 
 struct verdict {
