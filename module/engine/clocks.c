@@ -40,12 +40,11 @@ static u64 stamp_ns(void)
 
 bool clocks_time_waits(void)
 {
-	return is_fine(stamp_ns, MAX_WAIT_STEP_NS);
+	return is_fine(stamp_ns, MAX_WAIT_STEP_NS) &&
+	       is_fine(host_sample_clock, MAX_WAIT_STEP_NS);
 }
 
 bool clocks_time_runs(void)
 {
-	return is_fine(host_clock, MAX_WINDOW_STEP_NS) &&
-	       is_fine(host_sample_clock, MAX_WAIT_STEP_NS) &&
-	       clocks_time_waits();
+	return is_fine(host_clock, MAX_WINDOW_STEP_NS) && clocks_time_waits();
 }

@@ -4,10 +4,10 @@
 
 #include "host.h"
 
-/* Whether stamps are fine enough for a short wait. */
+/* Whether stamps and samples are fine enough for a short wait. */
 bool clocks_time_waits(void);
 /*
- * Whether the other clocks are too. The clock source can change at any time,
+ * Whether host_clock() is too. The clock source can change at any time,
  * but not while preemption is off.
  */
 bool clocks_time_runs(void);

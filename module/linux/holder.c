@@ -68,6 +68,12 @@ static int tell_of_death(struct holder *holder)
 	return -EOWNERDEAD;
 }
 
+/* A holder may have moved to a CPU whose clock is a little behind. */
+static u64 elapsed(u64 from, u64 to)
+{
+	return max_t(s64, to - from, 0);
+}
+
 int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 {
 	const struct lock_kind *kind = kind_of(holder);
@@ -99,7 +105,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 	holder->acquired_at = host_sample_clock();
 	holder->stats[mode].count[COUNT_ACQUIRED]++;
 	histogram_add(&holder->stats[mode].acquires,
-		      holder->acquired_at - asked_at);
+		      elapsed(asked_at, holder->acquired_at));
 	return tell_of_death(holder);
 }
 
@@ -109,7 +115,7 @@ static void let_go(struct holder *holder, const u64 *clear_to)
 	enum lwscale_mode mode = holder->asked;
 
 	histogram_add(&holder->stats[mode].holds,
-		      host_sample_clock() - holder->acquired_at);
+		      elapsed(holder->acquired_at, host_sample_clock()));
 	WRITE_ONCE(holder->holds, HOLDS_NOTHING);
 	if (clear_to)
 		lwlock_release_and_clear(object->id, object->lock,

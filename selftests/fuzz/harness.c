@@ -18,6 +18,7 @@ WRAP(lwscale_close);
 WRAP(lwscale_run);
 WRAP(hwloc_topology_init);
 WRAP(hwloc_topology_set_flags);
+WRAP(hwloc_topology_set_components);
 WRAP(hwloc_topology_load);
 WRAP(hwloc_topology_destroy);
 
@@ -90,6 +91,14 @@ int __wrap_hwloc_topology_set_flags(hwloc_topology_t topology,
 				    unsigned long flags)
 {
 	return loaded ? 0 : __real_hwloc_topology_set_flags(topology, flags);
+}
+
+int __wrap_hwloc_topology_set_components(hwloc_topology_t topology,
+					 unsigned long flags, const char *name)
+{
+	if (loaded)
+		return 0;
+	return __real_hwloc_topology_set_components(topology, flags, name);
 }
 
 int __wrap_hwloc_topology_load(hwloc_topology_t topology)

@@ -90,17 +90,24 @@ add_files() {
 	mkfifo "$work/interrupt"
 }
 
+# Stands between the guest and SIGTERM, on which that would oops. The command gets SIGINT instead, and
+# a moment in which to save what it has.
+supervise() {
+	trap 'echo >&4; timeout 5 tail -f -s 0.05 --pid $! /dev/null; exit' TERM
+	"$@" &
+	wait $!
+}
+
 # The guest leaves our session, so each process of this chain must die with its parent. Its own
-# processes do. It must never get SIGTERM, on which it oopses, so the second setsid takes that for it.
-# HOME is where it would make a directory of its own.
+# processes do. HOME is where it would make a directory of its own.
 exec_guest() {
 	local parameters tied=(setpriv --pdeathsig KILL)
 
 	read -ra parameters <<<"${append[*]}"
 	cd "$work" || exit
 	exec env -i HOME=. TMPDIR="$memory_dir" PATH="$PATH" "${tied[@]}" setsid \
-		timeout --foreground "$timeout" "${tied[@]}" setsid --fork --wait "${tied[@]}" \
-		"$kernel_dir/image" "ncpus=$cpus" "mem=${memory}M" seccomp=auto initrd=initramfs.cpio \
+		timeout --foreground "$timeout" "${tied[@]}" bash -c "$(declare -f supervise); supervise \"\$@\"" bash \
+		"${tied[@]}" "$kernel_dir/image" "ncpus=$cpus" "mem=${memory}M" seccomp=auto initrd=initramfs.cpio \
 		con=null con0=null,fd:3 con1=fd:4,null loglevel=5 oops=panic "${parameters[@]}" \
 		3>>console 4<>interrupt
 }

@@ -144,14 +144,17 @@ static struct noise gather(const struct sweep *sweep,
 	noise.resolution_ns = cpus * count * (double)cpu_tick_ns();
 	noise.interrupts = sum(repeats, count, "proc_interrupts");
 	noise.device_interrupts = sum(repeats, count, "proc_device_interrupts");
+	if (!environment_guest())
+		return noise;
 	/*
 	 * A guest's /proc knows nothing of its host. But each worker tells what
 	 * its CPU lost, unless it slept.
 	 */
-	if (noise.slow_wakeups > 0)
-		noise.stolen_ns = NAN;
-	else if (environment_guest())
-		noise.stolen_ns =
+	noise.interrupts = NAN;
+	noise.device_interrupts = NAN;
+	noise.stolen_ns =
+		noise.slow_wakeups > 0 ?
+			NAN :
 			sum(repeats, count, "stolen_ns") * cpus / spec->workers;
 	return noise;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "userspace/cli/catalog.h"
+#include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/plan.h"
 #include "userspace/cli/simulation.h"
@@ -199,6 +200,9 @@ static void plan_section(const struct planner *planner,
 	};
 
 	names_add(&options.operands, planner->scenario);
+	/* A guest's default would make it another experiment, in which all poll. */
+	if (environment_guest() && !lwscale_get_machine(planner->lws))
+		put(options.values, "isolation", json_string("cooperative"));
 	add_section(planner, &options, study->head);
 	add_section(planner, &options, section);
 	if (lwscale_get_machine(planner->lws))

@@ -271,19 +271,23 @@ void study_state_open(struct study_state *state, struct study *study,
 		      const struct options *command, const json_t *environment)
 {
 	const char *path = options_get(command, "state", NULL);
+	/* The uml guest of selftests/vm/run can write only there. */
+	const char *directory = getenv("LWSCALE_RESULTS");
 	json_t *identity;
 	off_t kept = 0;
 
 	*state = (struct study_state){ .study = study };
 	state->path = path ? must(strdup(path)) :
-			     xasprintf("%s%s.lwscale-state", study->name,
+			     xasprintf("%s%s%s%s.lwscale-state",
+				       directory ?: "", directory ? "/" : "",
+				       study->name,
 				       study->quick ? "-quick" : "");
 	if (!open_file(state)) {
 		if (path || !access(state->path, F_OK))
 			die(STATUS_USAGE,
 			    "cannot write %s: %s; give --state another file",
 			    state->path, strerror(errno));
-		notice("cannot create %s, so nothing is saved; try --state FILE",
+		notice("cannot create %s, so the study cannot be resumed; try --state FILE",
 		       state->path);
 		return;
 	}

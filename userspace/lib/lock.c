@@ -54,7 +54,7 @@ static int refuse_kind(const struct lwscale *lws, const char *kind)
 	    !(lock->flags & LWSCALE_LOCK_RIVAL))
 		return lws_fail(
 			-EOPNOTSUPP,
-			"the clock is too coarse to time waits; do not disable the CPU's cycle counter");
+			"the clock is too coarse to time waits; choose a finer clock source");
 	return lws_fail(-EOPNOTSUPP, "%s cannot be an object; use one of ours",
 			kind);
 }
