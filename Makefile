@@ -12,8 +12,8 @@ VERSION := $(shell sed -n 's/^.define LWSCALE_VERSION "\(.*\)"/\1/p' uapi/lwscal
 # It changes only if a program built for an earlier library would break.
 SONAME = liblwscale.so.0
 
-# Debian 11's, which are no newer than those of RHEL 9 and Ubuntu 22.04.
-OLDEST_LIBRARIES = hwloc:2.4 jansson:2.13 smartcols:2.36 ck:0.6 inih:49
+# Debian 11's, which are no newer than those of RHEL 9 and Ubuntu 22.04. Their inih states no version.
+OLDEST_LIBRARIES = hwloc:2.4 jansson:2.13 smartcols:2.36 ck:0.6 inih
 LIBRARIES = $(foreach library,$(OLDEST_LIBRARIES),$(firstword $(subst :, ,$(library))))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter $(WERROR)
