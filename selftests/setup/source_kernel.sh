@@ -94,7 +94,7 @@ prepare() {
 build_debug() {
 	prepare 11
 	configure tinyconfig
-	compile 1100
+	compile 1160
 	keep_headers arch/x86/Makefile tools/objtool/objtool
 	pack_initramfs
 }
