@@ -22,8 +22,10 @@ json_t *lookup(const json_t *object, const char *path)
 {
 	for (;;) {
 		const char *end = strchrnul(path, '.');
-		json_t *value = json_object_getn(object, path, end - path);
+		char *key = must(strndup(path, end - path));
+		json_t *value = json_object_get(object, key);
 
+		free(key);
 		if (!*end)
 			return json_is_null(value) ? NULL : value;
 		object = value;
