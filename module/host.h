@@ -40,6 +40,11 @@ extern const struct host_traits host_traits;
 /* The size of a cache line, which divides PAD_BYTES. */
 static inline u32 host_line_bytes(void);
 
+/* For a back end that is a model: its work for this thread so far, or else 0. */
+static inline u64 host_model_steps(void);
+/* What it has counted for itself until now was warm-up. */
+static inline void host_model_start_measuring(void);
+
 /* Time */
 
 /* Monotonic nanoseconds, the same on every CPU. */
@@ -59,6 +64,8 @@ static inline u64 host_ns_since(u64 stamp);
 /* Keep the CPU busy, touching no memory, for a time proportional to @loops. */
 void host_burn(u32 loops);
 static inline void host_pause(u32 times);
+/* The pause of a spin loop, between two attempts on one word. */
+static inline void host_spin_delay(void);
 /* Pause until @word has none of @bits, at most @limit times; says how many. */
 static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
 

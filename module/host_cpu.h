@@ -11,10 +11,29 @@ static __always_inline u32 host_line_bytes(void)
 	return L1_CACHE_BYTES;
 }
 
+static inline u64 host_model_steps(void)
+{
+	return 0;
+}
+
+static inline void host_model_start_measuring(void)
+{
+}
+
+/* As in PostgreSQL. On arm64 cpu_relax() is a yield, which takes no time. */
+static __always_inline void host_spin_delay(void)
+{
+#ifdef __aarch64__
+	asm volatile("isb" : : : "memory");
+#else
+	cpu_relax();
+#endif
+}
+
 static __always_inline void host_pause(u32 times)
 {
 	while (times--)
-		cpu_relax();
+		host_spin_delay();
 }
 
 static __always_inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
@@ -22,7 +41,7 @@ static __always_inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 	u32 spins;
 
 	for (spins = 0; spins < limit && (atomic_read(word) & bits); spins++)
-		cpu_relax();
+		host_spin_delay();
 	return spins;
 }
 

@@ -273,13 +273,21 @@ TEST_F(abi, results_fit_the_room_given)
 TEST_F(abi, regions_are_named_and_do_not_overlap)
 {
 	struct lwscale_region region = {};
-	uint64_t end = 1;
+	uint64_t start = 0, end = 1;
 
 	EXPECT_EQ(-ENOENT, COMMAND(REGION, &region));
 	strcpy(self->create.scenario, "buffers");
 	ASSERT_EQ(0, COMMAND(CREATE, &self->create));
 	for (; !COMMAND(REGION, &region); region.index++) {
-		EXPECT_LE(end, region.address);
+		/* But a descriptor has both, 8 bytes apart. */
+		if (!strcmp(region.name, "pin")) {
+			EXPECT_EQ(64, region.stride);
+			EXPECT_EQ(start + 8, region.address);
+			EXPECT_EQ(end, region.address + region.bytes);
+		} else {
+			EXPECT_LE(end, region.address);
+		}
+		start = region.address;
 		end = region.address + region.bytes;
 		if (!strcmp(region.name, "mapping")) {
 			EXPECT_EQ(128, region.stride);

@@ -72,15 +72,17 @@ TEST_F(locks, alone_nobody_waits)
 {
 	const struct lwscale_describe *lock;
 	struct trial *trial = &self->trial;
+	long long none;
 
 	trial->spec.workers = 1;
 	trial_set(trial, "writes", 50 * PERCENT);
 	for_each_lock(lock, trial) {
 		ASSERT_TRUE(trial_run_until(trial, "ops"));
 		check_books(_metadata, trial, lock);
-		EXPECT_GE(0, trial_total(trial, "contended"));
-		EXPECT_GE(0, trial_total(trial, "spins"));
-		EXPECT_GE(0, trial_total(trial, "wakeups"));
+		none = lock->flags & LWSCALE_LOCK_RIVAL ? ABSENT : 0;
+		EXPECT_EQ(none, trial_total(trial, "contended"));
+		EXPECT_EQ(none, trial_total(trial, "spins"));
+		EXPECT_EQ(none, trial_total(trial, "wakeups"));
 	}
 }
 

@@ -143,8 +143,9 @@ TEST_F(scenarios, pgbench_counts)
 	ASSERT_TRUE(run_soundly(self, "write_ops"));
 	EXPECT_EACH("procarray", S, 2, 10);
 	EXPECT_EACH("procarray", X, 0, 1);
-	EXPECT_EACH("mapping", S, 4, 7);
-	EXPECT_EACH("content", S, 4, 3);
+	/* The account twice, a root and a page each for teller and branch, and 4 changes. */
+	EXPECT_EACH("mapping", S, 4, 16);
+	EXPECT_EACH("content", S, 4, 12);
 	EXPECT_EACH("content", X, 0, 4);
 	/* Five insertions and, with nobody to share it, the flush. */
 	EXPECT_EACH("wal", X, 0, 6);

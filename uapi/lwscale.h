@@ -27,7 +27,7 @@
 #define LWSCALE_VERSION "0.2.0"
 
 /* Rises whenever a command, field or flag is added. */
-#define LWSCALE_ABI 1
+#define LWSCALE_ABI 2
 
 #define LWSCALE_NAME_LEN 32
 #define LWSCALE_HELP_LEN 160
@@ -183,6 +183,11 @@ struct lwscale_setting {
 #define LWSCALE_CREATE_VERIFY (1U << 0)
 /* Only say whether the run would be accepted. Never EBUSY. */
 #define LWSCALE_CREATE_CHECK_ONLY (1U << 1)
+/*
+ * The measuring WORK does the warm-up too, and has none before it. Workers then
+ * pass into measured time without stopping, so it starts in the steady state.
+ */
+#define LWSCALE_CREATE_CONTINUOUS (1U << 2)
 
 /**
  * struct lwscale_create - set up this file's run
@@ -238,7 +243,8 @@ enum lwscale_phase {
 /**
  * struct lwscale_work - be one worker for one phase
  * @worker: its number, from 0
- * @phase: enum lwscale_phase; the warm-up comes first if the run has one
+ * @phase: enum lwscale_phase; the warm-up comes first if the run has one, and
+ *	is not LWSCALE_CREATE_CONTINUOUS
  * @flags: zero
  * @pad: zero
  * @error: out: on failure, the cause and the remedy
@@ -323,6 +329,8 @@ struct lwscale_results {
  * @address: out: in the kernel, or for native in this process
  * @bytes: out
  * @name: out: for locks, that of their class
+ *
+ * Two classes whose locks alternate in memory have regions that overlap.
  *
  * For reading perf c2c. ENOENT: no run, or past the last. EPERM: a kernel
  * address needs CAP_SYS_ADMIN, whatever kptr_restrict says, and a kernel that

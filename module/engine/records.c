@@ -34,20 +34,26 @@ void record_value(struct recorder *out, enum counter which, u64 value)
 					 sizeof(out->record));
 }
 
+void record_bucket(struct recorder *out, enum counter which, u64 count, u64 low,
+		   u64 high)
+{
+	if (!count)
+		return;
+	out->record.low = low;
+	out->record.high = high;
+	record_value(out, which, count);
+	out->record.low = 0;
+	out->record.high = 0;
+}
+
 void record_histogram(struct recorder *out, enum counter which,
 		      const struct histogram *histogram)
 {
 	u32 i;
 
-	for (i = 0; i < HISTOGRAM_BUCKETS; i++) {
-		if (!histogram->buckets[i])
-			continue;
-		out->record.low = histogram_low(i);
-		out->record.high = histogram_high(histogram, i);
-		record_value(out, which, histogram->buckets[i]);
-	}
-	out->record.low = 0;
-	out->record.high = 0;
+	for (i = 0; i < HISTOGRAM_BUCKETS; i++)
+		record_bucket(out, which, histogram->buckets[i],
+			      histogram_low(i), histogram_high(histogram, i));
 }
 
 static void record_mode(struct recorder *out, const struct lock_kind *kind,
@@ -60,6 +66,7 @@ static void record_mode(struct recorder *out, const struct lock_kind *kind,
 			record_value(out, which, stats->count[which]);
 	record_histogram(out, COUNT_WAIT_HISTOGRAM, &stats->waits);
 	record_histogram(out, COUNT_ACQUIRE_HISTOGRAM, &stats->acquires);
+	record_histogram(out, COUNT_UNWAITED_HISTOGRAM, &stats->unwaited);
 	record_histogram(out, COUNT_HOLD_HISTOGRAM, &stats->holds);
 }
 

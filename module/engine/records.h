@@ -16,6 +16,8 @@ int recorder_start(struct recorder *out, struct lwscale_results *request,
 		   u32 workers);
 /* About the whole worker: */
 void record_value(struct recorder *out, enum counter which, u64 value);
+void record_bucket(struct recorder *out, enum counter which, u64 count, u64 low,
+		   u64 high);
 void record_histogram(struct recorder *out, enum counter which,
 		      const struct histogram *histogram);
 /* And then about each class: */

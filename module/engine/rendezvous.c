@@ -6,6 +6,10 @@
  * one long window. Before and after each, the workers gather asleep, and the
  * last to arrive does the books and plans the next.
  *
+ * Gathering empties the locks' queues and ends every back-off, and those can
+ * take a second to build up again. So a continuous run's warm-up is joined to
+ * its one window, and each worker passes from one to the other on its own.
+ *
  * Waking takes an unknown time, and a window that one worker entered late would
  * show the others uncontended. So under preempt and irq they also meet,
  * spinning with preemption off. Interrupts are still on then, or a cross-CPU
@@ -27,24 +31,46 @@ enum {
 #define MEETING_PATIENCE_NS (50ULL * NSEC_PER_MSEC)
 #define GATHER_PATIENCE_NS (5ULL * NSEC_PER_SEC)
 
-/* A window lasts until its last operation ends, as they are all counted. */
+/*
+ * The operations that count are those begun in the window. One that opened with
+ * everyone at work ends in the same way, when the first worker leaves. One that
+ * opened with the locks idle lasts until they are idle again: until its last
+ * operation ends, less the thinking that the stagger has already stood for.
+ */
+static u64 window_end(const struct run *run, u64 opened_at, u64 first_out)
+{
+	bool whole = crew_gate(&run->crew) == GATE_CLOSED;
+	u64 end = opened_at + (whole ? run->rendezvous.window_ns : 0);
+	u64 thinking = whole ? run->stagger_ns : 0;
+	u32 i;
+
+	if (whole && run_joins_phases(run))
+		return max_t(u64, end, first_out);
+	for (i = 0; i < run->setup.workers; i++)
+		if (run->seats[i].finished_at > end + thinking)
+			end = run->seats[i].finished_at - thinking;
+	return end;
+}
+
 void run_account_window(struct run *run)
 {
 	struct rendezvous *r = &run->rendezvous;
-	u64 end = r->opened_at, all_in = end, first_out = U64_MAX;
-	const struct seat *seat = run->seats;
+	u64 opened_at = (u64)atomic64_read(&run->crew.warmup_end) ?:
+								    r->opened_at;
+	u64 all_in = opened_at, first_out = U64_MAX, end;
+	struct seat *seats = run->seats;
 	u32 i;
 
 	if (!r->opened_at)
 		return;
-	if (crew_gate(&run->crew) == GATE_CLOSED)
-		end += r->window_ns;
-	for (i = 0; i < run->setup.workers; i++, seat++) {
-		end = max_t(u64, end, seat->finished_at);
-		all_in = max_t(u64, all_in, seat->entered_at);
-		first_out = min_t(u64, first_out, seat->left_at);
+	for (i = 0; i < run->setup.workers; i++) {
+		all_in = max_t(u64, all_in, seats[i].entered_at);
+		first_out = min_t(u64, first_out, seats[i].left_at);
 	}
-	r->phase->elapsed_ns += end - r->opened_at;
+	end = window_end(run, opened_at, first_out);
+	for (i = 0; i < run->setup.workers; i++)
+		seats[i].drain_ns += max_t(u64, seats[i].left_at, end) - end;
+	r->phase->elapsed_ns += end - opened_at;
 	first_out = min_t(u64, first_out, end);
 	if (first_out > all_in)
 		r->phase->overlap_ns += first_out - all_in;
@@ -73,7 +99,10 @@ static void plan_window(struct run *run)
 	struct rendezvous *r = &run->rendezvous;
 
 	r->window_ns = r->phase->length_ns - r->phase->elapsed_ns;
-	atomic_cmpxchg(&run->crew.gate, GATE_CLOSED, GATE_OPEN);
+	if (run_joins_phases(run))
+		atomic_cmpxchg(&run->crew.gate, GATE_OPEN, GATE_WARMUP);
+	else
+		atomic_cmpxchg(&run->crew.gate, GATE_CLOSED, GATE_OPEN);
 	if (run->window_ns)
 		r->window_ns = min_t(u64, r->window_ns, run->window_ns);
 	if (setup_has_windows(&run->setup))
@@ -82,7 +111,7 @@ static void plan_window(struct run *run)
 		r->opened_at = host_clock();
 }
 
-static void trace_start(struct run *run, const struct phase *phase)
+static void announce_start(struct run *run, const struct phase *phase)
 {
 	const struct trace_run event = {
 		.scenario = run->setup.scenario->name,
@@ -95,6 +124,8 @@ static void trace_start(struct run *run, const struct phase *phase)
 
 	host_trace_run_start(&event);
 	atomic_set(&run->traced_phase, 1 + event.measured);
+	if (event.measured)
+		host_model_start_measuring();
 }
 
 /* Once for each start, however the phase ends. */
@@ -106,6 +137,20 @@ void run_trace_end(struct run *run, int err)
 		host_trace_run_end(phase - 1 == LWSCALE_PHASE_MEASURE, err);
 }
 
+u64 run_end_warmup(struct run *run, u64 now)
+{
+	s64 ended = 0;
+
+	if (atomic64_try_cmpxchg(&run->crew.warmup_end, &ended, now) &&
+	    crew_gate(&run->crew) == GATE_OPEN) {
+		run_trace_end(run, 0);
+		announce_start(run, &run->phases[LWSCALE_PHASE_MEASURE]);
+	}
+	/* By everyone, since the first may have lost its CPU meanwhile. */
+	crew_raise_gate(&run->crew, GATE_OPEN);
+	return (u64)ended ?: now;
+}
+
 /* By the last to gather, while all others wait. */
 static int turn_over(struct run *run, struct worker *worker,
 		     struct phase *entering)
@@ -114,7 +159,9 @@ static int turn_over(struct run *run, struct worker *worker,
 	int err;
 
 	if (entering) {
-		trace_start(run, entering);
+		announce_start(run, run_joins_phases(run) ?
+					    &run->phases[LWSCALE_PHASE_WARMUP] :
+					    entering);
 		r->phase = entering;
 		r->last_window_at = host_clock();
 	} else {

@@ -3,7 +3,9 @@
 #include "engine/request.h"
 #include "engine/run.h"
 
-#define CREATE_FLAGS (LWSCALE_CREATE_VERIFY | LWSCALE_CREATE_CHECK_ONLY)
+#define CREATE_FLAGS                                         \
+	(LWSCALE_CREATE_VERIFY | LWSCALE_CREATE_CHECK_ONLY | \
+	 LWSCALE_CREATE_CONTINUOUS)
 #define SETTING_SIZE_FIRST 56
 
 static int read_names(struct setup *setup, const struct lwscale_create *request)
@@ -127,7 +129,7 @@ static int check_range(struct setup *setup, const struct param *param,
 }
 
 static int apply_setting(struct setup *setup,
-			 const struct lwscale_setting *given, u64 *seen)
+			 const struct lwscale_setting *given)
 {
 	const struct param *param;
 	int index, err;
@@ -140,10 +142,10 @@ static int apply_setting(struct setup *setup,
 		return setup_refuse(setup, -ENOENT,
 				    "%s has no parameter '%s'; see lwscale list",
 				    setup->scenario->name, given->name);
-	if (*seen & BIT_ULL(index))
+	if (setup->given & BIT_ULL(index))
 		return setup_refuse(setup, -EINVAL, "%s is set twice",
 				    given->name);
-	*seen |= BIT_ULL(index);
+	setup->given |= BIT_ULL(index);
 
 	param = setup->scenario->params[index];
 	err = check_range(setup, param, given->value);
@@ -161,7 +163,7 @@ static int apply_setting(struct setup *setup,
 static int read_settings(struct setup *setup,
 			 const struct lwscale_create *request)
 {
-	u64 size = request->setting_size, seen = 0;
+	u64 size = request->setting_size;
 	struct lwscale_setting given;
 	int err = 0;
 	u32 i;
@@ -182,7 +184,7 @@ static int read_settings(struct setup *setup,
 		err = host_copy_in(&given, sizeof(given),
 				   request->settings + i * size, size);
 		if (!err)
-			err = apply_setting(setup, &given, &seen);
+			err = apply_setting(setup, &given);
 	}
 	return err;
 }
@@ -206,6 +208,8 @@ int run_read_request(struct run *run, const struct lwscale_create *request)
 	setup->workers = request->workers;
 	setup->verify = request->flags & LWSCALE_CREATE_VERIFY;
 	setup->seed = request->seed;
+	run->continuous = request->warmup_ns &&
+			  (request->flags & LWSCALE_CREATE_CONTINUOUS);
 
 	err = read_names(setup, request);
 	if (!err)

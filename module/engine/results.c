@@ -13,6 +13,17 @@ static bool knows_stolen_time(const struct run *run,
 		!worker->locker.thread.voluntary_switches);
 }
 
+static void record_intervals(struct recorder *out, const struct worker *worker,
+			     u64 width)
+{
+	u32 i;
+
+	for (i = 0; i < NR_INTERVALS; i++)
+		record_bucket(out, COUNT_OPS_BY_INTERVAL,
+			      worker->ops_by_interval[i], i * width,
+			      (i + 1) * width - 1);
+}
+
 static void record_worker(struct recorder *out, const struct run *run,
 			  const struct worker *worker)
 {
@@ -23,6 +34,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 	record_value(out, COUNT_OPS, worker->ops);
 	record_value(out, COUNT_ELAPSED_NS, phase->elapsed_ns);
 	record_value(out, COUNT_OVERLAP_NS, phase->overlap_ns);
+	record_value(out, COUNT_DRAIN_NS, run->seats[worker->index].drain_ns);
 	record_value(out, COUNT_PREEMPTIONS, me->thread.preemptions);
 	if (host_traits.sees_holder_preemptions)
 		record_value(out, COUNT_HOLDER_PREEMPTIONS,
@@ -37,6 +49,8 @@ static void record_worker(struct recorder *out, const struct run *run,
 		record_value(out, COUNT_INTERRUPTS, me->thread.interrupts);
 	if (knows_stolen_time(run, worker))
 		record_value(out, COUNT_STOLEN_NS, me->thread.stolen_ns);
+	if (lock_is_ours(lock_kinds[run->setup.lock]))
+		record_value(out, COUNT_BACKOFF_NS, me->backoff_ns);
 	if (me->stall_chance)
 		record_value(out, COUNT_STALLS, me->stalls);
 	if (run->setup.verify)
@@ -44,7 +58,10 @@ static void record_worker(struct recorder *out, const struct run *run,
 	for (which = 0; which < NR_COUNTERS; which++)
 		if (run->setup.scenario->counters & BIT_ULL(which))
 			record_value(out, which, worker->count[which]);
+	if (worker->model_steps)
+		record_value(out, COUNT_MODEL_STEPS, worker->model_steps);
 	record_histogram(out, COUNT_THINK_HISTOGRAM, &worker->think_times);
+	record_intervals(out, worker, interval_ns(phase->length_ns));
 }
 
 int run_results(struct run *run, struct lwscale_results *request)

@@ -40,6 +40,21 @@ static u32 sample_period(const struct setup *setup)
 	return 1U << fls64(div64_u64(SAMPLE_EVERY_NS, ns));
 }
 
+/*
+ * Workers that started in step would reach the lock in a crowd after every
+ * think. In the steady state each is at a random place in its own.
+ */
+static u64 stagger_ns(const struct run *run)
+{
+	const struct setup *setup = &run->setup;
+	u64 window = run->window_ns ?:
+			     run->phases[LWSCALE_PHASE_MEASURE].length_ns;
+	u64 ns = setup_get(setup, &param_think) +
+		 setup_get(setup, &param_think_sleep);
+
+	return setup->workers > 1 && ns <= window / 2 ? ns : 0;
+}
+
 static int build_workers(struct run *run)
 {
 	struct setup *setup = &run->setup;
@@ -84,6 +99,7 @@ int run_build(struct run *run)
 {
 	host_event_init(&run->rendezvous.event);
 	run->sample_period = sample_period(&run->setup);
+	run->stagger_ns = stagger_ns(run);
 	return build_workers(run) ?: build_scenario(run);
 }
 

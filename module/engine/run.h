@@ -22,6 +22,7 @@ struct seat {
 	u64 entered_at; /* the latest window */
 	u64 finished_at; /* its last operation there, if any */
 	u64 left_at;
+	u64 drain_ns; /* by which its operations outlasted the windows */
 };
 
 struct phase {
@@ -61,7 +62,9 @@ struct run {
 	void *state; /* the scenario's */
 	u32 *cpus; /* by worker */
 	u64 window_ns; /* 0 if a phase is one long window */
+	u64 stagger_ns; /* workers start a window at random times up to this */
 	u32 sample_period; /* in operations */
+	bool continuous; /* one WORK does both phases */
 	bool privileged;
 	struct seat *seats;
 	struct host_pages tables; /* the crew's, then the seats */
@@ -71,6 +74,12 @@ struct run {
 static inline struct worker *run_worker(const struct run *run, u32 index)
 {
 	return run->seats[index].pages.base;
+}
+
+/* Windows stop everyone anyway, so with them the phases stay apart. */
+static inline bool run_joins_phases(const struct run *run)
+{
+	return run->continuous && !run->window_ns;
 }
 
 /* request.c: fill in @run from the user's request, checking each part. */
@@ -98,6 +107,8 @@ int run_failure(const struct run *run, char *error);
 /* rendezvous.c */
 int run_gather(struct run *run, struct worker *worker, struct phase *entering);
 bool run_meet(struct run *run);
+/* Ends a joined warm-up at @now, if nobody has yet. Returns when it ended. */
+u64 run_end_warmup(struct run *run, u64 now);
 void run_account_window(struct run *run);
 void run_trace_end(struct run *run, int err);
 

@@ -143,7 +143,8 @@ static int take_seat(struct run *run, struct lwscale_work *request)
 		return refuse_work(request, -EBUSY,
 				   "another thread is this worker");
 	next_phase = seat->phases_begun;
-	if (!next_phase && !run->phases[LWSCALE_PHASE_WARMUP].length_ns)
+	if (!next_phase &&
+	    (run->continuous || !run->phases[LWSCALE_PHASE_WARMUP].length_ns))
 		next_phase = LWSCALE_PHASE_MEASURE;
 	err = run_failure(run, request->error);
 	if (err)

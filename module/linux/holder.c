@@ -78,7 +78,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 {
 	const struct lock_kind *kind = kind_of(holder);
 	enum lwscale_mode mode;
-	u64 asked_at = host_sample_clock();
+	u64 asked_at = host_sample_clock(), waits;
 	int note, err;
 
 	if (request->mode > LWSCALE_EXCLUSIVE ||
@@ -91,6 +91,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 		return -EDEADLK;
 	mode = array_index_nospec(request->mode, NR_MODES);
 
+	waits = holder->stats[mode].count[COUNT_CONTENDED];
 	set_deadline(holder, request->deadline_ns);
 	note = check_sound(holder) ?: take(holder, mode, request->flags);
 	err = check_sound(holder);
@@ -104,8 +105,8 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 	holder->note = note;
 	holder->acquired_at = host_sample_clock();
 	holder->stats[mode].count[COUNT_ACQUIRED]++;
-	histogram_add(&holder->stats[mode].acquires,
-		      elapsed(asked_at, holder->acquired_at));
+	lock_stats_add_acquire(&holder->stats[mode],
+			       elapsed(asked_at, holder->acquired_at), waits);
 	return tell_of_death(holder);
 }
 

@@ -38,6 +38,9 @@ typedef int lock_try_fn(void *lock, struct locker *me, enum lwscale_mode mode,
 
 /* From these, lwlock.c makes acquire-or-wait and the variable's operations. */
 struct watch_ops {
+	/* Optional, for acquire-or-wait: a Try that queues if it is -EBUSY. */
+	int (*try_or_watch)(void *lock, struct locker *me,
+			    enum lwscale_mode mode);
 	/* Queue at the head, as one kept out of @mode. Returns a standing. */
 	int (*watch)(void *lock, struct locker *me, enum watch_kind watch,
 		     enum lwscale_mode mode);

@@ -72,14 +72,40 @@ u64 locker_start_timing(struct locker *me, const void *lock,
 	return host_stamp();
 }
 
+void locker_end_warmup(struct locker *me)
+{
+	struct lock_stats *stats = me->warmup_stats;
+
+	for (; me->nr_warmup_stats; me->nr_warmup_stats--, stats++)
+		memset(stats->count, 0, sizeof(stats->count));
+	me->trace.measured = true;
+}
+
+/*
+ * A wait that began in the warm-up counts from the end of that. Dropping it
+ * would hide a worker who starved throughout.
+ */
+static bool outlasted_warmup(struct locker *me, u64 *ns)
+{
+	u64 ended = atomic64_read(&me->crew->warmup_end);
+
+	if (!ended)
+		return false;
+	locker_end_warmup(me);
+	*ns = min_t(u64, *ns, host_clock() - ended);
+	return true;
+}
+
 void locker_record_wait(struct locker *me, u64 ns, int error)
 {
-	locker_count(me, COUNT_CONTENDED, 1);
-	locker_count(me, COUNT_WAIT_NS, ns);
-	histogram_add(&me->tally->waits, ns);
-	me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
-	if (crew_gate(me->crew) != GATE_OPEN || error)
-		locker_count(me, COUNT_CUT_SHORT, 1);
+	if (likely(!me->nr_warmup_stats) || outlasted_warmup(me, &ns)) {
+		locker_count(me, COUNT_CONTENDED, 1);
+		locker_count(me, COUNT_WAIT_NS, ns);
+		histogram_add(&me->tally->waits, ns);
+		me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
+		if (crew_gate(me->crew) != GATE_OPEN || error)
+			locker_count(me, COUNT_CUT_SHORT, 1);
+	}
 	host_trace_wait_end(&me->trace, ns, error);
 }
 
@@ -102,6 +128,15 @@ void locker_cancel(struct locker *other)
 	host_unpark(NULL, &other->waiter->event);
 }
 
+/* The closing time may be HOST_FOREVER, to which nothing can be added. */
+static bool is_overdue(const struct locker *me)
+{
+	u64 now = host_clock();
+
+	return now > me->closing_time &&
+	       now - me->closing_time > POLL_PATIENCE_NS;
+}
+
 int locker_check(struct locker *me, bool optional)
 {
 	enum gate gate = crew_gate(me->crew);
@@ -110,8 +145,7 @@ int locker_check(struct locker *me, bool optional)
 		return -EDEADLK;
 	if (optional && (gate == GATE_ABORTED || atomic_read(&me->cancelled)))
 		return -ECANCELED;
-	if (me->crew->polls &&
-	    host_clock() > me->closing_time + POLL_PATIENCE_NS)
+	if (me->crew->polls && is_overdue(me))
 		return locker_stuck(me);
 	return 0;
 }
@@ -119,6 +153,7 @@ int locker_check(struct locker *me, bool optional)
 void locker_will_sleep(struct locker *me, u32 backoff_ns)
 {
 	locker_count(me, COUNT_SLEEPS, 1);
+	me->backoff_ns += backoff_ns;
 	host_trace_sleep(&me->trace, backoff_ns);
 }
 
@@ -174,6 +209,7 @@ int locker_wait(struct locker *me)
 {
 	bool slept = false;
 
+	me->was_queued = true;
 	if (me->crew->polls)
 		return poll_for_wakeup(me, true);
 	return sleep_for_wakeup(me, me->deadline, true, &slept);
@@ -184,6 +220,7 @@ int locker_nap(struct locker *me, u64 ns, bool *slept)
 	u64 until;
 	int err;
 
+	me->was_queued = true;
 	if (me->crew->polls)
 		return poll_a_while(me, true);
 	until = host_clock() + ns;

@@ -13,8 +13,9 @@
 #include "stats/counters.h"
 #include "stats/random.h"
 
-/* The gate only rises, except that its owner may reopen a closed one. */
+/* The gate only rises, except that its owner may lower it between windows. */
 enum gate {
+	GATE_WARMUP = -1, /* open, as far as the locks are concerned */
 	GATE_OPEN,
 	GATE_CLOSED, /* start nothing new, but finish what is begun */
 	GATE_ABORTED, /* also stop waiting, and leave the locks sound */
@@ -53,6 +54,7 @@ struct crew {
 	struct waiter *waiters;
 	struct pool_row *rows;
 	bool polls; /* nobody may sleep */
+	atomic64_t warmup_end; /* 0 until the gate leaves GATE_WARMUP */
 	struct pool pool;
 } __aligned(PAD_BYTES);
 
@@ -64,6 +66,7 @@ struct locker {
 	u16 number; /* from 1, so that 0 can end a queue */
 	u16 held; /* locks that it holds while it waits for something */
 	u16 watched_part; /* of an lw-split: the one that refused a Try */
+	bool was_queued; /* set by each wait in a queue, for its caller to clear */
 	u32 spins_per_delay;
 	/* For lw-scale: */
 	int reads_to_sample;
@@ -75,9 +78,13 @@ struct locker {
 	/* The class in hand, by mode, and where a slow path is counting. */
 	struct lock_stats *stats;
 	struct lock_stats *tally;
+	/* In a joined warm-up, all its statistics, to be cleared at the end. */
+	struct lock_stats *warmup_stats;
+	u32 nr_warmup_stats;
 	u64 stall_chance;
 	u32 stall_ns;
 	u64 stalls;
+	u64 backoff_ns;
 	u64 closing_time; /* when the gate is due to close */
 	struct random random;
 	struct trace_worker trace;
@@ -96,7 +103,9 @@ void crew_rouse(struct crew *crew);
 
 static inline enum gate crew_gate(const struct crew *crew)
 {
-	return atomic_read(&crew->gate);
+	int gate = atomic_read(&crew->gate);
+
+	return gate == GATE_WARMUP ? GATE_OPEN : gate;
 }
 
 static inline struct waiter *crew_waiter(const struct crew *crew, u16 number)
@@ -107,6 +116,9 @@ static inline struct waiter *crew_waiter(const struct crew *crew, u16 number)
 /* @stats has one for each mode. */
 void locker_init(struct locker *me, struct crew *crew, u32 index,
 		 struct lock_stats *stats, u64 seed);
+
+/* Clears the warm-up's counts, unless that is done. */
+void locker_end_warmup(struct locker *me);
 
 /* Every slow path starts by saying whose account it runs on. */
 static inline void locker_charge(struct locker *me, enum lwscale_mode mode)

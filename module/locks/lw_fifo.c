@@ -48,7 +48,7 @@ static void fifo_grant_and_unlock(struct lw *lock, struct locker *me)
 			break;
 		}
 	}
-	lw_unlock_queue(lock, me, 0);
+	lw_update_and_unlock_queue(lock, me, 0);
 	batch_wake(&batch, me);
 }
 

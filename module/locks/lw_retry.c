@@ -2,10 +2,6 @@
 /* Queueing and waking for the LWLocks whose waiters retry. */
 #include "locks/lw_retry.h"
 
-/*
- * Unlocking would see to HAS_WAITERS. But the original sets and clears it with
- * atomics of their own, and without them two writers would be a quarter faster.
- */
 static int lock_queue_to_join(struct lw *lock, struct locker *me)
 {
 	int err = lw_lock_queue(lock, me);
@@ -22,7 +18,7 @@ int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
 	if (result)
 		return result;
 	result = queue_join(&lock->queue, me, mode);
-	lw_unlock_queue(lock, me, 0);
+	lw_unlock_queue(lock, me);
 	return result;
 }
 
@@ -57,7 +53,7 @@ void lw_wake(struct lw *lock, struct locker *me)
 	if (lw_lock_queue_to_wake(lock, me))
 		return;
 	retrying = detach_next(&lock->queue, me, &batch);
-	lw_unlock_queue(lock, me, retrying ? LW_RELEASE_OK : 0);
+	lw_update_and_unlock_queue(lock, me, retrying ? LW_RELEASE_OK : 0);
 	batch_wake(&batch, me);
 }
 
@@ -76,7 +72,7 @@ int lw_watch(void *memory, struct locker *me, enum watch_kind watch,
 	if (result)
 		return result;
 	result = queue_join_watching(&lock->queue, me, watch);
-	state = lw_unlock_queue(lock, me, 0);
+	state = lw_unlock_queue(lock, me);
 	/* It waits for this holder's release, not for some later one's. */
 	if (watch == WATCH_VARIABLE)
 		state = allow_wakeups(lock);
@@ -100,12 +96,11 @@ void lw_leave_queue(void *memory, struct locker *me)
 	if (lw_lock_queue(lock, me))
 		return;
 	detached = !queue_leave(&lock->queue, me);
-	/* See lock_queue_to_join(). */
 	if (!detached && queue_is_empty(&lock->queue))
 		atomic_fetch_and(~LW_HAS_WAITERS, &lock->state);
 	reader_next =
 		queue_wants(me, READ_ONCE(lock->queue.head), LWSCALE_SHARED);
-	state = lw_unlock_queue(lock, me, 0);
+	state = lw_unlock_queue(lock, me);
 	if (detached) {
 		state = allow_wakeups(lock);
 		if (locker_absorb_wakeup(me))

@@ -31,7 +31,7 @@ int guard_wait_to_release(struct guarded *lock, struct locker *me,
 	return locker_end_release_wait(me, began, err);
 }
 
-/* The watchers, and then one writer or the unbroken run of readers. */
+/* The watchers at the head, and then one writer or all up to the next. */
 static void detach_next(struct guarded *lock, struct locker *me,
 			struct batch *batch)
 {
@@ -44,7 +44,7 @@ static void detach_next(struct guarded *lock, struct locker *me,
 	do {
 		queue_detach(queue, me, head, batch);
 		head = READ_ONCE(queue->head);
-	} while (readers && queue_wants(me, head, LWSCALE_SHARED));
+	} while (readers && head && !queue_wants(me, head, LWSCALE_EXCLUSIVE));
 	WRITE_ONCE(lock->release_ok, false);
 }
 
@@ -136,6 +136,25 @@ static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode,
 	return taken ? 0 : -EBUSY;
 }
 
+static int guarded_try_or_watch(void *memory, struct locker *me,
+				enum lwscale_mode mode)
+{
+	struct guarded *lock = memory;
+	bool taken;
+	int err;
+
+	locker_charge(me, mode);
+	err = guard_lock(lock, me);
+	if (err)
+		return err;
+	taken = guarded_take_first(lock, me, mode);
+	if (!taken)
+		queue_join_watching_last(&lock->queue, me);
+	guard_unlock(lock, me);
+	return taken ? 0 : -EBUSY;
+}
+
+/* Only for the variable. It waits for this holder's release, not a later one's. */
 static int guarded_watch(void *memory, struct locker *me, enum watch_kind watch,
 			 enum lwscale_mode mode)
 {
@@ -145,8 +164,7 @@ static int guarded_watch(void *memory, struct locker *me, enum watch_kind watch,
 	if (result)
 		return result;
 	result = queue_join_watching(&lock->queue, me, watch);
-	if (watch == WATCH_VARIABLE)
-		WRITE_ONCE(lock->release_ok, true);
+	WRITE_ONCE(lock->release_ok, true);
 	guarded_wake(lock, me);
 	return result;
 }
@@ -166,16 +184,13 @@ static void guarded_notify(void *memory, struct locker *me)
 static int guarded_is_exclusive(void *memory, struct locker *me)
 {
 	struct guarded *lock = memory;
-	int result = guard_lock(lock, me);
 
-	if (result)
-		return result;
-	result = READ_ONCE(lock->exclusive);
-	guard_unlock(lock, me);
-	return result;
+	/* Pairs with guarded_release(), or we could miss that holder's writes. */
+	return smp_load_acquire(&lock->exclusive);
 }
 
 static const struct watch_ops guarded_watching = {
+	.try_or_watch = guarded_try_or_watch,
 	.watch = guarded_watch,
 	.unwatch = guarded_leave,
 	.notify = guarded_notify,

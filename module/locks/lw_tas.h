@@ -125,8 +125,8 @@ static __always_inline void guarded_release(struct guarded *lock,
 		return;
 	if (mode == LWSCALE_SHARED)
 		WRITE_ONCE(lock->readers, READ_ONCE(lock->readers) - 1);
-	else
-		WRITE_ONCE(lock->exclusive, false);
+	else /* Pairs with guarded_is_exclusive(), which takes no guard. */
+		smp_store_release(&lock->exclusive, false);
 	if (likely(queue_is_empty(&lock->queue)))
 		guard_unlock(lock, me);
 	else

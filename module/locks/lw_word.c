@@ -3,10 +3,17 @@
 #include "locks/lw_word.h"
 #include "locks/spin.h"
 
+/* Unlike a spinlock's, this back-off starts afresh after each lost race. */
 static noinline int lw_queue_retry(struct lw *lock, struct locker *me)
 {
-	return spin_retry(&lock->state, LW_QUEUE_LOCKED, lw_try_queue, me,
-			  false);
+	int err;
+
+	do {
+		err = spin_until_clear(&lock->state, LW_QUEUE_LOCKED, me);
+		/* Or a preemption that came due now would hit us as holder. */
+		locker_offer(me);
+	} while (!err && !lw_try_queue(&lock->state));
+	return err;
 }
 
 int lw_lock_queue(struct lw *lock, struct locker *me)
@@ -19,7 +26,15 @@ int lw_lock_queue_to_wake(struct lw *lock, struct locker *me)
 	return lw_lock_queue_timed(lock, me, lw_queue_retry);
 }
 
-int lw_unlock_queue(struct lw *lock, struct locker *me, int clear)
+int lw_unlock_queue(struct lw *lock, struct locker *me)
+{
+	locker_linger(me);
+	/* Pairs with lw_try_queue(). */
+	return atomic_fetch_and(~LW_QUEUE_LOCKED, &lock->state) &
+	       ~LW_QUEUE_LOCKED;
+}
+
+int lw_update_and_unlock_queue(struct lw *lock, struct locker *me, int clear)
 {
 	int waiters = queue_is_empty(&lock->queue) ? 0 : LW_HAS_WAITERS;
 	int old, new;
@@ -50,7 +65,7 @@ void lw_notify(void *memory, struct locker *me)
 	if (lw_lock_queue(lock, me))
 		return;
 	queue_detach_watchers(&lock->queue, me, &batch);
-	lw_unlock_queue(lock, me, 0);
+	lw_unlock_queue(lock, me);
 	batch_wake(&batch, me);
 }
 

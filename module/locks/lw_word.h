@@ -15,7 +15,7 @@
  *    miss its predecessor's writes. lw_is_exclusive() pairs with that too.
  *  - Whatever sets HAS_WAITERS or RELEASE_OK, and the Try after it, with
  *    lw_subtract(): one of the two sees the other, or a wake-up would be lost.
- *  - Setting QUEUE_LOCKED with lw_unlock_queue(), for the queue's links.
+ *  - Setting QUEUE_LOCKED with whatever cleared it, for the queue's links.
  */
 #ifndef LWSCALE_LOCKS_LW_WORD_H
 #define LWSCALE_LOCKS_LW_WORD_H
@@ -121,10 +121,12 @@ int lw_is_exclusive(void *lock, struct locker *me);
 /* These fail only if the bit is stuck. The second times its wait. */
 int lw_lock_queue(struct lw *lock, struct locker *me);
 int lw_lock_queue_to_wake(struct lw *lock, struct locker *me);
+/* Returns the new word. */
+int lw_unlock_queue(struct lw *lock, struct locker *me);
 /*
  * In one step: unlock, clear the bits in @clear, and make HAS_WAITERS say
  * whether the queue has any. Returns the new word.
  */
-int lw_unlock_queue(struct lw *lock, struct locker *me, int clear);
+int lw_update_and_unlock_queue(struct lw *lock, struct locker *me, int clear);
 
 #endif

@@ -21,13 +21,21 @@ int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
 			   enum lwscale_mode mode)
 {
 	const struct lock_kind *kind = lock_kinds[id];
-	int result = kind->try_acquire(lock, me, mode, NEWCOMER);
+	const struct watch_ops *ops = kind->watching;
 	u64 began;
+	int result;
 
+	if (ops->try_or_watch)
+		result = ops->try_or_watch(lock, me, mode);
+	else
+		result = kind->try_acquire(lock, me, mode, NEWCOMER);
 	if (result != -EBUSY)
 		return result;
 	began = locker_begin_wait(me, lock, mode);
-	result = watch_until_free(kind, lock, me, mode);
+	if (ops->try_or_watch)
+		result = watch_sleep(ops, lock, me) ?: -EAGAIN;
+	else
+		result = watch_until_free(kind, lock, me, mode);
 	/* To come back without the lock is not to be cut short. */
 	locker_end_wait(me, began, result == -EAGAIN ? 0 : result);
 	return result;

@@ -5,7 +5,8 @@
  *
  * All wait by watching: they queue at the head, are woken along with whoever is
  * next, and take nothing. Like an acquisition, each looks again after queueing,
- * so that a change in between is not missed.
+ * so that a change in between is not missed. The exception is the old LWLock's
+ * acquire-or-wait, which looks and joins the tail under one guard.
  */
 #ifndef LWSCALE_LOCKS_LWLOCK_H
 #define LWSCALE_LOCKS_LWLOCK_H

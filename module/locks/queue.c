@@ -49,6 +49,11 @@ enum standing queue_join_watching(struct queue *queue, struct locker *me,
 	return insert(queue, me, watch, 0, READ_ONCE(queue->head));
 }
 
+void queue_join_watching_last(struct queue *queue, struct locker *me)
+{
+	insert(queue, me, WATCH_FREE, READ_ONCE(queue->tail), 0);
+}
+
 bool queue_leave(struct queue *queue, struct locker *me)
 {
 	if (!READ_ONCE(me->waiter->queued))

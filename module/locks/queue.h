@@ -54,9 +54,11 @@ static inline bool queue_wants(const struct locker *me, u16 number,
 /* At the tail. */
 enum standing queue_join(struct queue *queue, struct locker *me,
 			 enum lwscale_mode mode);
-/* At the head, so the watchers always come before all others. */
+/* At the head, before all who want the lock. */
 enum standing queue_join_watching(struct queue *queue, struct locker *me,
 				  enum watch_kind watch);
+/* At the tail, until the lock is free. Only the old LWLock does that. */
+void queue_join_watching_last(struct queue *queue, struct locker *me);
 /* False if a waker has detached us already. */
 bool queue_leave(struct queue *queue, struct locker *me);
 void queue_detach(struct queue *queue, struct locker *me, u16 number,

@@ -60,10 +60,31 @@ static __always_inline int spin_retry(atomic_t *word, int busy,
 		locker_offer(me);
 		if (attempt(word))
 			break;
-		cpu_relax();
+		host_spin_delay();
 		spins++;
 	}
 	locker_count(me, COUNT_SPINS, spins);
+	spin_learn(me, &backoff);
+	return 0;
+}
+
+/* One whole back-off, which ends as soon as @word has none of the @busy bits. */
+static __always_inline int spin_until_clear(atomic_t *word, int busy,
+					    struct locker *me)
+{
+	struct backoff backoff = {};
+	u32 spins;
+	int err;
+
+	for (;;) {
+		spins = host_poll(word, busy, me->spins_per_delay);
+		locker_count(me, COUNT_SPINS, spins);
+		if (spins < me->spins_per_delay)
+			break;
+		err = spin_back_off(me, &backoff, false);
+		if (err)
+			return err;
+	}
 	spin_learn(me, &backoff);
 	return 0;
 }

@@ -22,7 +22,7 @@ extern const struct lock_kind tas_kind, tas_spin_kind;
 static __always_inline bool tas_attempt(atomic_t *word)
 {
 	/* Pairs with tas_unlock(), or we could miss the last holder's writes. */
-	return !atomic_xchg(word, 1);
+	return !atomic_xchg_acquire(word, 1);
 }
 
 int tas_retry(atomic_t *word, struct locker *me, bool optional);

@@ -52,7 +52,8 @@ static int buffers_transaction(const void *state, struct worker *worker,
 	const struct buffers *buffers = state;
 	enum lwscale_mode mode = writes ? LWSCALE_EXCLUSIVE : LWSCALE_SHARED;
 	u32 page;
-	int err = table_descend(&buffers->table, &buffers->pool, worker, &page);
+	int err = table_descend(&buffers->table, &buffers->pool, worker,
+				table_pick(&buffers->table, worker), &page);
 
 	return err ?: bufpool_visit(&buffers->pool, worker, page, mode);
 }

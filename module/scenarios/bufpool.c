@@ -38,6 +38,31 @@ const struct param param_pin = {
 	.choices = "spinlock|atomic",
 };
 
+const struct param param_content_lock = {
+	.name = "content-lock",
+	.help = "content locks in an array of their own (until 9.5), or in the descriptors",
+	.type = LWSCALE_PARAM_CHOICE,
+	.max = 1,
+	.initial = 1,
+	.choices = "separate|descriptor",
+};
+
+const struct param param_clock_hand = {
+	.name = "clock-hand",
+	.help = "move the clock hand under a spinlock (until 9.4), or by fetch-add",
+	.type = LWSCALE_PARAM_CHOICE,
+	.max = 1,
+	.initial = 1,
+	.choices = "spinlock|atomic",
+};
+
+const struct param param_lock_padding = {
+	.name = "lock-padding",
+	.help = "pad the LWLocks of an array to a multiple of this: 32 until 9.5; 0 is 128",
+	.type = LWSCALE_PARAM_BYTES,
+	.max = 4096,
+};
+
 const struct param param_io = {
 	.name = "io",
 	.help = "busy time to read a page in",
@@ -54,18 +79,25 @@ const struct param param_lock_for_sweep = LOCK_PARAM("sweep", A_SPINLOCK);
 
 static int plan_locks(struct bufpool *pool, struct setup *setup, u32 buffers)
 {
+	bool in_descriptor = setup_get(setup, &param_content_lock);
+	u32 padding = setup_get(setup, &param_lock_padding);
 	const struct lock_needs needs[] = {
 		{ .choice = &param_lock_for_mapping,
 		  .count = pool->map.partitions,
+		  .default_pad_to = padding,
 		  .payload = pool->verify ? sizeof(struct witness) : 0 },
-		{ .choice = &param_lock_for_content, .count = buffers },
+		{ .choice = &param_lock_for_content,
+		  .count = buffers,
+		  .pad_to = in_descriptor ? DESCRIPTOR_BYTES : 0,
+		  .default_pad_to = padding },
 		{ .choice = &param_lock_for_pin,
 		  .count = buffers,
 		  .payload = sizeof(struct buffer),
-		  .pad_to = DESCRIPTOR_BYTES },
+		  .pad_to = DESCRIPTOR_BYTES,
+		  .beside = in_descriptor ? &pool->content : NULL },
 		{ .choice = &param_lock_for_sweep,
 		  .count = 1,
-		  .payload = sizeof(u32),
+		  .payload = sizeof(atomic64_t),
 		  .pad_to = PAD_BYTES },
 	};
 	struct lock_array *classes[] = { &pool->mapping, &pool->content,
@@ -73,6 +105,9 @@ static int plan_locks(struct bufpool *pool, struct setup *setup, u32 buffers)
 	int err = 0;
 	u32 i;
 
+	if (padding % 8)
+		return setup_refuse(setup, -EINVAL,
+				    "lock-padding must be a multiple of 8");
 	for (i = 0; i < ARRAY_SIZE(classes) && !err; i++)
 		err = setup_add_locks(setup, classes[i], &needs[i]);
 	return err;
@@ -94,6 +129,16 @@ int bufpool_plan(struct bufpool *pool, struct setup *setup, u32 pages,
 		return setup_refuse(
 			setup, -EINVAL,
 			"atomic pins take no lock; set pin to spinlock, or drop lock-for-pin");
+	/* To name a lock for the hand is to ask for one. */
+	pool->atomic_hand = setup_get(setup, &param_clock_hand);
+	if (pool->atomic_hand &&
+	    setup_get(setup, &param_lock_for_sweep) != A_SPINLOCK) {
+		if (setup_was_given(setup, &param_clock_hand))
+			return setup_refuse(
+				setup, -EINVAL,
+				"an atomic hand takes no lock; set clock-hand to spinlock, or drop lock-for-sweep");
+		pool->atomic_hand = false;
+	}
 
 	setup->hold_ns += (u64)visits * LINES_PER_VISIT * SHARED_LINE_NS;
 	if (buffers < pages) {
@@ -213,26 +258,46 @@ static int unpin(const struct bufpool *pool, struct worker *worker, u32 buffer)
 	return buffer_change(pool, worker, buffer, DROP_PIN, &old);
 }
 
+/* Sets @buffer to where the hand was. Either way it counts as acquiring. */
+static int move_hand(const struct bufpool *pool, struct worker *worker,
+		     u32 *buffer)
+{
+	atomic64_t *hand = lock_payload(&pool->sweep, 0);
+	u32 buffers = pool->headers.count;
+	struct hold hold;
+	u64 moves;
+	int err;
+
+	if (pool->atomic_hand) {
+		hold_ask(&hold, worker, &pool->sweep, 0, LWSCALE_EXCLUSIVE);
+		moves = atomic64_inc_return(hand) - 1;
+		hold_count(&hold, worker);
+	} else {
+		err = hold_take(&hold, worker, &pool->sweep, 0,
+				LWSCALE_EXCLUSIVE);
+		if (err)
+			return err;
+		moves = atomic64_read(hand);
+		atomic64_set(hand, moves + 1);
+		hold_drop(&hold, worker);
+	}
+	*buffer = moves - div_u64(moves, buffers) * buffers;
+	return 0;
+}
+
 /* Step 1. It can take several turns of the clock, so it watches the time. */
 static noinline int clock_sweep(const struct bufpool *pool,
 				struct worker *worker, u32 *steps, u32 *victim)
 {
-	u32 *hand = lock_payload(&pool->sweep, 0);
-	struct hold hold;
 	int old, err;
 
 	do {
 		if (++*steps % SWEEP_STEPS_BETWEEN_CHECKS == 0 &&
 		    !worker_has_time(worker))
 			return ABANDONED;
-		err = hold_take(&hold, worker, &pool->sweep, 0,
-				LWSCALE_EXCLUSIVE);
-		if (err)
-			return err;
-		*victim = READ_ONCE(*hand);
-		WRITE_ONCE(*hand, (*victim + 1) % pool->headers.count);
-		hold_drop(&hold, worker);
-		err = buffer_change(pool, worker, *victim, SWEEP_PAST, &old);
+		err = move_hand(pool, worker, victim) ?:
+			      buffer_change(pool, worker, *victim, SWEEP_PAST,
+					    &old);
 	} while (!err && old);
 	return err;
 }

@@ -29,6 +29,7 @@ struct bufpool {
 	u32 loaded; /* buffers, while it is being warmed */
 	u32 io_ns;
 	bool atomic_pins;
+	bool atomic_hand;
 	bool verify;
 };
 
@@ -39,20 +40,21 @@ struct visit {
 	struct hold content;
 };
 
-extern const struct param param_partitions, param_pin, param_io,
-	param_lock_for_mapping, param_lock_for_content, param_lock_for_pin,
-	param_lock_for_sweep;
+extern const struct param param_partitions, param_pin, param_content_lock,
+	param_clock_hand, param_lock_padding, param_io, param_lock_for_mapping,
+	param_lock_for_content, param_lock_for_pin, param_lock_for_sweep;
 
-#define BUFPOOL_PARAMS                                          \
-	&param_partitions, &param_pin, &param_lock_for_mapping, \
-		&param_lock_for_content, &param_lock_for_pin,   \
+#define BUFPOOL_PARAMS                                                         \
+	&param_partitions, &param_pin, &param_content_lock, &param_clock_hand, \
+		&param_lock_padding, &param_lock_for_mapping,                  \
+		&param_lock_for_content, &param_lock_for_pin,                  \
 		&param_lock_for_sweep
 /* clang-format off */
 #define BUFPOOL_CLASSES \
 	{ "mapping", "the buffer table's partitions" }, \
 	{ "content", "each buffer's content lock" }, \
 	{ "pin", "each buffer's header: its spinlock, or its state word" }, \
-	{ "sweep", "the clock sweep's spinlock" }
+	{ "sweep", "the clock's hand: its spinlock, or its counter" }
 /* clang-format on */
 #define BUFPOOL_COUNTERS \
 	(BIT_ULL(COUNT_BUFFER_HITS) | BIT_ULL(COUNT_BUFFER_MISSES))

@@ -186,6 +186,7 @@ static noinline int micro_sample(const struct micro *micro,
 	u32 index = pick_lock(micro, &worker->random);
 	void *lock = lock_at(&micro->locks, index);
 	struct locker *me = &worker->locker;
+	u64 waits = me->stats[mode].count[COUNT_CONTENDED];
 	u64 asked, got, done;
 	int note;
 
@@ -199,8 +200,8 @@ static noinline int micro_sample(const struct micro *micro,
 	done = host_sample_clock();
 	lock_release_by_id(micro->locks.id, lock, me, mode, note);
 
-	histogram_add(&me->stats[mode].acquires,
-		      worker_interval(worker, asked, got));
+	lock_stats_add_acquire(&me->stats[mode],
+			       worker_interval(worker, asked, got), waits);
 	histogram_add(&me->stats[mode].holds,
 		      worker_interval(worker, got, done));
 	account(micro, worker, 1, mode == LWSCALE_EXCLUSIVE);
@@ -243,14 +244,15 @@ static __always_inline int loop(const struct shape shape,
 				const struct micro *micro,
 				struct worker *worker, u32 count)
 {
-	const struct crew *crew = worker->locker.crew;
+	const atomic_t *gate = &worker->locker.crew->gate;
+	int open = worker->gate;
 	u64 chance = write_chance(micro, worker);
 	struct random random = worker->random;
 	u32 ops, writes = 0, index = 0;
 	void *lock = micro->locks.base;
 	int err = 0;
 
-	for (ops = 0; ops < count && crew_gate(crew) == GATE_OPEN; ops++) {
+	for (ops = 0; ops < count && atomic_read(gate) == open; ops++) {
 		if (!shape.bare) {
 			index = pick_lock(micro, &random);
 			lock = lock_at(&micro->locks, index);

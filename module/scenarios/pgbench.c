@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
  * pgbench: the lock traffic of its select-only and TPC-B-like scripts. The
- * counts for each transaction are read from PostgreSQL's source of 2014.
+ * counts for each transaction are read from PostgreSQL's source.
  */
 #include "scenarios/procarray.h"
 #include "scenarios/table.h"
@@ -11,21 +11,31 @@
 #define PAGES_PER_SCALE 1920 /* 15 MB */
 #define ROWS_PER_PAGE 185 /* of the small tables */
 #define TELLERS_PER_SCALE 10
+#define SMALL_INDEX_LEVELS 2
 #define HISTORY_PAGES 64
 
 #define READ_SNAPSHOTS 2
 #define WRITE_SNAPSHOTS 10
 #define WRITE_PAGES 4
+/* Two lookups of the account, one each of the teller and the branch, and the changes. */
+#define WRITE_VISITS \
+	(2 * (MAX_LEVELS + 1) + 2 * (SMALL_INDEX_LEVELS + 1) + WRITE_PAGES)
+
+/* The tellers or the branches. They borrow the last pages of the accounts' heap. */
+struct small_table {
+	u32 rows;
+	u32 root; /* of the index; the leaves follow, unless it is the only one */
+	u32 heap;
+};
 
 struct pgbench {
 	struct procarray array;
 	struct bufpool pool;
 	struct wal wal;
 	struct table accounts;
-	/* The small tables borrow the last pages of the heap: */
-	u32 last_page;
-	u32 teller_pages;
-	u32 branch_pages;
+	struct small_table tellers;
+	struct small_table branches;
+	u32 history; /* its first page */
 	u64 write_chance;
 };
 
@@ -64,6 +74,17 @@ static const struct param param_pgbench_io = {
 	.initial = 32 * NSEC_PER_USEC,
 };
 
+/* Its pages end just before @end. */
+static struct small_table small_table(u32 rows, u32 end)
+{
+	u32 heap = end - DIV_ROUND_UP(rows, ROWS_PER_PAGE);
+
+	return (struct small_table){ .rows = rows,
+				     .root = heap - 1 -
+					     DIV_ROUND_UP(rows, KEYS_PER_LEAF),
+				     .heap = heap };
+}
+
 static int pgbench_plan(void *state, struct setup *setup)
 {
 	u32 buffers = setup_get(setup, &param_shared_buffers) / PAGE_BYTES;
@@ -74,10 +95,10 @@ static int pgbench_plan(void *state, struct setup *setup)
 	int err;
 
 	bench->write_chance = setup_write_chance(setup);
-	bench->last_page = pages - 1;
-	bench->teller_pages =
-		DIV_ROUND_UP(scale * TELLERS_PER_SCALE, ROWS_PER_PAGE);
-	bench->branch_pages = DIV_ROUND_UP(scale, ROWS_PER_PAGE);
+	bench->history = pages - HISTORY_PAGES;
+	bench->branches = small_table(scale, bench->history);
+	bench->tellers =
+		small_table(scale * TELLERS_PER_SCALE, bench->branches.root);
 	setup->least_ns = TRANSACTION_LEAST_NS;
 
 	writes = bench->write_chance;
@@ -85,7 +106,7 @@ static int pgbench_plan(void *state, struct setup *setup)
 			     writes ? WRITE_SNAPSHOTS : READ_SNAPSHOTS);
 	if (!err)
 		err = bufpool_plan(&bench->pool, setup, pages, buffers,
-				   MAX_LEVELS + (writes ? WRITE_PAGES : 1));
+				   writes ? WRITE_VISITS : MAX_LEVELS + 1);
 	if (!err)
 		err = wal_plan(&bench->wal, setup,
 			       writes ? WRITE_PAGES + 1 : 0);
@@ -110,16 +131,22 @@ static int take_snapshots(const struct pgbench *bench, struct worker *worker,
 	return err;
 }
 
+/* Sets @page to the account's. */
+static int read_account(const struct pgbench *bench, struct worker *worker,
+			u32 account, u32 *page)
+{
+	return table_descend(&bench->accounts, &bench->pool, worker, account, page) ?:
+		       bufpool_visit(&bench->pool, worker, *page,
+				     LWSCALE_SHARED);
+}
+
 static noinline int pgbench_select(const struct pgbench *bench,
 				   struct worker *worker)
 {
-	u32 page;
-	int err = take_snapshots(bench, worker, READ_SNAPSHOTS);
+	u32 account = table_pick(&bench->accounts, worker), page;
 
-	if (!err)
-		err = table_descend(&bench->accounts, &bench->pool, worker,
-				    &page);
-	return err ?: bufpool_visit(&bench->pool, worker, page, LWSCALE_SHARED);
+	return take_snapshots(bench, worker, READ_SNAPSHOTS) ?:
+		       read_account(bench, worker, account, &page);
 }
 
 /* A change is logged before its page is unlocked. */
@@ -139,26 +166,47 @@ static int change_page(const struct pgbench *bench, struct worker *worker,
 	return err ?: leaving;
 }
 
+/* An update finds its row as a query would, and then locks the page again. */
+static int update_row(const struct pgbench *bench, struct worker *worker,
+		      const struct small_table *table)
+{
+	u32 row = random_below(&worker->random, table->rows);
+	u32 page = table->heap + row / ROWS_PER_PAGE;
+	int err = bufpool_visit(&bench->pool, worker, table->root,
+				LWSCALE_SHARED);
+
+	if (!err && table->rows > KEYS_PER_LEAF)
+		err = bufpool_visit(&bench->pool, worker,
+				    table->root + 1 + row / KEYS_PER_LEAF,
+				    LWSCALE_SHARED);
+	if (!err)
+		err = bufpool_visit(&bench->pool, worker, page, LWSCALE_SHARED);
+	return err ?: change_page(bench, worker, page);
+}
+
 static noinline int pgbench_tpcb(const struct pgbench *bench,
 				 struct worker *worker)
 {
-	u32 branches = bench->last_page - HISTORY_PAGES;
-	u32 tellers = branches - bench->branch_pages;
-	struct random *random = &worker->random;
-	u32 pages[WRITE_PAGES];
-	int i, err;
+	u32 account = table_pick(&bench->accounts, worker), page;
+	u32 history = bench->history + worker->index % HISTORY_PAGES;
+	int err;
 	u64 end;
 
-	pages[1] = tellers - random_below(random, bench->teller_pages);
-	pages[2] = branches - random_below(random, bench->branch_pages);
-	pages[3] = bench->last_page - worker->index % HISTORY_PAGES;
-
 	procarray_assign_xid(&bench->array, worker);
-	err = take_snapshots(bench, worker, WRITE_SNAPSHOTS) ?:
-		      table_descend(&bench->accounts, &bench->pool, worker,
-				    &pages[0]);
-	for (i = 0; i < WRITE_PAGES && !err; i++)
-		err = change_page(bench, worker, pages[i]);
+	err = take_snapshots(bench, worker, WRITE_SNAPSHOTS);
+	if (!err)
+		err = read_account(bench, worker, account, &page);
+	if (!err)
+		err = change_page(bench, worker, page);
+	/* The script selects the balance that it has just updated. */
+	if (!err)
+		err = read_account(bench, worker, account, &page);
+	if (!err)
+		err = update_row(bench, worker, &bench->tellers);
+	if (!err)
+		err = update_row(bench, worker, &bench->branches);
+	if (!err)
+		err = change_page(bench, worker, history);
 	if (!err)
 		err = wal_insert(&bench->wal, worker, &end);
 	return err ?: wal_flush(&bench->wal, worker, end);

@@ -72,6 +72,13 @@ u64 setup_get(const struct setup *setup, const struct param *param)
 	return index < 0 ? param->initial : setup->values[index];
 }
 
+bool setup_was_given(const struct setup *setup, const struct param *param)
+{
+	int index = setup_find(setup, param->name);
+
+	return index >= 0 && (setup->given & BIT_ULL(index));
+}
+
 void setup_reserve(struct setup *setup, const char *name, void **pointer,
 		   u64 bytes)
 {
@@ -81,7 +88,7 @@ void setup_reserve(struct setup *setup, const char *name, void **pointer,
 		.offset = setup->shared_bytes,
 		.bytes = bytes,
 	};
-	setup->shared_bytes += ALIGN(bytes, PAD_BYTES);
+	setup->shared_bytes = ALIGN(setup->shared_bytes + bytes, PAD_BYTES);
 }
 
 /* Returns an enum lock_id, if that lock can do what is needed. */
@@ -111,10 +118,23 @@ static int choose_lock(struct setup *setup, const struct lock_needs *needs)
 	return id;
 }
 
+/* Spaces the class reserved last by @stride, and lets the next start inside it. */
+static void interleave(struct setup *setup, struct lock_array *before,
+		       u32 stride)
+{
+	struct region *region = &setup->regions[setup->nr_regions - 1];
+
+	before->stride = stride;
+	region->bytes = (u64)before->count * stride;
+	setup->shared_bytes = region->offset + before->payload_offset;
+}
+
 int setup_add_locks(struct setup *setup, struct lock_array *locks,
 		    const struct lock_needs *needs)
 {
 	u32 stride = needs->pad_to ? 0 : setup_get(setup, &param_stride);
+	u32 pad_to = needs->pad_to ?: needs->default_pad_to ?: PAD_BYTES;
+	u32 offset = needs->beside ? needs->beside->payload_offset : 0;
 	int id = choose_lock(setup, needs);
 	const struct lock_kind *kind;
 	u32 size, count = needs->count;
@@ -124,7 +144,8 @@ int setup_add_locks(struct setup *setup, struct lock_array *locks,
 	kind = lock_kinds[id];
 	size = ALIGN(lock_bytes(kind, setup->workers), 8) + needs->payload;
 	if (!stride)
-		stride = ALIGN(max_t(u32, size, 1), needs->pad_to ?: PAD_BYTES);
+		stride = DIV_ROUND_UP(max_t(u32, offset + size, 1), pad_to) *
+			 pad_to;
 	if (stride < size || stride % 8)
 		return setup_refuse(
 			setup, -EINVAL,
@@ -143,8 +164,10 @@ int setup_add_locks(struct setup *setup, struct lock_array *locks,
 		.payload_offset = size - needs->payload,
 		.lock_class = setup->nr_classes,
 	};
+	if (needs->beside)
+		interleave(setup, needs->beside, stride);
 	setup_reserve(setup, setup->scenario->classes[setup->nr_classes].name,
-		      &locks->base, (u64)count * stride);
+		      &locks->base, (u64)count * stride - offset);
 	setup->classes[setup->nr_classes++] = locks;
 	return 0;
 }

@@ -52,6 +52,9 @@ struct lock_needs {
 	u32 count;
 	u32 payload; /* bytes of the scenario's own after each */
 	u32 pad_to; /* 0 leaves that to the stride parameter */
+	u32 default_pad_to; /* if that is 0 too; 0 for PAD_BYTES */
+	/* The class before, as many and with no payload, to put each one after. */
+	struct lock_array *beside;
 	bool watching; /* must be an LWLock */
 };
 
@@ -63,6 +66,7 @@ struct setup {
 	bool verify;
 	u64 seed;
 	u64 values[MAX_PARAMS]; /* in the order of the scenario's params */
+	u64 given; /* a bit for each of those that the request set */
 	struct lwscale_band *bands;
 	u32 nr_bands;
 	char error[LWSCALE_ERROR_LEN];
@@ -92,6 +96,7 @@ __printf(3, 4) int setup_refuse(struct setup *setup, int err,
 /* Returns an index into the scenario's params, or -ENOENT. */
 int setup_find(const struct setup *setup, const char *name);
 u64 setup_get(const struct setup *setup, const struct param *param);
+bool setup_was_given(const struct setup *setup, const struct param *param);
 
 static inline u64 setup_write_chance(const struct setup *setup)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "scenarios/table.h"
 
-/* A leaf has 366 keys and a heap page 61 rows; an inner page has 286 links. */
-#define HEAP_PAGES_PER_LEAF 6
+/* A heap page has 61 rows, and an inner page 286 links. */
+#define HEAP_PAGES_PER_LEAF (KEYS_PER_LEAF / 61)
 #define FANOUT 286
 /* For each buffer. A steep Zipf might never fill the pool by itself. */
 #define WARMING_DRAWS 2
@@ -62,9 +62,8 @@ int table_init(struct table *table, struct bufpool *pool,
 }
 
 int table_descend(const struct table *table, const struct bufpool *pool,
-		  struct worker *worker, u32 *heap_page)
+		  struct worker *worker, u32 rank, u32 *heap_page)
 {
-	u32 rank = zipf_draw(&table->heap, &worker->random);
 	int err = 0;
 	u32 level;
 

@@ -11,6 +11,7 @@
 
 /* Of the index, so a descent visits one more. */
 #define MAX_LEVELS 4
+#define KEYS_PER_LEAF 366
 
 struct table {
 	u32 levels; /* 3 or 4 */
@@ -23,8 +24,15 @@ int table_plan(struct table *table, struct setup *setup, u32 pages);
 /* Also warms @pool. */
 int table_init(struct table *table, struct bufpool *pool,
 	       const struct setup *setup);
-/* Picks a heap page, and visits the index down to it. May be ABANDONED. */
+
+/* Picks a heap page, by its rank. */
+static inline u32 table_pick(const struct table *table, struct worker *worker)
+{
+	return zipf_draw(&table->heap, &worker->random);
+}
+
+/* Visits the index down to that page. May be ABANDONED. */
 int table_descend(const struct table *table, const struct bufpool *pool,
-		  struct worker *worker, u32 *heap_page);
+		  struct worker *worker, u32 rank, u32 *heap_page);
 
 #endif

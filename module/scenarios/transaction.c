@@ -10,9 +10,11 @@ void hold_ask(struct hold *hold, struct worker *worker,
 	hold->lock = lock_at(locks, index);
 	hold->mode = mode;
 	hold->witness = NULL;
-	hold->asked_at = locks->lock_class == worker->sampled_class ?
-				 host_sample_clock() :
-				 0;
+	hold->asked_at = 0;
+	if (unlikely(locks->lock_class == worker->sampled_class)) {
+		hold->waits = worker->locker.stats[mode].count[COUNT_CONTENDED];
+		hold->asked_at = host_sample_clock();
+	}
 }
 
 static void count_acquisition(struct hold *hold, struct worker *worker)
@@ -25,8 +27,10 @@ static void count_acquisition(struct hold *hold, struct worker *worker)
 /* Not within the hold, which a miss on the histogram would lengthen. */
 static void record_acquire_time(struct hold *hold, struct worker *worker)
 {
-	histogram_add(&worker->locker.stats[hold->mode].acquires,
-		      worker_interval(worker, hold->asked_at, hold->got_at));
+	lock_stats_add_acquire(&worker->locker.stats[hold->mode],
+			       worker_interval(worker, hold->asked_at,
+					       hold->got_at),
+			       hold->waits);
 }
 
 void hold_count(struct hold *hold, struct worker *worker)

@@ -29,6 +29,7 @@ struct hold {
 	int note;
 	u64 asked_at; /* 0 unless this hold is a sample */
 	u64 got_at;
+	u64 waits; /* that its class and mode had counted by @asked_at */
 	struct witness *witness;
 	u64 version;
 };

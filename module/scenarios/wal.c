@@ -4,6 +4,8 @@
 
 #define INSERTION_LOCKS 8
 #define WRITE_LOCK INSERTION_LOCKS
+/* pgbench's records take about 80 bytes, and a page of the log has 8 kB. */
+#define RECORDS_PER_PAGE 100
 
 /* Beside each lock. A position counts records. */
 struct slot {
@@ -47,22 +49,33 @@ static bool is_flushed(const struct wal *wal, u64 end)
 	return (u64)atomic64_read(wal->flushed) >= end;
 }
 
+static bool is_first_on_page(u64 position)
+{
+	return position ==
+	       div_u64(position, RECORDS_PER_PAGE) * RECORDS_PER_PAGE;
+}
+
 noinline int wal_insert(const struct wal *wal, struct worker *worker, u64 *end)
 {
-	u32 index = worker->index % INSERTION_LOCKS;
+	u32 index = (worker->index + worker->wal_moves) % INSERTION_LOCKS;
 	struct slot *slot = lock_payload(&wal->locks, index);
 	struct locker *me = &worker->locker;
 	struct hold hold;
 	int err;
 
+	me->was_queued = false;
 	err = hold_take(&hold, worker, &wal->locks, index, LWSCALE_EXCLUSIVE);
 	if (err)
 		return err;
+	/* So those who meet at one lock spread out over the others. */
+	worker->wal_moves += me->was_queued;
 	if (wal->verify)
 		hold_witness(&hold, worker, &slot->witness);
 	*end = atomic64_inc_return(wal->reserved);
-	lwlock_update_variable(wal->locks.id, hold.lock, me, &slot->inserting,
-			       *end);
+	/* Only one that must wait for a new page to be ready says where it is. */
+	if (is_first_on_page(*end))
+		lwlock_update_variable(wal->locks.id, hold.lock, me,
+				       &slot->inserting, *end);
 	hold_end(&hold, worker);
 	/* A flusher must have waited for us, or stopped short of our record. */
 	if (wal->verify && is_flushed(wal, *end))

@@ -3,7 +3,7 @@
  * PostgreSQL's write-ahead log since 9.4, as positions without the bytes.
  *
  * Records are inserted under any of eight locks, whose variables say how far
- * each holder has got. A commit waits for all insertions before its record, and
+ * a holder has got if it is held up. A commit waits for all insertions before its record, and
  * then for the write lock, unless whoever has that flushes the record for it.
  */
 #ifndef LWSCALE_SCENARIOS_WAL_H

@@ -80,21 +80,50 @@ static u64 time_burn(u32 loops)
 	return best;
 }
 
-int worker_reset(struct worker *worker, const struct setup *setup)
+static void forget_counts(struct worker *worker)
 {
 	struct locker *me = &worker->locker;
-	u64 ns;
 
 	worker->ops = 0;
 	me->stalls = 0;
+	me->backoff_ns = 0;
 	me->thread.preemptions = 0;
 	me->thread.holder_preemptions = 0;
 	me->thread.voluntary_switches = 0;
 	me->thread.interrupts = 0;
 	me->thread.stolen_ns = 0;
 	memset(worker->count, 0, sizeof(worker->count));
+	memset(worker->ops_by_interval, 0, sizeof(worker->ops_by_interval));
+}
+
+void worker_reset(struct worker *worker, const struct setup *setup,
+		  bool warming_up)
+{
+	forget_counts(worker);
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
+	worker->gate = warming_up ? GATE_WARMUP : GATE_OPEN;
+	worker->locker.warmup_stats = worker->stats[0];
+	worker->locker.nr_warmup_stats =
+		warming_up ? worker->nr_classes * NR_MODES : 0;
+}
+
+void worker_end_warmup(struct worker *worker)
+{
+	u32 i, mode;
+
+	forget_counts(worker);
+	locker_end_warmup(&worker->locker);
+	/* A wait may have done that already, in an operation that does not count. */
+	for (i = 0; i < worker->nr_classes; i++)
+		for (mode = 0; mode < NR_MODES; mode++)
+			worker->stats[i][mode].count[COUNT_ACQUIRED] = 0;
+	worker->gate = GATE_OPEN;
+}
+
+int worker_calibrate(struct worker *worker, const struct setup *setup)
+{
+	u64 ns;
 
 	worker->clock_cost = time_burn(0);
 	if (!setup->hold_ns && !worker->think_ns)
@@ -134,6 +163,18 @@ void worker_delay_long(struct worker *worker, u32 ns, bool holding)
 			return;
 	}
 	worker_burn(worker, ns);
+}
+
+void worker_think_partly(struct worker *worker)
+{
+	struct locker *me = &worker->locker;
+	u32 left = random_below(&me->random,
+				worker->think_ns + worker->think_sleep_ns);
+	u32 asleep = min_t(u32, left, worker->think_sleep_ns);
+
+	worker_delay(worker, left - asleep, false);
+	if (asleep)
+		locker_sleep(me, asleep, GATE_OPEN, true);
 }
 
 noinline void worker_think(struct worker *worker, bool sample)

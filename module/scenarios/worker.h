@@ -13,6 +13,7 @@
 struct worker {
 	struct locker locker;
 	u32 index;
+	enum gate gate; /* it starts operations while the gate stands here */
 	u32 burn_rate; /* loops a nanosecond, in fixed point */
 	u64 clock_cost; /* of one reading, which every interval includes */
 	struct random random; /* the scenario's, which no lock draws from */
@@ -22,10 +23,13 @@ struct worker {
 	u32 footprint_lines;
 	u8 *footprint;
 	u64 ops;
+	u64 ops_by_interval[NR_INTERVALS];
 	u64 violations;
+	u64 model_steps;
 	u64 count[NR_COUNTERS]; /* those that are the scenario's own */
 	u32 nr_classes;
 	u32 delayed_ns; /* by the transactions of this batch */
+	u32 wal_moves; /* from one insertion lock to the next */
 	u32 samples;
 	u32 sampled_class; /* in this operation; MAX_CLASSES for none */
 	struct histogram think_times;
@@ -36,15 +40,17 @@ size_t worker_bytes(const struct setup *setup);
 /* On the worker's own thread, in zeroed memory. */
 void worker_init(struct worker *worker, const struct setup *setup,
 		 struct crew *crew, u32 index);
-/*
- * Before each phase: forget the counts, and time this CPU as it is now.
- * -EOPNOTSUPP if the clock is too coarse for that.
- */
-int worker_reset(struct worker *worker, const struct setup *setup);
+/* Before each phase: forget the counts. It may be @warming_up at first. */
+void worker_reset(struct worker *worker, const struct setup *setup,
+		  bool warming_up);
+/* The same without a stop, since such a warm-up leaves the histograms empty. */
+void worker_end_warmup(struct worker *worker);
+/* Times this CPU as it is now. -EOPNOTSUPP if the clock is too coarse. */
+int worker_calibrate(struct worker *worker, const struct setup *setup);
 
 static inline bool worker_may_start(const struct worker *worker)
 {
-	return crew_gate(worker->locker.crew) == GATE_OPEN;
+	return atomic_read(&worker->locker.crew->gate) == worker->gate;
 }
 
 static inline u64 worker_interval(const struct worker *worker, u64 from, u64 to)
@@ -73,5 +79,7 @@ bool worker_has_time(struct worker *worker);
 
 /* Between operations. Only for a worker that @thinks. */
 void worker_think(struct worker *worker, bool sample);
+/* What is left of that, from a random place in it. */
+void worker_think_partly(struct worker *worker);
 
 #endif

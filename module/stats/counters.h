@@ -6,6 +6,13 @@
 #include "stats/histogram.h"
 
 #define NR_MODES 2
+/* The equal parts of measured time, for each of which operations are counted. */
+#define NR_INTERVALS 20
+
+static inline u64 interval_ns(u64 duration_ns)
+{
+	return div_u64(duration_ns + NR_INTERVALS - 1, NR_INTERVALS);
+}
 
 /* counters.c names and describes each. */
 enum counter {
@@ -32,6 +39,7 @@ enum counter {
 	NR_LOCK_COUNTERS,
 	COUNT_WAIT_HISTOGRAM = NR_LOCK_COUNTERS,
 	COUNT_ACQUIRE_HISTOGRAM,
+	COUNT_UNWAITED_HISTOGRAM,
 	COUNT_HOLD_HISTOGRAM,
 
 	/* For the whole worker: */
@@ -43,11 +51,15 @@ enum counter {
 	COUNT_WINDOWS,
 	COUNT_WINDOWS_MISSED,
 	COUNT_OVERLAP_NS,
+	COUNT_DRAIN_NS,
 	COUNT_INTERRUPTS,
 	COUNT_STOLEN_NS,
 	COUNT_STALLS,
+	COUNT_BACKOFF_NS,
 	COUNT_VIOLATIONS,
+	COUNT_MODEL_STEPS,
 	COUNT_THINK_HISTOGRAM,
+	COUNT_OPS_BY_INTERVAL,
 
 	/* And in some scenarios: */
 	COUNT_WRITE_OPS,
@@ -71,7 +83,17 @@ struct lock_stats {
 	u64 published[NR_LOCK_COUNTERS]; /* the part that the totals include */
 	struct histogram waits;
 	struct histogram acquires;
+	struct histogram unwaited; /* those of @acquires that had no wait */
 	struct histogram holds;
 };
+
+/* An acquire call of @ns, before which @stats had counted so many @waits. */
+static inline void lock_stats_add_acquire(struct lock_stats *stats, u64 ns,
+					  u64 waits)
+{
+	histogram_add(&stats->acquires, ns);
+	if (stats->count[COUNT_CONTENDED] == waits)
+		histogram_add(&stats->unwaited, ns);
+}
 
 #endif

@@ -7,7 +7,7 @@
 
 static const char usage[] =
 	"Usage: explorer_test [--lock LOCK] [--full] [--seed N]\n"
-	"       explorer_test --lock LOCK --program OP,OP/OP... [--schedule 0x3,1x9,...]\n"
+	"       explorer_test --lock LOCK [--poll] --program OP,OP/OP... [--schedule 0x3,1x9,...]\n"
 	"Without --schedule, a program is run under all schedules of up to 3 preemptions.\n";
 
 /* How hard to look. */
@@ -47,6 +47,15 @@ static u32 bound(const struct effort *effort, enum lock_id lock, u32 threads)
 	return preemptions - (lock_kinds[lock]->size >= 256 && preemptions > 1);
 }
 
+static bool is_possible(const struct program *program)
+{
+	for (u32 i = 0; program->polls && i < program->threads; i++)
+		for (u32 n = 0; program->ops[i][n]; n++)
+			if (program->ops[i][n]->patience)
+				return false;
+	return true;
+}
+
 /* Every choice of one operation for each thread. */
 static const struct execution *search_programs(struct program *program,
 					       u32 threads, u32 preemptions)
@@ -67,7 +76,7 @@ static const struct execution *search_programs(struct program *program,
 				  program->ops[i - 1][0] <= program->ops[i][0];
 		}
 		/* Threads differ only in their numbers, so one order will do. */
-		if (sorted)
+		if (sorted && is_possible(program))
 			failure = search_all(program, preemptions);
 	}
 	return failure;
@@ -81,13 +90,28 @@ static const struct execution *search_listed(struct program *program,
 	const struct execution *failure = NULL;
 
 	for (u32 i = 0; i < count && !failure; i++) {
-		if (parse_program(program, texts[i]))
+		if (!parse_program(program, texts[i]))
+			assert(!lock_kinds[program->lock]->watching);
+		else if (is_possible(program))
 			failure =
 				search_all(program, bound(effort, program->lock,
 							  program->threads));
-		else
-			assert(!lock_kinds[program->lock]->watching);
 	}
+	return failure;
+}
+
+static const struct execution *search_bounded(struct program *program,
+					      const struct effort *effort)
+{
+	const struct execution *failure;
+
+	failure = search_programs(program, 2, bound(effort, program->lock, 2));
+	if (!failure)
+		failure = search_programs(program, 3,
+					  bound(effort, program->lock, 3));
+	if (!failure)
+		failure = search_listed(program, effort, longer_programs,
+					ARRAY_SIZE(longer_programs));
 	return failure;
 }
 
@@ -97,15 +121,16 @@ static const struct execution *explore(struct program *program,
 	const struct execution *failure;
 	struct random random;
 
-	failure = search_programs(program, 2, bound(effort, program->lock, 2));
-	if (!failure)
-		failure = search_programs(program, 3,
-					  bound(effort, program->lock, 3));
-	if (!failure)
-		failure = search_listed(program, effort, longer_programs,
-					ARRAY_SIZE(longer_programs));
+	failure = search_bounded(program, effort);
+	if (failure)
+		return failure;
+	program->polls = true;
+	failure = search_bounded(program, effort);
+	if (failure)
+		return failure;
+	program->polls = false;
 	/* A stale reader alone takes two preemptions. */
-	if (!failure && program->lock == LOCK_lw_scale)
+	if (program->lock == LOCK_lw_scale)
 		failure = search_listed(program, &full, pool_programs,
 					ARRAY_SIZE(pool_programs));
 
@@ -138,9 +163,10 @@ static int refuse(const char *cause)
 	return 2;
 }
 
-static int run_one_program(int lock, const char *text, const char *schedule)
+static int run_one_program(int lock, bool polls, const char *text,
+			   const char *schedule)
 {
-	struct program program = { .lock = lock };
+	struct program program = { .lock = lock, .polls = polls };
 
 	if (lock < 0 || !text || !parse_program(&program, text))
 		return refuse(
@@ -156,6 +182,7 @@ int main(int argc, char **argv)
 	static const struct option options[] = {
 		{ "lock", required_argument, NULL, 'l' },
 		{ "full", no_argument, NULL, 'f' },
+		{ "poll", no_argument, NULL, 'o' },
 		{ "seed", required_argument, NULL, 'r' },
 		{ "program", required_argument, NULL, 'p' },
 		{ "schedule", required_argument, NULL, 's' },
@@ -164,6 +191,7 @@ int main(int argc, char **argv)
 	const char *text = NULL, *schedule = NULL;
 	const struct effort *effort = getenv("LWSCALE_FULL") ? &full : &quick;
 	int lock = -1, failed = 0, option;
+	bool polls = false;
 	u32 number = 0;
 	u64 seed = 1;
 
@@ -175,6 +203,8 @@ int main(int argc, char **argv)
 					"that is not one of our locks; see lwscale list");
 		} else if (option == 'f') {
 			effort = &full;
+		} else if (option == 'o') {
+			polls = true;
 		} else if (option == 'r') {
 			seed = strtoull(optarg, NULL, 10);
 		} else if (option == 'p') {
@@ -188,7 +218,7 @@ int main(int argc, char **argv)
 	if (optind < argc)
 		return refuse("it takes only options");
 	if (text || schedule)
-		return run_one_program(lock, text, schedule);
+		return run_one_program(lock, polls, text, schedule);
 
 	for (int id = 0; id < NR_LOCKS; id++) {
 		struct program program = { .lock = id };

@@ -227,8 +227,13 @@ static bool may_give_up(const struct player *player)
 
 static bool sleeps_in_queue(const struct player *player)
 {
-	return player->thread.step == STEP_SLEEP &&
-	       player->thread.interruptible && player->locker.waiter->queued;
+	const struct waiter *waiter = player->locker.waiter;
+	const struct stepped *thread = &player->thread;
+
+	return waiter->queued &&
+	       ((thread->step == STEP_SLEEP && thread->interruptible) ||
+		(thread->step == STEP_POLL &&
+		 thread->address == &waiter->waiting));
 }
 
 /*
@@ -345,7 +350,7 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 	stepper_now = OVERDUE + 1;
 	updates = 0;
 	memset(crew_memory, 0, CREW_BYTES(members));
-	crew_init(&crew, crew_memory, members, false);
+	crew_init(&crew, crew_memory, members, program->polls);
 	pool_init(&crew.pool, 1);
 	for (u32 i = 0; i < ARRAY_SIZE(places); i++) {
 		init_lock(places[i].lock, bytes);

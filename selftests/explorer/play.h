@@ -41,6 +41,7 @@ u32 nr_ops_of(enum lock_id lock);
 struct program {
 	enum lock_id lock;
 	u32 threads;
+	bool polls; /* as under preempt and irq, where nothing is timed or killed */
 	const struct op *ops[MAX_THREADS][MAX_OPS + 1]; /* each ends in NULL */
 };
 

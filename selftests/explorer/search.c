@@ -103,7 +103,8 @@ const struct execution *search_randomly(struct program *program,
 void print_replay(const struct program *program,
 		  const struct execution *execution)
 {
-	printf("--lock %s --program ", lock_kinds[program->lock]->name);
+	printf("--lock %s%s --program ", lock_kinds[program->lock]->name,
+	       program->polls ? " --poll" : "");
 	for (u32 i = 0; i < program->threads; i++)
 		for (u32 n = 0; program->ops[i][n]; n++)
 			printf("%s%s",

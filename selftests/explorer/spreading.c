@@ -4,7 +4,10 @@
 bool spins_briefly(const struct cast *cast, const struct stepped *thread)
 {
 	return cast->program->lock == LOCK_lw_scale &&
-	       thread->step == STEP_POLL && thread->operand != LW_QUEUE_LOCKED;
+	       thread->step == STEP_POLL &&
+	       thread->operand != LW_QUEUE_LOCKED &&
+	       thread->address !=
+		       &((const struct player *)thread)->locker.waiter->waiting;
 }
 
 static bool is_idle(const struct lw_scale *lock)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "userspace/native/atomic.h"
+#include "host.h"
 
 #define ROUNDS 20000
 #define TRIES 9
@@ -48,7 +48,7 @@ static void add(int me)
 static void relax(int me)
 {
 	for (int i = 0; i < ROUNDS; i++)
-		cpu_relax();
+		host_spin_delay();
 }
 
 static void read_clock(int me)
@@ -82,7 +82,7 @@ static void *run(void *arg)
 		abort();
 	atomic_inc_return(&shared.arrived);
 	while (atomic_read(&shared.arrived) < runner->threads)
-		cpu_relax();
+		host_spin_delay();
 	runner->ns = -now();
 	runner->loop(runner->me);
 	runner->ns += now();

@@ -5,11 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "userspace/lib/cgroup.h"
 #include "userspace/lib/internal.h"
 #include "userspace/lib/skew.h"
 
 /* The struct as first released: no caller's is shorter. */
 #define SPEC_SIZE_MIN (offsetof(struct lwscale_spec, context) + sizeof(void *))
+#define ABI_CONTINUOUS 2
 
 int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from)
 {
@@ -26,7 +28,8 @@ int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from)
 					"the spec needs a newer liblwscale");
 	memcpy(spec, from, size);
 
-	if (spec->flags & ~(LWSCALE_RUN_VERIFY | LWSCALE_RUN_KEEP_TURN))
+	if (spec->flags & ~(LWSCALE_RUN_VERIFY | LWSCALE_RUN_KEEP_TURN |
+			    LWSCALE_RUN_CONTINUOUS))
 		return lws_fail(-EINVAL, "unknown flags in %#x", spec->flags);
 	if (spec->mem_policy > LWSCALE_MEM_INTERLEAVE)
 		return lws_fail(-EINVAL, "unknown memory policy %u",
@@ -37,6 +40,15 @@ int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from)
 	if (spec->nr_args && !spec->args)
 		return lws_fail(-EINVAL, "the spec has nr_args but no args");
 	return 0;
+}
+
+bool lws_is_continuous(const struct lwscale *lws,
+		       const struct lwscale_spec *spec)
+{
+	bool has_hooks = spec->measure_begin || spec->worker_begin;
+
+	return lws->info.abi >= ABI_CONTINUOUS &&
+	       (!has_hooks || (spec->flags & LWSCALE_RUN_CONTINUOUS));
 }
 
 static int copy_name(char *to, const char *name, const char *what)
@@ -109,6 +121,29 @@ static int send_create(struct lwscale *lws, const struct lwscale_spec *spec,
 	return lws_fail_command(lws, err, "set up the run");
 }
 
+/*
+ * The module's allocations fail at a cgroup's limit. A process is killed there,
+ * so it keeps to half of what is left, as it does of the machine's memory.
+ */
+static int check_memory(struct lwscale *lws, const struct lwscale_spec *spec,
+			struct lwscale_create create)
+{
+	unsigned long long limit;
+	int err;
+
+	if (lws->backend == &lwscale_kernel_backend)
+		return 0;
+	create.flags |= LWSCALE_CREATE_CHECK_ONLY;
+	err = send_create(lws, spec, &create);
+	limit = lws_cgroup_memory_left() / 2;
+	if (err || create.memory <= limit)
+		return err;
+	return lws_fail(
+		-ENOMEM,
+		"the run needs %llu MiB, over the limit of %llu MiB (half of what its cgroup has left); make its data smaller, or raise the cgroup's limit",
+		(unsigned long long)create.memory >> 20, limit >> 20);
+}
+
 int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 	       uint32_t flags)
 {
@@ -140,6 +175,8 @@ int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 			"the native back end cannot be timed under User-mode Linux, where a process's threads take turns; run it on the host");
 	if (spec->flags & LWSCALE_RUN_VERIFY)
 		create.flags |= LWSCALE_CREATE_VERIFY;
+	if (lws_is_continuous(lws, spec))
+		create.flags |= LWSCALE_CREATE_CONTINUOUS;
 	err = copy_name(create.scenario, spec->scenario, "scenario");
 	if (!err)
 		err = copy_name(create.lock, spec->lock, "lock");
@@ -147,7 +184,8 @@ int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 		err = fill_setting(lws, spec->scenario, &spec->args[i],
 				   &settings[i], &bands[i]);
 	if (!err)
-		err = send_create(lws, spec, &create);
+		err = check_memory(lws, spec, create) ?:
+			      send_create(lws, spec, &create);
 
 	for (uint32_t i = 0; i < spec->nr_args; i++)
 		free(bands[i]);

@@ -110,6 +110,11 @@ enum lwscale_mem_policy {
 #define LWSCALE_RUN_VERIFY (1U << 0)
 /* Keep other clients out until a run without this flag, or the close. */
 #define LWSCALE_RUN_KEEP_TURN (1U << 1)
+/*
+ * Call the begin hooks before the warm-up, so that the workers need not stop
+ * after it. A run without those hooks never stops there.
+ */
+#define LWSCALE_RUN_CONTINUOUS (1U << 2)
 
 /**
  * struct lwscale_spec - one run

@@ -3,6 +3,7 @@
 #ifndef LWSCALE_LIB_MACHINE_H
 #define LWSCALE_LIB_MACHINE_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "userspace/lib/liblwscale.h"
@@ -24,6 +25,7 @@ enum distance {
 /* Times are in nanoseconds. docs/machines.md says what each does. */
 struct machine_model {
 	struct lwscale_machine shape;
+	char matrix[PATH_MAX]; /* the file of its latencies, or "" */
 	uint32_t line_bytes;
 
 	double transfer[NR_DISTANCES];
@@ -47,5 +49,8 @@ struct machine_model {
 
 /* Reads a shipped machine, a machine file or a latency matrix. */
 int lws_machine_load(const char *name, struct machine_model *model);
+
+/* That file, for a handle on the sim back end. */
+const char *lws_machine_matrix(const struct lwscale *lws);
 
 #endif

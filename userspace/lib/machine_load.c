@@ -71,6 +71,8 @@ static int load_named(const char *name, const char *path,
 	if (err == -ENOENT && !input.text && !strpbrk(name, "./"))
 		err = no_such_name(name);
 	free(input.text);
+	if (!shipped && is_matrix(path))
+		snprintf(model->matrix, sizeof(model->matrix), "%s", path);
 	snprintf(model->shape.name, sizeof(model->shape.name), "%s",
 		 shipped ? shipped->name : basename(path));
 	return err;

@@ -32,6 +32,11 @@ const struct lwscale_machine *lwscale_get_machine(const struct lwscale *lws)
 		       NULL;
 }
 
+const char *lws_machine_matrix(const struct lwscale *lws)
+{
+	return lws->backend->machine(lws->file)->matrix;
+}
+
 int lwscale_get_line(struct lwscale *lws, unsigned int index,
 		     struct lwscale_line *line, size_t size)
 {

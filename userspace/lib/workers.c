@@ -117,7 +117,7 @@ static void *worker_main(void *arg)
 	struct team *team = worker->team;
 
 	pass(&team->gates[GATE_START]);
-	if (team->spec->warmup_ns)
+	if (team->spec->warmup_ns && !lws_is_continuous(team->lws, team->spec))
 		work(worker, LWSCALE_PHASE_WARMUP);
 	arrive(team);
 

@@ -19,42 +19,48 @@
 #define cpu_relax() barrier()
 #endif
 
-/*
- * In the kernel, an atomic that returns a value is a full barrier. A
- * sequentially consistent one is that on x86; elsewhere it needs a fence.
- */
-#if defined(__x86_64__) || defined(__i386__)
-#define fence_after_atomic() barrier()
-#else
-#define fence_after_atomic() __atomic_thread_fence(__ATOMIC_SEQ_CST)
-#endif
-
-#define FULL_BARRIER(operation, ...)                              \
-	({                                                        \
-		__auto_type result_ =                             \
-			operation(__VA_ARGS__, __ATOMIC_SEQ_CST); \
-		fence_after_atomic();                             \
-		result_;                                          \
-	})
+#define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
 #define atomic_read(v) READ_ONCE((v)->counter)
 #define atomic_set(v, i) WRITE_ONCE((v)->counter, i)
-#define atomic_read_acquire(v) __atomic_load_n(&(v)->counter, __ATOMIC_ACQUIRE)
-#define atomic_set_release(v, i) \
-	__atomic_store_n(&(v)->counter, i, __ATOMIC_RELEASE)
-#define atomic_xchg(v, i) FULL_BARRIER(__atomic_exchange_n, &(v)->counter, i)
-#define atomic_fetch_add(i, v) \
-	FULL_BARRIER(__atomic_fetch_add, &(v)->counter, i)
-#define atomic_fetch_or(i, v) FULL_BARRIER(__atomic_fetch_or, &(v)->counter, i)
-#define atomic_fetch_and(i, v) \
-	FULL_BARRIER(__atomic_fetch_and, &(v)->counter, i)
-#define atomic_add_return(i, v) \
-	FULL_BARRIER(__atomic_add_fetch, &(v)->counter, i)
+#define atomic_read_acquire(v) smp_load_acquire(&(v)->counter)
+#define atomic_set_release(v, i) smp_store_release(&(v)->counter, i)
+#define atomic_xchg_acquire(v, i) \
+	__atomic_exchange_n(&(v)->counter, i, __ATOMIC_ACQUIRE)
+
+/*
+ * In the kernel, an atomic that returns a value is a full barrier. So are these
+ * built-ins, which PostgreSQL uses, and they add no fence where none is needed.
+ */
+#define atomic_fetch_add(i, v) __sync_fetch_and_add(&(v)->counter, i)
+#define atomic_fetch_or(i, v) __sync_fetch_and_or(&(v)->counter, i)
+#define atomic_fetch_and(i, v) __sync_fetch_and_and(&(v)->counter, i)
+#define atomic_add_return(i, v) __sync_add_and_fetch(&(v)->counter, i)
 #define atomic_sub_return(i, v) atomic_add_return(-(i), v)
 #define atomic_inc_return(v) atomic_add_return(1, v)
-#define atomic_try_cmpxchg(v, old, new)                                    \
-	FULL_BARRIER(__atomic_compare_exchange_n, &(v)->counter, old, new, \
-		     false, __ATOMIC_SEQ_CST)
+#define atomic_try_cmpxchg(v, old, new)                                     \
+	({                                                                  \
+		__auto_type old_ = (old);                                   \
+		__auto_type wanted_ = *old_;                                \
+		*old_ = __sync_val_compare_and_swap(&(v)->counter, wanted_, \
+						    new);                   \
+		*old_ == wanted_;                                           \
+	})
+
+/* They have no such exchange, and only on x86 is this one a full barrier. */
+#if defined(__x86_64__) || defined(__i386__)
+#define fence_after_exchange() barrier()
+#else
+#define fence_after_exchange() __sync_synchronize()
+#endif
+#define atomic_xchg(v, i)                                                    \
+	({                                                                   \
+		__auto_type result_ = __atomic_exchange_n(&(v)->counter, i,  \
+							  __ATOMIC_SEQ_CST); \
+		fence_after_exchange();                                      \
+		result_;                                                     \
+	})
 
 static inline int atomic_cmpxchg(atomic_t *v, int old, int new)
 {

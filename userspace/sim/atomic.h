@@ -22,7 +22,8 @@
 		__auto_type value_ = (value);       \
 		STEPPED(STEP_WRITE, &(x)) = value_; \
 	})
-#define cpu_relax() stepper_pause()
+#define smp_load_acquire(p) READ_ONCE(*(p))
+#define smp_store_release(p, value) WRITE_ONCE(*(p), value)
 
 /* Stores @formula, in which `old` is the value before, and returns that. */
 #define UPDATE(v, formula)                                                \
@@ -101,10 +102,19 @@ static inline s64 atomic64_xchg(atomic64_t *v, s64 i)
 	return UPDATE(v, i);
 }
 
+static inline bool atomic64_try_cmpxchg(atomic64_t *v, s64 *expected, s64 new)
+{
+	s64 wanted = *expected;
+
+	*expected = UPDATE(v, old == wanted ? new : old);
+	return *expected == wanted;
+}
+
 #define atomic_sub_return(i, v) atomic_add_return(-(i), v)
 #define atomic_inc_return(v) atomic_add_return(1, v)
 #define atomic64_add(i, v) ((void)atomic64_add_return(i, v))
 #define atomic64_inc_return(v) atomic64_add_return(1, v)
+#define atomic_xchg_acquire atomic_xchg
 #define atomic_read_acquire atomic_read
 #define atomic_set_release atomic_set
 #define atomic64_read_acquire atomic64_read

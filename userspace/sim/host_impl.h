@@ -17,6 +17,20 @@ static inline u32 host_line_bytes(void)
 	return machine_line_bytes;
 }
 
+/* model.c */
+u64 model_steps(void);
+void model_forget_transfers(void);
+
+static inline u64 host_model_steps(void)
+{
+	return model_steps();
+}
+
+static inline void host_model_start_measuring(void)
+{
+	model_forget_transfers();
+}
+
 struct host_thread {
 	u64 preemptions;
 	u64 holder_preemptions;
@@ -70,6 +84,11 @@ static inline u64 host_ns_since(u64 stamp)
 static inline void host_pause(u32 times)
 {
 	stepper_local(STEP_REST, (int)times);
+}
+
+static inline void host_spin_delay(void)
+{
+	stepper_pause();
 }
 
 static inline u32 host_poll(const atomic_t *word, int bits, u32 limit)

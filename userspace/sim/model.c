@@ -16,6 +16,8 @@
 #define SLACK NS(250)
 /* Or tasks with equal delays would settle into a rota, and never meet. */
 #define JITTER_PERCENT 10
+/* What it costs the host to go on with another task. */
+#define STEPS_PER_SWITCH 8
 
 struct model model;
 
@@ -290,6 +292,7 @@ static struct stepped *next_task(struct stepped *running)
 	struct task *task = running ? task_of(running) : earliest_task();
 
 	while (task && !do_step(task)) {
+		task->steps += STEPS_PER_SWITCH;
 		if (task->state == TASK_RUNNING)
 			agenda_set(task, task->now);
 		task = earliest_task();
@@ -297,19 +300,30 @@ static struct stepped *next_task(struct stepped *running)
 	model.current = task;
 	if (!task)
 		return NULL;
+	task->steps++;
 	stepper_now = task->now >> TICK_SHIFT;
 	return &task->stepped;
 }
 
-void model_run(void (*body)(struct stepped *))
+u64 model_steps(void)
+{
+	return model.current->steps;
+}
+
+void model_forget_transfers(void)
 {
 	struct line *line;
-	u64 now = SLACK;
 
 	for (u32 i = 0; (line = line_at(i)); i++) {
 		line->transfers = 0;
 		line->waited = 0;
 	}
+}
+
+void model_run(void (*body)(struct stepped *))
+{
+	u64 now = SLACK;
+
 	for (u32 i = 0; i < model.nr_tasks; i++)
 		now = greatest_of(now, model.tasks[i].now);
 	cpus_reset();

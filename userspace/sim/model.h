@@ -37,6 +37,7 @@ enum atomic_stage {
 
 struct task {
 	u64 now;
+	u64 steps;
 	enum task_state state;
 	u32 cpu;
 	u32 place; /* in the agenda */

@@ -41,8 +41,8 @@ TEST(a_writer_behind_a_watcher_is_woken)
 {
 	for_each_lwlock("") {
 		ASSERT_TRUE(try_as(0, X));
-		ASSERT_TRUE(blocks(1, ACQUIRE, X));
 		ASSERT_TRUE(blocks(2, ACQUIRE_OR_WAIT, X));
+		ASSERT_TRUE(blocks(1, ACQUIRE, X));
 		release_as(0);
 		EXPECT_EQ(-EAGAIN, finish(2));
 		ASSERT_TRUE(holds(1));
@@ -148,7 +148,7 @@ TEST(an_update_just_before_the_waiter_queues_is_not_missed)
 		launch(1, WAIT_FOR_VARIABLE, S);
 		await_back_off(1);
 		atomic64_xchg(&stage.variable, 9);
-		lw_unlock_queue(&stage.lock.lw, &actors[0].locker, 0);
+		lw_unlock_queue(&stage.lock.lw, &actors[0].locker);
 		ASSERT_FALSE(sleeps(1));
 		EXPECT_EQ(1, finish(1));
 		EXPECT_EQ(9, actors[1].value);
@@ -223,7 +223,7 @@ static bool has_waiters(void)
 	return atomic_read(&stage.lock.lw.state) & LW_HAS_WAITERS;
 }
 
-TEST(an_empty_queue_never_has_waiters)
+TEST(leaving_and_waking_clear_has_waiters)
 {
 	static const enum lock_id ids[] = { LOCK_lw_xadd, LOCK_lw_cas,
 					    LOCK_lw_cas_fair,
@@ -234,7 +234,8 @@ TEST(an_empty_queue_never_has_waiters)
 		ASSERT_TRUE(try_as(0, X));
 		ASSERT_TRUE(blocks(1, WAIT_FOR_VARIABLE, S) && has_waiters());
 		update_as(0, 1);
-		EXPECT_FALSE(sleeps(1) || has_waiters());
+		/* As in PostgreSQL, an update leaves the bit to whoever is next. */
+		EXPECT_FALSE(sleeps(1));
 		ASSERT_TRUE(blocks(2, ACQUIRE, X) && has_waiters());
 		locker_cancel(&actors[2].locker);
 		EXPECT_EQ(-ECANCELED, finish(2));
@@ -366,7 +367,7 @@ TEST(a_fifo_waiter_that_gives_up_passes_the_lock_on)
 		lw_lock_queue(lock, &actors[0].locker);
 		locker_cancel(&actors[1].locker);
 		await_back_off(1);
-		lw_unlock_queue(lock, &actors[0].locker, 0);
+		lw_unlock_queue(lock, &actors[0].locker);
 		release_as(0);
 		EXPECT_EQ(-ECANCELED, finish(1));
 		EXPECT_TRUE(holds(2));

@@ -184,4 +184,50 @@ TEST(split_readers_share_no_word_and_a_writer_needs_them_all)
 	EXPECT_EQ(1, counted(COUNT_CONTENDED));
 }
 
+/* Each look at the clock follows a thousand pauses, and none may give up. */
+TEST(a_poller_with_no_closing_time_goes_on_waiting)
+{
+	for_each_lwlock("") {
+		stage.crew.polls = true;
+		ASSERT_TRUE(try_as(0, X));
+		launch(1, ACQUIRE, X);
+		while (READ_ONCE(actors[1].stats[X].count[COUNT_SPINS]) <
+			       100000 &&
+		       !atomic_read(&actors[1].done))
+			sched_yield();
+		release_as(0);
+		ASSERT_GE(finish(1), 0);
+		release_as(1);
+		EXPECT_EQ(0, counted(COUNT_SLEEPS));
+		EXPECT_TRUE(at_rest());
+	}
+}
+
+TEST(only_the_old_lock_queues_acquire_or_wait_last)
+{
+	for_each_lwlock("") {
+		bool is_old = stage.id == LOCK_lw_tas ||
+			      stage.id == LOCK_lw_tas_spin;
+
+		ASSERT_TRUE(try_as(0, X));
+		ASSERT_TRUE(blocks(1, ACQUIRE, X));
+		ASSERT_TRUE(blocks(2, ACQUIRE_OR_WAIT, X));
+		release_as(0);
+		ASSERT_TRUE(holds(1));
+		EXPECT_EQ(is_old, sleeps(2));
+		release_as(1);
+		EXPECT_EQ(-EAGAIN, finish(2));
+		EXPECT_TRUE(at_rest());
+	}
+}
+
+TEST(the_old_lock_sees_that_it_is_free_without_its_guard)
+{
+	for_each_lwlock("lw-tas") {
+		ASSERT_TRUE(tas_attempt(&stage.lock.guarded.guard));
+		launch(1, WAIT_FOR_VARIABLE, S);
+		EXPECT_EQ(0, finish(1));
+	}
+}
+
 TEST_HARNESS_MAIN
