@@ -114,7 +114,7 @@ TEST(events_are_counted_or_explained)
 {
 	json_t *result = command_json(
 		QUICK_RUN
-		"--format json --repeat 2 --events task-clock,cycles,nothing:such");
+		"--format json --repeat 2 --events cycles,nothing:such");
 	json_t *point = json_at(result, "results.0");
 
 	ASSERT_NE(NULL, point);
@@ -122,9 +122,22 @@ TEST(events_are_counted_or_explained)
 		json_object_get(json_at(point, "events"), "nothing:such")));
 	EXPECT_TRUE(json_number_at(point, "events.cycles.count") > 0 ||
 		    json_at(point, "events_unavailable.cycles"));
-	if ((!command_on_kernel() || kernel_is_uml()) &&
+}
+
+TEST(events_add_up_over_repeats)
+{
+	json_t *point =
+		json_at(command_json(
+				QUICK_RUN
+				"--format json --repeat 2 --events task-clock"),
+			"results.0");
+
+	ASSERT_NE(NULL, point);
+	if (kernel_is_uml())
+		SKIP(return, NOT_IN_UML "has no perf");
+	if (!command_on_kernel() &&
 	    json_at(point, "events_unavailable.task-clock"))
-		return;
+		SKIP(return, "this process may not use perf");
 	EXPECT_TRUE(json_number_at(point, "events.task-clock.count") > 0);
 	EXPECT_TRUE(json_number_at(point, "events.task-clock.count") ==
 		    json_number_at(point, "runs.0.events.task-clock.count") +
@@ -140,6 +153,26 @@ TEST(addresses_are_listed)
 	ASSERT_NE(NULL, region);
 	EXPECT_NE(0, strtoull(json_string_at(region, "address"), NULL, 16));
 	EXPECT_TRUE(json_number_at(region, "bytes") > 0);
+}
+
+TEST(the_layout_follows_the_version)
+{
+	json_t *regions = json_at(
+		command_json(
+			QUICK_RUN
+			"buffers --format json --addresses --content-lock separate --lock-padding 32"),
+		"results.0.runs.0.regions");
+	size_t i, found = 0;
+	json_t *region;
+
+	json_array_foreach(regions, i, region) {
+		const char *name = json_string_at(region, "name");
+
+		if (strcmp(name, "mapping") == 0 ||
+		    strcmp(name, "content") == 0)
+			found += json_number_at(region, "stride") == 32;
+	}
+	EXPECT_EQ(2, found);
 }
 
 TEST(busy_loops_disturb_a_run)
@@ -161,7 +194,10 @@ TEST(busy_loops_disturb_a_run)
 	}
 	ASSERT_EQ(0, run.status);
 	EXPECT_NE(NULL, strstr(run.out, "DISTURBED"));
-	EXPECT_NE(NULL, strstr(run.out, "Disturbed by load"));
+	EXPECT_NE(NULL, strstr(run.out, "Marked load"));
+	/* Once, since it has one repeat. An emulated timing is not worth that. */
+	EXPECT_EQ(!strstr(run.out, "emulated"),
+		  !!strstr(run.out, "done again: 1."));
 }
 
 TEST_HARNESS_MAIN

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "lib/command.h"
+#include "userspace/cli/acquisitions.h"
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
@@ -26,6 +27,23 @@ static const struct lwscale_describe holds = {
 	.name = "hold_histogram",
 	.type = LWSCALE_COUNTER_HISTOGRAM,
 };
+
+static const struct lwscale_describe waits = {
+	.name = "wait_histogram",
+	.type = LWSCALE_COUNTER_HISTOGRAM,
+};
+
+static const struct lwscale_describe unwaited = {
+	.name = "unwaited_histogram",
+	.type = LWSCALE_COUNTER_HISTOGRAM,
+};
+
+static json_t *class_of(const struct tally *tally, size_t index)
+{
+	struct names names = names_split("pin wal", ' ');
+
+	return json_array_get(classes_json(tally, &names, 10000), index);
+}
 
 static void add(struct tally *tally, const struct lwscale_describe *counter,
 		int lock_class, int mode, uint64_t value, uint64_t ns)
@@ -61,19 +79,87 @@ TEST(shares_have_known_answers)
 	add(&tally, &holds, 1, S, 1, 10);
 	add(&tally, &holds, 1, X, 3, 100);
 
-	json = class_json(&tally, 1, "wal", 10000);
+	json = class_of(&tally, 1);
 	EXPECT_EQ(2000, per_mille(json, "acquired_per_op"));
 	EXPECT_EQ(50, per_mille(json, "contended_share"));
 	EXPECT_EQ(250, per_mille(json, "wait_share"));
 	EXPECT_EQ(190, per_mille(json, "hold_share"));
-	EXPECT_TRUE(json_is_null(json_object_get(json, "acquire_share")));
-	EXPECT_EQ(NULL,
-		  lookup(class_json(&tally, 0, "pin", 10000), "wait_share"));
+	EXPECT_EQ(250, per_mille(json, "acquire_share"));
+	EXPECT_EQ(NULL, lookup(class_of(&tally, 0), "acquire_share"));
+	add(&tally, &unwaited, 1, S, 4, 10);
+	EXPECT_EQ(340, per_mille(class_of(&tally, 1), "acquire_share"));
+	EXPECT_EQ(NULL, lookup(class_of(&tally, 0), "wait_share"));
 
 	EXPECT_TRUE(json_is_null(hit_ratio_json(&tally)));
 	add(&tally, &hits, ALL, ALL, 3, 0);
 	add(&tally, &misses, ALL, ALL, 1, 0);
 	EXPECT_TRUE(json_number_value(hit_ratio_json(&tally)) == 0.75);
+}
+
+TEST(shares_are_possible_whatever_the_samples)
+{
+	uint64_t seed = 1;
+
+	for (int trial = 0; trial < 1000; trial++) {
+		struct tally tally = {};
+		long acquiring = 0;
+
+		for (int i = 0; i < 2; i++) {
+			add(&tally, &acquired, i, X,
+			    1 + random_next(&seed) % 1000, 0);
+			add(&tally, &contended, i, X, random_next(&seed) % 100,
+			    0);
+			add(&tally, &waited, i, X, random_next(&seed) % 6000,
+			    0);
+			add(&tally, &unwaited, i, X, 1,
+			    1ULL << random_next(&seed) % 20);
+			add(&tally, &holds, i, X, 1,
+			    1ULL << random_next(&seed) % 20);
+		}
+		for (int i = 0; i < 2; i++) {
+			json_t *json = class_of(&tally, i);
+
+			ASSERT_LE(per_mille(json, "contended_share"), 1000);
+			ASSERT_LE(per_mille(json, "wait_share"),
+				  per_mille(json, "acquire_share"));
+			ASSERT_LE(per_mille(json, "acquire_share") +
+					  per_mille(json, "hold_share"),
+				  1001);
+			acquiring += per_mille(json, "acquire_share");
+		}
+		ASSERT_LE(acquiring, 1001);
+	}
+}
+
+/* Its p99 of all exclusive acquisitions, of which so many of 10,000 waited for @ns. */
+static long p99_of_all(uint64_t count, uint64_t ns)
+{
+	struct tally tally = {};
+
+	add(&tally, &acquired, 0, X, 10000, 0);
+	add(&tally, &contended, 0, X, count, 0);
+	add(&tally, &waits, 0, X, count, ns);
+	add(&tally, &unwaited, 0, X, 3, 800);
+	return lround(
+		json_number_at(acquisitions_json(&tally), "exclusive.p99"));
+}
+
+TEST(rare_long_waits_rank_before_common_short_ones)
+{
+	EXPECT_EQ(800, p99_of_all(50, 40000));
+	EXPECT_EQ(1800, p99_of_all(500, 1800));
+}
+
+TEST(a_percentile_without_samples_is_null)
+{
+	struct tally tally = {};
+
+	add(&tally, &acquired, 0, X, 100, 0);
+	add(&tally, &contended, 0, X, 10, 0);
+	add(&tally, &waits, 0, X, 10, 500);
+	EXPECT_EQ(NULL, lookup(acquisitions_json(&tally), "exclusive.p50"));
+	EXPECT_EQ(500,
+		  json_number_at(acquisitions_json(&tally), "exclusive.p99"));
 }
 
 TEST(the_table_names_the_costliest_class)
@@ -82,7 +168,7 @@ TEST(the_table_names_the_costliest_class)
 		"{\"results\": [{\"hit_ratio\": 0.99999,"
 		"\"params\": {\"choice\": \"0\", \"count\": 0, \"unset\": null},"
 		"\"classes\": ["
-		"{\"class\": \"pin\", \"acquired_per_op\": 2, \"wait_share\": 0.1},"
+		"{\"class\": \"pin\", \"acquired_per_op\": 2, \"acquire_share\": 0.1},"
 		"{\"class\": \"wal\", \"acquired_per_op\": 1, \"acquire_share\": 0.4},"
 		"{\"class\": \"sweep\", \"acquired_per_op\": 0}]}]}",
 		0, NULL);

@@ -6,6 +6,7 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/result_file.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 #define COMPARE "lwscale compare "
 
@@ -102,23 +103,40 @@ TEST_F(files, fails_on_a_regression)
 	EXPECT_EQ(0, command_run(command, COMPARE
 				 "a b --fail-on-regression --lock new"));
 
+	EXPECT_EQ(1, command_run(command, COMPARE
+				 "a b --fail-on-regression --threshold 150"));
+	EXPECT_NE(NULL, strstr(command->err, "B lacks 1 of A's 4 points"));
+	EXPECT_EQ(0, command_run(command, COMPARE
+				 "b a --fail-on-regression --threshold 150"));
+
 	save("c", "6.1", json_pack("[o]", point("old", 1, 10, 2)));
 	EXPECT_EQ(1, command_run(command, COMPARE "a c --fail-on-regression"));
-	EXPECT_NE(NULL, strstr(command->out, "--repeat 4"));
+	EXPECT_NE(NULL, strstr(command->out, "--repeat 3"));
 }
 
-TEST_F(files, a_busier_machine_is_no_regression)
+TEST_F(files, a_disturbed_point_is_no_regression)
 {
-	json_t *slow = point("old", 1, 500, 5), *runs = lookup(slow, "runs"),
-	       *run, *json;
-	size_t i;
+	json_t *slow = point("new", 1, 500, 5), *json;
 
-	json_array_foreach(runs, i, run)
-		put(run, "counters", json_pack("{si}", "preemptions", 100));
+	put(slow, "disturbed", json_pack("[ss]", "load", "unsettled"));
 	save("c", "6.1", json_pack("[o]", slow));
-	json = command_json(COMPARE "a c --fail-on-regression --format json");
+	json = command_json(
+		COMPARE "a c --lock new --fail-on-regression --format json");
 	EXPECT_STREQ("unclear", json_string_at(json, "comparisons.0.verdict"));
-	EXPECT_EQ(5, (int)json_number_at(json, "comparisons.0.drift"));
+	EXPECT_STREQ("load,unsettled",
+		     json_string_at(json, "comparisons.0.verdict_cause"));
+	EXPECT_EQ(0, command_run(&self->command, "lwscale report c"));
+	EXPECT_NE(NULL, strstr(self->command.out, "marked load, unsettled"));
+}
+
+TEST_F(files, a_result_of_any_size_is_read)
+{
+	/* Spaces cost the parser no memory. */
+	command_run(
+		&self->command,
+		"sh -c \"{ cat a; head -c 257M /dev/zero | tr '\\0' ' '; } | " COMPARE
+		"/dev/stdin b\"");
+	EXPECT_EQ(0, self->command.status);
 }
 
 TEST_F(files, drift_is_explained_if_any_point_has_it)
@@ -150,8 +168,8 @@ TEST_F(files, csv_keeps_formulas_as_text)
 	     json_pack("[oo]", point("=1+1", 1, 10, 5),
 		       point("@a,b", 1, 10, 5)));
 	EXPECT_EQ(0, command_run(&self->command, COMPARE "c c -o out.csv"));
-	EXPECT_NE(NULL, strstr(read_text("out.csv"), ",'=1+1,"));
-	EXPECT_NE(NULL, strstr(read_text("out.csv"), ",\"'@a,b\","));
+	EXPECT_NE(NULL, strstr(lws_read_text("out.csv"), ",'=1+1,"));
+	EXPECT_NE(NULL, strstr(lws_read_text("out.csv"), ",\"'@a,b\","));
 	EXPECT_TRUE(command_refused(COMPARE "a b -o ./b", 2, "would replace"));
 }
 
@@ -168,7 +186,7 @@ TEST_F(files, bad_files_are_refused_by_name)
 		  ".results[3].workers must" },
 		{ "sed s/1001/-1/ a >c", ".results[0].runs[1].ops must" },
 		{ "sed s/runs/nurs/ a >c", ".runs is missing" },
-		{ "truncate -s 257M c", "c: larger than 256 MiB" },
+		{ "truncate -s 64G c", "c: not a result" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

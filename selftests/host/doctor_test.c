@@ -8,6 +8,7 @@
 #include "lib/command.h"
 #include "uapi/lwscale.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 #define DOCTOR "lwscale doctor --format json "
 #define NATIVE_RUN \
@@ -191,7 +192,7 @@ TEST_F(tree, each_file_leads_to_its_finding)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const char *const *row = cases[i];
-		char *before = read_text(row[0]);
+		char *before = lws_read_text(row[0]);
 
 		save(row[0], row[1]);
 		EXPECT_TRUE(finds(row[2], row[3], row[4]))

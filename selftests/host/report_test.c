@@ -205,9 +205,9 @@ TEST_F(report, labels_stay_text)
 TEST(labels_are_cleaned)
 {
 	EXPECT_STREQ(" [0m \xef\xbf\xbd",
-		     label_clean("\033[0m\xc2\x9b\xff", LABEL_WHOLE));
-	EXPECT_STREQ("1\xc2\xb5s", label_clean("1\xc2\xb5s", 3));
-	EXPECT_STREQ("1\xc2\xb5\xe2\x80\xa6", label_clean("1\xc2\xb5sec", 3));
+		     clean_text("\033[0m\xc2\x9b\xff", CLEAN_WHOLE));
+	EXPECT_STREQ("1\xc2\xb5s", clean_text("1\xc2\xb5s", 3));
+	EXPECT_STREQ("1\xc2\xb5\xe2\x80\xa6", clean_text("1\xc2\xb5sec", 3));
 }
 
 TEST_F(report, png)

@@ -85,15 +85,53 @@ TEST_F(sim, workers_are_placed_on_the_model)
 	EXPECT_EQ(3, NUMBER("results.0.sockets.0.socket"));
 }
 
-TEST_F(sim, defaults_go_by_the_shortest_think)
+TEST_F(sim, a_cheap_point_runs_for_two_seconds)
 {
 	LOAD(SIM "--workers 1 --think 10us --format json");
-	EXPECT_EQ(50000000, NUMBER("results.0.duration_ns"));
-	EXPECT_EQ(10000000, NUMBER("results.0.warmup_ns"));
+	EXPECT_EQ(2048000000, NUMBER("results.0.duration_ns"));
+	EXPECT_EQ(1024000000, NUMBER("results.0.warmup_ns"));
 	EXPECT_EQ(3, NUMBER("results.0.repeats"));
 
-	LOAD(SIM "--workers 1 --think 10us,9us --format json");
-	EXPECT_EQ(5000000, NUMBER("results.0.duration_ns"));
+	LOAD(SIM "--workers 1 --think 10us --warmup 1ms --format json");
+	EXPECT_EQ(1000000, NUMBER("results.0.warmup_ns"));
+}
+
+TEST_F(sim, a_result_says_which_postgres_it_models)
+{
+	static const char *const cases[][2] = {
+		{ "snapshot", "9.2 to 13" },
+		{ "buffers", "9.6 to 18" },
+		{ "pgbench --scale 1", "9.6 to 13" },
+		{ "pgbench --scale 1 --pin spinlock --content-lock separate",
+		  "9.5" },
+		{ "pgbench --scale 1 --pin spinlock --content-lock separate --lock-for sweep=tas",
+		  "9.4" },
+		{ "buffers --pin spinlock", "mixed" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		LOAD(xasprintf(SIM
+			       "%s --workers 1 --duration 10us --format json",
+			       cases[i][0]));
+		EXPECT_STREQ(cases[i][1],
+			     STRING("results.0.postgres_versions"));
+	}
+}
+
+#define EVICTING \
+	SIM "buffers --buffers 1000 --workers 16 --duration 1ms --format json "
+
+TEST_F(sim, only_the_old_clock_hand_is_held)
+{
+	LOAD(EVICTING "--clock-hand atomic,spinlock");
+	EXPECT_STREQ("sweep", STRING("results.0.classes.3.class"));
+	EXPECT_TRUE(NUMBER("results.0.classes.3.acquired_per_op") > 0.5);
+	EXPECT_TRUE(json_is_null(
+		json_at(self->json, "results.0.classes.3.hold_share")));
+	EXPECT_TRUE(NUMBER("results.1.classes.3.hold_share") > 0);
+	EXPECT_TRUE(command_refused(EVICTING
+				    "--clock-hand atomic --lock-for sweep=tas",
+				    2, "takes no lock"));
 }
 
 TEST_F(sim, the_seed_decides_the_result)
@@ -233,9 +271,14 @@ TEST_F(sim, a_study_has_its_own_machine)
 	EXPECT_EQ(2, NUMBER("results.2.workers"));
 	EXPECT_EQ(50000, NUMBER("results.0.duration_ns"));
 	EXPECT_EQ(5, NUMBER("results.0.repeats"));
+	EXPECT_STREQ("unclear", STRING("study.checks.0.verdict"));
+	EXPECT_NE(NULL,
+		  strstr(STRING("study.checks.0.detail"), "marked: unsettled"));
+	EXPECT_STREQ("too small to tell", STRING("study.checks.1.verdict"));
+
+	LOAD(STUDY "--backend sim --duration 5ms");
 	EXPECT_STREQ("shows", STRING("study.checks.0.verdict"));
 	EXPECT_NE(NULL, strstr(STRING("study.checks.0.detail"), "simulated"));
-	EXPECT_STREQ("too small to tell", STRING("study.checks.1.verdict"));
 
 	LOAD(STUDY "--backend native --repeat 1");
 	EXPECT_EQ(1, NUMBER("results.0.workers"));

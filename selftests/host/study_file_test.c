@@ -79,36 +79,45 @@ TEST(mistakes_have_a_line)
 }
 
 static const char *judge(const char *expect, double low, double high,
-			 double confidence, unsigned int cpus, bool measured)
+			 double confidence, unsigned int cpus,
+			 const char *doubt)
 {
-	struct evidence evidence = {
-		{ (low + high) / 2, low, high, confidence }, cpus, measured
-	};
+	struct contrast contrast = { { (low + high) / 2, low, high,
+				       confidence } };
 	struct expectation expected = { .cpus = 8 };
 
 	if (!expectation_parse(&expected, expect))
 		return "refused";
-	return verdict_of(&expected, &evidence).word;
+	if (doubt)
+		names_add(&contrast.doubts, doubt);
+	return finding_of(&expected, &contrast, cpus).word;
 }
 
 TEST(verdicts)
 {
 	const char *alike = "Between 0.9x  and 1.1x";
 
-	EXPECT_STREQ("shows", judge("above 1.2", 1.3, 1.5, 0.96, 8, true));
+	EXPECT_STREQ("shows", judge("above 1.2", 1.3, 1.5, 0.96, 8, NULL));
 	EXPECT_STREQ("does not show",
-		     judge("above 1.2", 1, 1.1, 0.96, 8, true));
-	EXPECT_STREQ("inconclusive", judge("above 1.2", 1, 1.3, 0.96, 8, true));
-	EXPECT_STREQ("shows", judge("below 0.8", 0, 0.7, 0.96, 8, true));
-	EXPECT_STREQ("shows", judge(alike, 0.95, 1.05, 0.96, 8, true));
-	EXPECT_STREQ("inconclusive", judge(alike, 0.5, 2, 0.96, 8, true));
-	EXPECT_STREQ("does not show", judge(alike, 1.2, 2, 0.96, 8, true));
-	EXPECT_STREQ("too small to tell", judge(alike, 1, 1, 0.96, 7, true));
-	EXPECT_STREQ("inconclusive", judge(alike, 1, 1, 0.96, 8, false));
-	EXPECT_STREQ("inconclusive", judge(alike, 1, 1, 0.875, 8, true));
-	EXPECT_STREQ("inconclusive", judge(alike, NAN, NAN, NAN, 8, true));
-	EXPECT_STREQ("refused", judge("between 2 and 1", 1, 1, 1, 8, true));
-	EXPECT_STREQ("refused", judge("above 1,2", 1, 1, 1, 8, true));
+		     judge("above 1.2", 1, 1.1, 0.96, 8, NULL));
+	EXPECT_STREQ("inconclusive", judge("above 1.2", 1, 1.3, 0.96, 8, NULL));
+	EXPECT_STREQ("shows", judge("below 0.8", 0, 0.7, 0.96, 8, NULL));
+	EXPECT_STREQ("shows", judge(alike, 0.95, 1.05, 0.96, 8, NULL));
+	EXPECT_STREQ("inconclusive", judge(alike, 0.5, 2, 0.96, 8, NULL));
+	EXPECT_STREQ("does not show", judge(alike, 1.2, 2, 0.96, 8, NULL));
+	EXPECT_STREQ("too small to tell", judge(alike, 1, 1, 0.96, 7, NULL));
+	EXPECT_STREQ("inconclusive", judge(alike, 1, 1, 0.96, 8, "emulated"));
+	EXPECT_STREQ("inconclusive", judge(alike, 1, 1, 0.875, 8, NULL));
+	EXPECT_STREQ("inconclusive", judge(alike, NAN, NAN, NAN, 8, NULL));
+	EXPECT_STREQ("unclear", judge(alike, 1, 1, 0.96, 8, "unsettled"));
+	EXPECT_STREQ("unclear", judge(alike, 1, 1, 0.96, 7, "violations"));
+	EXPECT_STREQ("does not show",
+		     judge("above 1", 1.001, 1.01, 0.96, 8, NULL));
+	EXPECT_STREQ("does not show",
+		     judge("below 0.98", 0.96, 0.97, 0.96, 8, NULL));
+	EXPECT_STREQ("shows", judge("above 0.9", 0.95, 1.01, 0.96, 8, NULL));
+	EXPECT_STREQ("refused", judge("between 2 and 1", 1, 1, 1, 8, NULL));
+	EXPECT_STREQ("refused", judge("above 1,2", 1, 1, 1, 8, NULL));
 }
 
 TEST_HARNESS_MAIN

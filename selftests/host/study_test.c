@@ -35,7 +35,9 @@ static const char mine[] =
 	"expect = above 2\n"
 	"[check absent]\n"
 	"claim = absent\nsweep = b\nover.isolation = cooperative\n"
-	"expect = above 2\n";
+	"expect = above 2\n"
+	"[check last]\n"
+	"claim = last\nsweep = b\nover.lock = baseline\nexpect = above 2\n";
 
 static void save(const char *path, const char *text)
 {
@@ -72,14 +74,17 @@ TEST_F(study, verdicts_come_from_the_file)
 	EXPECT_EQ(2 * CPU_COUNT(&cpus),
 		  json_number_at(result, "results.2.workers"));
 	EXPECT_STREQ("my", json_string_at(result, "study.name"));
-	EXPECT_STREQ("shows", json_string_at(result, "study.checks.0.verdict"));
-	EXPECT_STREQ("does not show",
-		     json_string_at(result, "study.checks.1.verdict"));
 	EXPECT_STREQ("too small to tell",
 		     json_string_at(result, "study.checks.2.verdict"));
 	EXPECT_STREQ("not tested",
 		     json_string_at(result, "study.checks.3.verdict"));
 	EXPECT_NE(0, access(STATE, F_OK));
+
+	/* Nothing can disturb the model, so these two always have their say. */
+	result = command_json(MINE "--backend sim --cpus 0 --duration 200us");
+	EXPECT_STREQ("shows", json_string_at(result, "study.checks.0.verdict"));
+	EXPECT_STREQ("does not show",
+		     json_string_at(result, "study.checks.1.verdict"));
 }
 
 TEST_F(study, options_override_keys)

@@ -71,7 +71,7 @@ static void plan(struct sweep *sweep, const char *line)
 	struct options options;
 
 	options_parse(&options, specs, words.count, words.words);
-	plan_sweep(sweep, &options, NULL);
+	plan_sweep(sweep, &options, NULL, NULL);
 }
 
 TEST(locks_alternate_and_odd_repeats_go_backwards)

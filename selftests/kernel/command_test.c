@@ -98,4 +98,29 @@ TEST(without_permission)
 				1, "CAP_SYS_NICE"));
 }
 
+TEST(a_study_keeps_the_module_between_its_sweeps)
+{
+	struct lwscale_spec spec = micro_spec(1, 100 * US);
+	struct lwscale_result *result;
+	struct command study;
+	struct lwscale *lws;
+	int err;
+
+	command_enter_scratch();
+	command_run(
+		&study,
+		"printf '[study]\nworkers=1\nduration=100ms\nrepeat=1\n[sweep a]\n[sweep b]\n[sweep c]\n[sweep d]\n' >a.ini");
+	ASSERT_EQ(0, backend_open(&lws));
+	command_start(&study, "lwscale study a.ini");
+	ASSERT_TRUE(command_await_workers(&study, 1));
+	/* Were this to get in before the end, it would keep the study out. */
+	spec.flags = LWSCALE_RUN_KEEP_TURN;
+	while ((err = lwscale_run(lws, &spec, &result)) == -EBUSY)
+		;
+	EXPECT_EQ(0, err);
+	EXPECT_EQ(0, command_finish(&study));
+	lwscale_close(lws);
+	command_leave_scratch();
+}
+
 TEST_HARNESS_MAIN

@@ -7,6 +7,7 @@
 #include "lib/command.h"
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 /* Hundreds of forks take longer than the usual limit under the memory checks. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -117,7 +118,7 @@ static pid_t child_of(pid_t parent)
 	if (glob("/proc/[0-9]*/stat", 0, NULL, &tasks))
 		abort();
 	for (size_t i = 0; i < tasks.gl_pathc && !child; i++) {
-		char *stat = read_text(tasks.gl_pathv[i]);
+		char *stat = lws_read_text(tasks.gl_pathv[i]);
 
 		/* PID (NAME) STATE PARENT */
 		if (stat && strtol(strrchr(stat, ')') + 4, NULL, 10) == parent)

@@ -50,6 +50,11 @@ json_t *point_settings(const json_t *point)
 	put(settings, "scenario", copy_at(point, "scenario"));
 	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
 		put(settings, conditions[i], copy_at(point, conditions[i]));
+	/* Each point then took as long as it needed, which is no setting. */
+	if (json_is_true(lookup(point, "auto_duration"))) {
+		put(settings, "duration_ns", json_null());
+		put(settings, "warmup_ns", json_null());
+	}
 	json_object_foreach(params, key, value)
 		put_param(settings, key, value);
 	put(settings, "workers", copy_at(point, "workers"));

@@ -4,12 +4,12 @@
 
 #include "userspace/cli/compare_match.h"
 #include "userspace/cli/compare_render.h"
-#include "userspace/cli/compare_shift.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
+#include "userspace/cli/verdict.h"
 
 static json_t *setting_cell(const char *name, json_t *value)
 {
@@ -114,6 +114,7 @@ static json_t *comparison_rows(const json_t *items)
 		else
 			put(row, "DRIFT", json_null());
 		put(row, "VERDICT", copy_at(item, "verdict"));
+		put(row, "CAUSE", copy_at(item, "verdict_cause"));
 		put(row, "A-TOP-LINE", copy_at(item, "a.top_line"));
 		put(row, "B-TOP-LINE", copy_at(item, "b.top_line"));
 		append(rows, row);
@@ -173,9 +174,8 @@ static void print_summary(FILE *file, const json_t *comparison)
 {
 	json_t *items = lookup(comparison, "comparisons"), *item;
 	json_t *summary = lookup(comparison, "summary");
-	double risk = COMPARE_RISK / (double)json_array_size(items);
 	const char *separator = "\n";
-	bool short_of_risk = false, widened = false;
+	bool widened = false;
 	size_t i;
 
 	for (int verdict = 0; verdict < NR_VERDICTS; verdict++) {
@@ -191,21 +191,15 @@ static void print_summary(FILE *file, const json_t *comparison)
 		". B is faster or slower if the whole interval is more than %g%% from 1x.\n",
 		number_at(comparison, "threshold"));
 
-	json_array_foreach(items, i, item) {
-		short_of_risk |= 1 - number_at(item, "ratio.confidence") > risk;
+	json_array_foreach(items, i, item)
 		widened |= number_at(item, "drift") > 1;
-	}
 	if (widened)
 		fputs("Intervals are widened by DRIFT, as a machine changes between sweeps.\n",
 		      file);
 	if (number_at(summary, verdict_names[VERDICT_TOO_FEW]))
 		fprintf(file,
-			"Too few repeats to tell: a verdict needs --repeat %u on both sides.\n",
-			repeats_for_risk(COMPARE_RISK));
-	else if (short_of_risk)
-		fprintf(file,
-			"95%% confidence in all intervals at once needs --repeat %u on both sides.\n",
-			repeats_for_risk(risk));
+			"Too few repeats to tell: a verdict needs --repeat %d on both sides.\n",
+			RATIO_MIN_REPEATS);
 }
 
 void compare_render_table(FILE *file, const json_t *comparison)
@@ -261,6 +255,7 @@ void compare_render_csv(FILE *file, const json_t *comparison)
 		put(row, "drift", copy_at(item, "drift"));
 		put(row, "threshold", copy_at(comparison, "threshold"));
 		put(row, "verdict", copy_at(item, "verdict"));
+		put(row, "verdict_cause", copy_at(item, "verdict_cause"));
 		put(row, "a_machine",
 		    copy_at(comparison, "a.environment.machine"));
 		put(row, "b_machine",

@@ -6,6 +6,7 @@
 #include "userspace/cli/environment_files.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 /* Half a CPU, on average over a minute. */
 #define BUSY_LOAD 0.5
@@ -255,7 +256,7 @@ static struct finding check_clocksource(const struct patient *patient)
 
 	if (!name)
 		return found(UNKNOWN, NULL, "cannot read current_clocksource");
-	if (has_word("hpet acpi_pm pit jiffies refined-jiffies", ' ', name))
+	if (lws_has_word("hpet acpi_pm pit jiffies refined-jiffies", ' ', name))
 		return found(
 			WARNING,
 			"write a better one, such as tsc, to /sys/devices/system/clocksource/clocksource0/current_clocksource; dmesg says why the kernel gave it up",

@@ -10,6 +10,7 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/quote.h"
+#include "userspace/lib/text.h"
 
 json_t *word_fact(const char *path)
 {
@@ -33,11 +34,13 @@ json_t *flag_fact(const char *path)
 
 static enum fact_kind kind_of(const char *key)
 {
-	if (has_word("arch cpu topology version module_version", ' ', key) ||
-	    has_word("machine machine_digest guest", ' ', key) ||
-	    has_word("kernel preemption debug_kernel debug_options", ' ', key))
+	if (lws_has_word("arch cpu topology version module_version", ' ',
+			 key) ||
+	    lws_has_word("machine machine_digest guest", ' ', key) ||
+	    lws_has_word("kernel preemption debug_kernel debug_options", ' ',
+			 key))
 		return FACT_MACHINE;
-	if (has_word("smt clocksource governor turbo cpu_quota", ' ', key))
+	if (lws_has_word("smt clocksource governor turbo cpu_quota", ' ', key))
 		return FACT_TUNING;
 	return FACT_INCIDENTAL;
 }

@@ -11,6 +11,7 @@
 #include "userspace/cli/environment_files.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
@@ -102,7 +103,7 @@ static json_t *lockdown_mode(void)
 	const char *mode = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
-		if (has_word(text, ' ', modes[i][0]))
+		if (lws_has_word(text, ' ', modes[i][0]))
 			mode = modes[i][1];
 	free(text);
 	return json_pack("s?", mode);

@@ -10,6 +10,7 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 #define CPUS "/sys/devices/system/cpu"
 
@@ -31,7 +32,7 @@ static bool is_emulated(void)
  */
 static bool is_emulated(void)
 {
-	char *text = read_text(
+	char *text = lws_read_text(
 		"/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
 	unsigned long midr = text ? strtoul(text, NULL, 16) : 0, hertz;
 
@@ -121,7 +122,8 @@ static void gather_virtualization(json_t *facts)
 	flags = strstr(info, "\nflags\t");
 	if (flags) {
 		*strchrnul(flags + 1, '\n') = '\0';
-		hypervisor = json_boolean(has_word(flags, ' ', "hypervisor"));
+		hypervisor =
+			json_boolean(lws_has_word(flags, ' ', "hypervisor"));
 	}
 	put(facts, "emulated", emulated);
 	put(facts, "hypervisor", hypervisor);

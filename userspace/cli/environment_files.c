@@ -114,15 +114,3 @@ bool system_integer(const char *path, long long *value)
 	free(word);
 	return good;
 }
-
-bool has_word(const char *text, char separator, const char *word)
-{
-	size_t length = strlen(word);
-
-	for (const char *at = text ? strstr(text, word) : NULL; at;
-	     at = strstr(at + 1, word))
-		if ((at == text || at[-1] == separator) &&
-		    (!at[length] || at[length] == separator))
-			return true;
-	return false;
-}

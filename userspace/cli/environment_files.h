@@ -30,7 +30,4 @@ char *system_word(const char *path);
 bool parse_integer(const char *text, long long *value);
 bool system_integer(const char *path, long long *value);
 
-/* Is @word one of those that @separator divides @text into? It may be NULL. */
-bool has_word(const char *text, char separator, const char *word);
-
 #endif

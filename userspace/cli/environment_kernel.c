@@ -10,6 +10,7 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 static const struct {
 	const char *name;
@@ -46,22 +47,22 @@ static const struct {
 const char *preemption_model(const char *debugfs, const char *cmdline,
 			     const char *config, const char *version)
 {
-	bool dynamic = has_word(version, ' ', "PREEMPT_DYNAMIC");
+	bool dynamic = lws_has_word(version, ' ', "PREEMPT_DYNAMIC");
 
-	if (has_word(version, ' ', "PREEMPT_RT"))
+	if (lws_has_word(version, ' ', "PREEMPT_RT"))
 		return "rt";
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (has_word(debugfs, ' ',
-			     text_printf("(%s)", models[i].name).s))
+		if (lws_has_word(debugfs, ' ',
+				 text_printf("(%s)", models[i].name).s))
 			return models[i].name;
 	for (size_t i = 0; dynamic && i < ARRAY_SIZE(models); i++)
-		if (has_word(cmdline, ' ',
-			     text_printf("preempt=%s", models[i].name).s))
+		if (lws_has_word(cmdline, ' ',
+				 text_printf("preempt=%s", models[i].name).s))
 			return models[i].name;
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (has_word(config, '\n', models[i].config))
+		if (lws_has_word(config, '\n', models[i].config))
 			return models[i].name;
-	return has_word(version, ' ', "PREEMPT") ? "full" : NULL;
+	return lws_has_word(version, ' ', "PREEMPT") ? "full" : NULL;
 }
 
 static char *read_config(const char *release)
@@ -94,8 +95,8 @@ static void gather_debugging(json_t *facts, const char *config)
 		const char *name = debug_options[i].name;
 		const char *sign = debug_options[i].sign;
 
-		if (has_word(config, '\n',
-			     text_printf("CONFIG_%s=y", name).s) ||
+		if (lws_has_word(config, '\n',
+				 text_printf("CONFIG_%s=y", name).s) ||
 		    (sign && system_has(sign)))
 			append(found, json_string(name));
 	}
@@ -123,7 +124,7 @@ void gather_kernel(json_t *facts)
 	config = read_config(release);
 	model = preemption_model(debugfs, cmdline, config, version);
 	if (json_is_true(flag_fact("/sys/kernel/realtime")) ||
-	    has_word(config, '\n', "CONFIG_PREEMPT_RT=y"))
+	    lws_has_word(config, '\n', "CONFIG_PREEMPT_RT=y"))
 		model = "rt";
 
 	put(facts, "kernel", json_pack("s?", release));

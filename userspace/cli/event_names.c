@@ -9,6 +9,7 @@
 #include "userspace/cli/names.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/text.h"
 
 #define HARDWARE(name, id)                                   \
 	{                                                    \
@@ -180,7 +181,7 @@ static void find_tracepoint(struct event *event, const char *system,
 		return;
 	}
 	path = xasprintf("%s/%s/%s/id", directory, system, name);
-	id = read_text(path);
+	id = lws_read_text(path);
 	if (id)
 		event->config = strtoull(id, NULL, 10);
 	else

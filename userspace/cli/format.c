@@ -4,6 +4,7 @@
 
 #include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/result_file.h"
 #include "userspace/cli/util.h"
 
 enum format choose_format(const struct options *options)
@@ -19,6 +20,13 @@ enum format choose_format(const struct options *options)
 	if (extension && !strcasecmp(extension, ".csv"))
 		return FORMAT_CSV;
 	return FORMAT_TABLE;
+}
+
+enum content result_content(enum format format)
+{
+	if (format == FORMAT_JSON)
+		return CONTENT_RESULT;
+	return format == FORMAT_CSV ? CONTENT_CSV_RESULT : CONTENT_OTHER;
 }
 
 bool write_result(struct output *output, enum format format,
@@ -37,6 +45,8 @@ bool write_result(struct output *output, enum format format,
 		table(file, result);
 	if (ferror(file) || fclose(file))
 		die(STATUS_FAILED, "out of memory");
+	if (json_is_true(lookup(result, "interrupted")))
+		output_step_aside(output, result_runs(result));
 	written = output_write(output, data, size);
 	free(data);
 	return written;

@@ -33,4 +33,7 @@ typedef void render_fn(FILE *file, const json_t *result);
 bool write_result(struct output *output, enum format format,
 		  const json_t *result, render_fn *table, render_fn *csv);
 
+/* What the result of a sweep is in that format. */
+enum content result_content(enum format format);
+
 #endif

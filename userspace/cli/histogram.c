@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "userspace/cli/histogram.h"
+#include "userspace/cli/json.h"
 #include "userspace/cli/util.h"
 
 /* The index of the first bucket that starts at @low or above. */
@@ -57,10 +58,16 @@ void histogram_free(struct histogram *histogram)
 	*histogram = (struct histogram){};
 }
 
+static uint64_t rank_of(const struct histogram *histogram,
+			unsigned int per_mille)
+{
+	return (histogram->samples * per_mille + 999) / 1000;
+}
+
 uint64_t histogram_quantile(const struct histogram *histogram,
 			    unsigned int per_mille)
 {
-	uint64_t rank = (histogram->samples * per_mille + 999) / 1000;
+	uint64_t rank = rank_of(histogram, per_mille);
 	const struct bucket *bucket = histogram->buckets;
 
 	if (rank >= histogram->samples)
@@ -68,6 +75,27 @@ uint64_t histogram_quantile(const struct histogram *histogram,
 	for (; rank > bucket->count; bucket++)
 		rank -= bucket->count;
 	return bucket->low + (bucket->high - bucket->low) / 2;
+}
+
+json_t *histogram_quantile_json(const struct histogram *histogram,
+				unsigned int per_mille, uint64_t unknown)
+{
+	if (rank_of(histogram, per_mille) <= unknown)
+		return json_null();
+	return json_count(histogram_quantile(histogram, per_mille));
+}
+
+json_t *histogram_percentiles_json(const struct histogram *histogram,
+				   uint64_t unknown)
+{
+	return json_pack("{so so so so}", "p50",
+			 histogram_quantile_json(histogram, 500, unknown),
+			 "p99",
+			 histogram_quantile_json(histogram, 990, unknown),
+			 "p999",
+			 histogram_quantile_json(histogram, 999, unknown),
+			 "max",
+			 histogram_quantile_json(histogram, 1000, unknown));
 }
 
 double histogram_mean(const struct histogram *histogram)

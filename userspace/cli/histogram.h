@@ -3,6 +3,7 @@
 #ifndef LWSCALE_CLI_HISTOGRAM_H
 #define LWSCALE_CLI_HISTOGRAM_H
 
+#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -32,5 +33,13 @@ uint64_t histogram_quantile(const struct histogram *histogram,
 
 /* With each sample in the middle of its bucket; NAN if there is none. */
 double histogram_mean(const struct histogram *histogram);
+
+/* Null without samples, or if it falls among the @unknown lowest of them. */
+json_t *histogram_quantile_json(const struct histogram *histogram,
+				unsigned int per_mille, uint64_t unknown);
+
+/* {"p50", "p99", "p999", "max"}, in the same way. */
+json_t *histogram_percentiles_json(const struct histogram *histogram,
+				   uint64_t unknown);
 
 #endif

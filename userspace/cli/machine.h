@@ -6,6 +6,7 @@
 #include <hwloc.h>
 #include <stdint.h>
 
+#include "userspace/cli/names.h"
 #include "userspace/lib/liblwscale.h"
 
 enum placement {
@@ -20,6 +21,7 @@ extern const char *const placement_names[NR_PLACEMENTS];
 struct machine {
 	const struct lwscale_machine *model; /* NULL for the host */
 	uint64_t digest; /* of the model's file; 0 if it has none */
+	struct names files; /* that the model was read from */
 	hwloc_topology_t topology;
 	unsigned int nr_cpus;
 	uint32_t *order[NR_PLACEMENTS]; /* each has @nr_cpus CPU numbers */

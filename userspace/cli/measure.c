@@ -7,8 +7,10 @@
 
 #include "userspace/cli/lines.h"
 #include "userspace/cli/measure.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/observe.h"
 #include "userspace/cli/progress.h"
+#include "userspace/cli/simulation.h"
 #include "userspace/cli/util.h"
 
 /* A debugger or the freezer interrupts a run without any SIGCONT. */
@@ -119,7 +121,21 @@ static void add_record(const struct sweep *sweep, struct tally *run,
 		worker_ops[record->worker] += record->value;
 }
 
-static void add_repeat(const struct sweep *sweep, struct point *point,
+/*
+ * At most as often as the point has repeats, so a machine that stays busy costs
+ * twice the time. An outside perf would have counted both tries.
+ */
+static bool should_redo(const struct sweep *sweep, const struct point *point,
+			const struct lwscale_spec *spec,
+			const struct tally *run)
+{
+	return point->redone < sweep->repeats && !sweep->control.open &&
+	       !sweep->driver && !strcmp(sweep_timing(sweep), "measured") &&
+	       noise_may_pass(sweep, spec, &(struct repeat){ .tally = *run });
+}
+
+/* Returns false if the run is to be done again instead. */
+static bool add_repeat(const struct sweep *sweep, struct point *point,
 		       const struct lwscale_spec *spec,
 		       const struct outcome *outcome,
 		       const struct observer *observer,
@@ -135,11 +151,18 @@ static void add_repeat(const struct sweep *sweep, struct point *point,
 	for (size_t i = 0; i < outcome->nr_records; i++)
 		add_record(sweep, &run, worker_ops, &outcome->records[i]);
 	observer_tally(observer, &run);
+	if (should_redo(sweep, point, spec, &run)) {
+		point->redone++;
+		tally_free(&run);
+		free(worker_ops);
+		return false;
+	}
 	point_add_repeat(point, spec->seed, worker_ops, &run);
 	point->repeats[point->nr_repeats - 1].lines = lines_collect(sweep->lws);
 	if (campaign->finished)
 		campaign->finished(campaign->context, sweep, point, &run);
 	tally_free(&run);
+	return true;
 }
 
 static bool measure_point(struct sweep *sweep, struct point *point,
@@ -154,7 +177,7 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 
 	point_spec(sweep, point, &run);
 	run.spec.seed = sweep_seed(sweep, point->nr_repeats);
-	if (sweep_runs_left(sweep) > 1)
+	if (progress->done + 1 < progress->runs)
 		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
 	observer_init(&observer, sweep, &run.spec, progress);
 	/* Nothing bounds the time that a simulated run takes. */
@@ -164,10 +187,13 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	err = run_undisturbed(sweep, point, &run.spec, campaign, label,
 			      &outcome);
 	if (!err) {
-		add_repeat(sweep, point, &run.spec, &outcome, &observer,
-			   campaign);
-		observer_report(&observer,
-				&point->repeats[point->nr_repeats - 1], label);
+		if (add_repeat(sweep, point, &run.spec, &outcome, &observer,
+			       campaign))
+			observer_report(&observer,
+					&point->repeats[point->nr_repeats - 1],
+					label);
+		else
+			progress->runs++;
 		progress_end_run(progress);
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
@@ -189,24 +215,36 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	return !err;
 }
 
+/* Until @point has @repeats that it can keep. */
+static bool measure_up_to(struct sweep *sweep, struct point *point,
+			  unsigned int repeats, struct campaign *campaign)
+{
+	for (;;) {
+		campaign->progress.runs += simulation_lengthen(sweep, point);
+		if (point->nr_repeats >= repeats)
+			return true;
+		if (out_of_time(campaign) ||
+		    !measure_point(sweep, point, campaign))
+			return false;
+	}
+}
+
 bool measure_rest(struct sweep *sweep, struct campaign *campaign)
 {
+	/* A model does not drift, and an interruption should leave whole points. */
+	unsigned int first = sweep->auto_duration ? sweep->repeats - 1 : 0;
 	bool going = true;
 
 	running = sweep->lws;
 	catch_signals();
 
-	for (unsigned int repeat = 0; going && repeat < sweep->repeats;
-	     repeat++) {
-		for (size_t turn = 0; going && turn < sweep->nr_points;
-		     turn++) {
-			struct point *point = sweep_turn(sweep, repeat, turn);
-
-			if (point->nr_repeats <= repeat)
-				going = !out_of_time(campaign) &&
-					measure_point(sweep, point, campaign);
-		}
-	}
+	for (unsigned int repeat = first; going && repeat < sweep->repeats;
+	     repeat++)
+		for (size_t turn = 0; going && turn < sweep->nr_points; turn++)
+			going = measure_up_to(sweep,
+					      sweep_turn(sweep, repeat - first,
+							 turn),
+					      repeat + 1, campaign);
 
 	running = NULL;
 	status_line("");

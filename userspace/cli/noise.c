@@ -6,6 +6,7 @@
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/noise.h"
+#include "userspace/cli/settling.h"
 
 enum {
 	LOAD,
@@ -15,6 +16,8 @@ enum {
 	OVERLAP,
 	DRAIN,
 	SLEEP,
+	THROTTLED,
+	UNSETTLED_RUN,
 	NR_CAUSES
 };
 
@@ -34,9 +37,14 @@ static const struct {
 		    "the run took over 1.5 times its duration to finish; raise --duration" },
 	[SLEEP] = { "sleep",
 		    "workers slept, and User-mode Linux wakes them too slowly for a measurement" },
+	[THROTTLED] = { "throttled",
+			"a cgroup's CPU quota held the workers back for over 5% of the time" },
+	[UNSETTLED_RUN] = { "unsettled",
+			    "the runs had not reached a steady state; raise --duration" },
 };
 
-json_t *noise_causes(const struct noise *noise)
+/* A bit for each cause that applies. */
+static unsigned int find_causes(const struct noise *noise)
 {
 	double tolerated_ns = 0.05 * noise->cpu_ns + noise->resolution_ns;
 	const bool found[NR_CAUSES] = {
@@ -52,11 +60,23 @@ json_t *noise_causes(const struct noise *noise)
 			    (noise->overlap_ns < 0.9 * noise->elapsed_ns),
 		[DRAIN] = noise->elapsed_ns > 1.5 * noise->duration_ns,
 		[SLEEP] = noise->slow_wakeups > 0,
+		[THROTTLED] = noise->throttled_ns > 0.05 * noise->cpu_ns,
+		[UNSETTLED_RUN] = noise->unsettled,
 	};
+	unsigned int bits = 0;
+
+	for (size_t i = 0; i < NR_CAUSES; i++)
+		bits |= (unsigned int)found[i] << i;
+	return bits;
+}
+
+json_t *noise_causes(const struct noise *noise)
+{
+	unsigned int found = find_causes(noise);
 	json_t *names = json_array();
 
 	for (size_t i = 0; i < NR_CAUSES; i++)
-		if (found[i])
+		if (found & 1U << i)
 			append(names, json_string(causes[i].name));
 	return names;
 }
@@ -69,16 +89,14 @@ const char *noise_explain(const char *cause)
 	return NULL;
 }
 
-bool noise_has_slow_wakeups(const json_t *point)
+void noise_add_causes(struct names *names, const json_t *point)
 {
 	json_t *disturbed = lookup(point, "disturbed"), *cause;
 	size_t i;
 
 	json_array_foreach(disturbed, i, cause)
-		if (json_is_string(cause) &&
-		    !strcmp(json_string_value(cause), causes[SLEEP].name))
-			return true;
-	return false;
+		if (json_is_string(cause))
+			names_add_once(names, json_string_value(cause));
 }
 
 static double sum(const struct repeat *repeats, unsigned int count,
@@ -95,14 +113,6 @@ static double sum(const struct repeat *repeats, unsigned int count,
 	return (double)total;
 }
 
-double noise_slow_wakeups(const struct sweep *sweep,
-			  const struct repeat *repeats, unsigned int count)
-{
-	if (sweep->machine.model || !environment_guest())
-		return 0;
-	return sum(repeats, count, "voluntary_switches");
-}
-
 static struct noise gather(const struct sweep *sweep,
 			   const struct lwscale_spec *spec,
 			   const struct repeat *repeats, unsigned int count)
@@ -110,6 +120,7 @@ static struct noise gather(const struct sweep *sweep,
 	double cpus = fmin(spec->workers, sweep->machine.nr_cpus);
 	struct noise noise = {
 		.oversubscribed = spec->workers > cpus,
+		.throttled_ns = NAN,
 		/* A driver may go on for longer by design. */
 		.duration_ns =
 			sweep->driver ? NAN : (double)spec->duration_ns * count,
@@ -118,7 +129,8 @@ static struct noise gather(const struct sweep *sweep,
 		.preemptions = sum(repeats, count, "preemptions"),
 		.windows = sum(repeats, count, "windows"),
 		.windows_missed = sum(repeats, count, "windows_missed"),
-		.slow_wakeups = noise_slow_wakeups(sweep, repeats, count),
+		.unsettled = !sweep->driver && settling_of(sweep, spec, repeats,
+							   count) == UNSETTLED,
 	};
 
 	if (sweep->machine.model) {
@@ -139,6 +151,7 @@ static struct noise gather(const struct sweep *sweep,
 		return noise;
 	}
 	noise.cpu_ns = sum(repeats, count, "proc_cpu_ns");
+	noise.throttled_ns = sum(repeats, count, "proc_throttled_ns");
 	noise.others_ns = sum(repeats, count, "proc_others_ns");
 	noise.stolen_ns = sum(repeats, count, "proc_stolen_ns");
 	noise.resolution_ns = cpus * count * (double)cpu_tick_ns();
@@ -150,6 +163,7 @@ static struct noise gather(const struct sweep *sweep,
 	 * A guest's /proc knows nothing of its host. But each worker tells what
 	 * its CPU lost, unless it slept.
 	 */
+	noise.slow_wakeups = sum(repeats, count, "voluntary_switches");
 	noise.interrupts = NAN;
 	noise.device_interrupts = NAN;
 	noise.stolen_ns =
@@ -157,6 +171,18 @@ static struct noise gather(const struct sweep *sweep,
 			NAN :
 			sum(repeats, count, "stolen_ns") * cpus / spec->workers;
 	return noise;
+}
+
+bool noise_may_pass(const struct sweep *sweep, const struct lwscale_spec *spec,
+		    const struct repeat *repeat)
+{
+	const unsigned int passing = 1U << LOAD | 1U << STEAL |
+				     1U << INTERRUPTS | 1U << WINDOWS |
+				     1U << OVERLAP;
+	struct noise noise = gather(sweep, spec, repeat, 1);
+	unsigned int found = find_causes(&noise) & ~(1U << UNSETTLED_RUN);
+
+	return found && !(found & ~passing);
 }
 
 static json_t *count_json(double count)
@@ -184,6 +210,7 @@ void noise_put(json_t *json, const struct sweep *sweep,
 	put(figures, "stolen_share", share_json(noise.stolen_ns, noise.cpu_ns));
 	put(figures, "load_ns", count_json(noise.others_ns));
 	put(figures, "load_share", share_json(noise.others_ns, noise.cpu_ns));
+	put(figures, "throttled_ns", count_json(noise.throttled_ns));
 	put(figures, "windows_missed", count_json(noise.windows_missed));
 	put(figures, "overlap_share",
 	    share_json(noise.overlap_ns, noise.elapsed_ns));

@@ -17,12 +17,14 @@ struct noise {
 	double others_ns;
 	double stolen_ns;
 	double resolution_ns; /* by how much those two may be out */
+	double throttled_ns;
 	double preemptions;
 	double interrupts;
 	double device_interrupts;
 	double windows;
 	double windows_missed;
 	double slow_wakeups; /* those that User-mode Linux made */
+	bool unsettled;
 };
 
 /* The names of what disturbed a point, as an array. */
@@ -33,12 +35,12 @@ void noise_put(json_t *json, const struct sweep *sweep,
 	       const struct lwscale_spec *spec, const struct repeat *repeats,
 	       unsigned int count);
 
-/* How often User-mode Linux had to wake a worker in @count repeats. */
-double noise_slow_wakeups(const struct sweep *sweep,
-			  const struct repeat *repeats, unsigned int count);
+/* Whether @repeat was disturbed, and only by what another try might escape. */
+bool noise_may_pass(const struct sweep *sweep, const struct lwscale_spec *spec,
+		    const struct repeat *repeat);
 
-/* Whether it had to in a @point of a result. */
-bool noise_has_slow_wakeups(const json_t *point);
+/* Adds what disturbed a @point of a result to the set @names. */
+void noise_add_causes(struct names *names, const json_t *point);
 
 /* A cause in words, with its threshold; NULL if it is unknown. */
 const char *noise_explain(const char *cause);

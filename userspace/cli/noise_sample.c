@@ -5,6 +5,8 @@
 #include "userspace/cli/noise_sample.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/cgroup.h"
+#include "userspace/lib/text.h"
 
 #define FIRST_INDEX 0x10000
 
@@ -13,7 +15,8 @@ enum {
 	OTHERS_NS,
 	STOLEN_NS,
 	INTERRUPTS,
-	DEVICE_INTERRUPTS
+	DEVICE_INTERRUPTS,
+	THROTTLED_NS
 };
 
 static const struct lwscale_describe counters[] = {
@@ -26,6 +29,8 @@ static const struct lwscale_describe counters[] = {
 			 .name = "proc_interrupts" },
 	[DEVICE_INTERRUPTS] = { .index = FIRST_INDEX + DEVICE_INTERRUPTS,
 				.name = "proc_device_interrupts" },
+	[THROTTLED_NS] = { .index = FIRST_INDEX + THROTTLED_NS,
+			   .name = "proc_throttled_ns" },
 };
 
 const struct lwscale_describe *noise_counter(unsigned int index)
@@ -38,7 +43,7 @@ const struct lwscale_describe *noise_counter(unsigned int index)
 static void sample_interrupts(struct noise_sample *sample,
 			      hwloc_const_bitmap_t cpus)
 {
-	char *text = read_text("/proc/interrupts");
+	char *text = lws_read_text("/proc/interrupts");
 
 	sample->interrupts = cpu_interrupts_parse(text, cpus);
 	free(text);
@@ -46,7 +51,7 @@ static void sample_interrupts(struct noise_sample *sample,
 
 static void sample_times(struct noise_sample *sample, hwloc_const_bitmap_t cpus)
 {
-	char *text = read_text("/proc/stat");
+	char *text = lws_read_text("/proc/stat");
 	struct timespec own;
 
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
@@ -56,8 +61,28 @@ static void sample_times(struct noise_sample *sample, hwloc_const_bitmap_t cpus)
 	free(text);
 }
 
+/* Each cgroup counts what its own quota has done. */
+static void add_throttling(void *context, const char *directory, bool v2)
+{
+	struct noise_sample *sample = context;
+	uint64_t time;
+
+	if (!lws_cgroup_number(directory, "cpu.stat",
+			       v2 ? "throttled_usec" : "throttled_time", &time))
+		return;
+	sample->throttled_ns += v2 ? time * 1000 : time;
+	sample->has_throttling = true;
+}
+
+static void sample_throttling(struct noise_sample *sample)
+{
+	sample->throttled_ns = 0;
+	lws_cgroup_climb("cpu", lws_read_text, add_throttling, sample);
+}
+
 void noise_sample_before(struct noise_sample *sample, hwloc_const_bitmap_t cpus)
 {
+	sample_throttling(sample);
 	sample_interrupts(sample, cpus);
 	sample_times(sample, cpus);
 }
@@ -66,6 +91,7 @@ void noise_sample_after(struct noise_sample *sample, hwloc_const_bitmap_t cpus)
 {
 	sample_times(sample, cpus);
 	sample_interrupts(sample, cpus);
+	sample_throttling(sample);
 }
 
 static uint64_t excess(uint64_t value, uint64_t over)
@@ -109,6 +135,9 @@ void noise_tally(struct tally *run, const struct noise_sample *before,
 
 	if (before->times.known && after->times.known)
 		tally_times(run, before, after, cpus);
+	if (after->has_throttling)
+		add(run, THROTTLED_NS,
+		    excess(after->throttled_ns, before->throttled_ns));
 	if (from->known && to->known) {
 		add(run, INTERRUPTS, excess(to->all, from->all));
 		add(run, DEVICE_INTERRUPTS, excess(to->device, from->device));

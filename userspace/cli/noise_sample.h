@@ -9,6 +9,8 @@
 struct noise_sample {
 	struct cpu_times times;
 	struct cpu_interrupts interrupts;
+	bool has_throttling;
+	uint64_t throttled_ns; /* by the quotas of this process's cgroups */
 	uint64_t wall_ns;
 	uint64_t own_ns; /* this process's CPU time */
 };
@@ -20,7 +22,8 @@ void noise_sample_after(struct noise_sample *sample, hwloc_const_bitmap_t cpus);
 
 /*
  * Adds what happened between two samples to @run, as the counters proc_cpu_ns,
- * proc_others_ns, proc_stolen_ns, proc_interrupts and proc_device_interrupts.
+ * proc_others_ns, proc_stolen_ns, proc_throttled_ns, proc_interrupts and
+ * proc_device_interrupts.
  */
 void noise_tally(struct tally *run, const struct noise_sample *before,
 		 const struct noise_sample *after, unsigned int cpus);

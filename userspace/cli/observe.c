@@ -153,6 +153,9 @@ void observer_init(struct observer *observer, struct sweep *sweep,
 	/* What the host does meanwhile is nothing to a model. */
 	if (sweep->machine.model)
 		return;
+	/* perf can be switched on only while the workers are outside the back end. */
+	if (!sweep->events.count && !sweep->control.open)
+		spec->flags |= LWSCALE_RUN_CONTINUOUS;
 	spec->measure_begin = measure_begin;
 	spec->measure_end = measure_end;
 	spec->worker_begin = worker_begin;

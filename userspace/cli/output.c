@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,35 +9,8 @@
 #include <unistd.h>
 
 #include "userspace/cli/output.h"
+#include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
-
-/* As in the kernel's own path walk. */
-#define MAX_LINKS 40
-
-static char *sibling(const char *path, const char *name)
-{
-	const char *slash = strrchr(path, '/');
-
-	return xasprintf("%.*s%s", slash ? (int)(slash - path) + 1 : 0, path,
-			 name);
-}
-
-/* Unlike realpath(), this follows a link to a file that is yet to be made. */
-static char *follow_links(const char *start)
-{
-	char *path = must(strdup(start));
-
-	for (int i = 0; i < MAX_LINKS; i++) {
-		char target[PATH_MAX] = "", *next;
-
-		if (readlink(path, target, sizeof(target) - 1) < 0)
-			break;
-		next = sibling(target[0] == '/' ? "" : path, target);
-		free(path);
-		path = next;
-	}
-	return path;
-}
 
 static bool is_open_as(const struct stat *file, int fd)
 {
@@ -92,7 +64,8 @@ static void prepare_file(struct output *output, const char *path)
 	free(trial);
 }
 
-void output_open(struct output *output, const char *path)
+void output_open(struct output *output, const char *path, enum content content,
+		 const struct names *inputs)
 {
 	struct stat file;
 	bool exists;
@@ -100,6 +73,7 @@ void output_open(struct output *output, const char *path)
 	*output = (struct output){ "standard output", NULL, STDOUT_FILENO };
 	if (!path || !strcmp(path, "-"))
 		return;
+	guard_inputs(path, inputs);
 	exists = !stat(path, &file);
 	if (exists && is_open_as(&file, STDOUT_FILENO))
 		return;
@@ -113,6 +87,36 @@ void output_open(struct output *output, const char *path)
 		prepare_file(output, path);
 	if (output->fd < 0)
 		refuse(path);
+	if (output->path)
+		guard_result(path, content);
+}
+
+/* From a.json to a.partial.json, a.partial-2.json and so on. */
+static char *partial_name(const char *path, unsigned int number)
+{
+	const char *name = basename(path), *dot = strrchr(name, '.');
+	const char *end = dot && dot > name ? dot : strchr(name, '\0');
+
+	return xasprintf("%.*s.partial%s%s", (int)(end - path), path,
+			 number > 1 ? text_printf("-%u", number).s : "", end);
+}
+
+void output_step_aside(struct output *output, size_t runs)
+{
+	char *path = NULL;
+	struct stat file;
+
+	if (!output->path || !outweighs_partial(output->path, runs))
+		return;
+	for (unsigned int number = 1; !path || !lstat(path, &file); number++) {
+		free(path);
+		path = partial_name(output->path, number);
+	}
+	notice("this result is partial, so %s is kept and it goes to %s",
+	       output->name, path);
+	free(output->path);
+	output->path = path;
+	output->name = path;
 }
 
 static int write_all(int fd, const char *data, size_t size)
@@ -186,12 +190,4 @@ bool output_write(struct output *output, const char *data, size_t size)
 		close(output->fd);
 	free(output->path);
 	return !err;
-}
-
-bool same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

@@ -73,10 +73,11 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 	enum status status;
 	struct sweep sweep;
 
-	plan_sweep(&sweep, options, driver);
+	plan_sweep(&sweep, options, driver, NULL);
 	validate_sweep(&sweep);
 	observe_plan(&sweep, options);
-	output_open(&output, options_get(options, "output", NULL));
+	output_open(&output, options_get(options, "output", NULL),
+		    result_content(format), &sweep.machine.files);
 	environment = describe_environment(&sweep, argv);
 
 	status = measure_sweep(&sweep) ? STATUS_DONE : STATUS_FAILED;

@@ -126,6 +126,11 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 		names_add(&params, entry->name);
 	if (!sweep->driver)
 		plan_lock_for(options, &params);
+	/* To name a lock for the clock's hand is to ask for one. */
+	if (names_find(&params, "clock-hand") >= 0 &&
+	    options_has(options, LOCK_FOR "sweep") &&
+	    !options_has(options, "clock-hand"))
+		put(options->values, "clock-hand", json_string("spinlock"));
 	skew_require_options(sweep->lws, sweep->scenario->name, options);
 	options_check(options, &params, sweep->driver ? 0 : 1);
 	if (params.count > LWSCALE_MAX_SETTINGS)
@@ -168,8 +173,11 @@ static void plan_runs(struct sweep *sweep, const struct options *options)
 	struct lwscale_spec *common = &sweep->common;
 	uint64_t duration = NS_PER_SEC, repeats = DEFAULT_REPEATS;
 
-	if (sweep->machine.model)
-		duration = simulation_default_duration(sweep);
+	if (sweep->machine.model) {
+		duration = SIM_FIRST_DURATION_NS;
+		sweep->auto_duration = !options_has(options, "duration");
+		sweep->auto_warmup = !options_has(options, "warmup");
+	}
 	/* A study's verdicts need them all. */
 	if (sweep->machine.model && strcmp(options->command, "study") != 0)
 		repeats = SIM_REPEATS;
@@ -325,7 +333,7 @@ static char *open_backend(struct sweep *sweep, const struct options *options)
 		die(STATUS_USAGE,
 		    "only the kernel back end has locks that processes can share; to check locks on threads, use 'lwscale run --backend %s --verify'",
 		    sweep->backend);
-	if (!lwscale_open(sweep->backend, &sweep->lws))
+	if (sweep->lws || !lwscale_open(sweep->backend, &sweep->lws))
 		return NULL;
 	error = must(strdup(lwscale_error()));
 	sweep->lws = catalog_open_native();
@@ -333,11 +341,13 @@ static char *open_backend(struct sweep *sweep, const struct options *options)
 }
 
 void plan_sweep(struct sweep *sweep, const struct options *options,
-		struct driver *driver)
+		struct driver *driver, struct lwscale *lws)
 {
 	char *unavailable;
 
-	*sweep = (struct sweep){ .driver = driver };
+	*sweep = (struct sweep){ .driver = driver,
+				 .lws = lws,
+				 .borrows_lws = lws };
 	unavailable = open_backend(sweep, options);
 
 	/* Mistakes in these are worth knowing before one loads a module. */

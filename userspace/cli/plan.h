@@ -8,9 +8,12 @@
 
 #define DEFAULT_SCENARIO "micro"
 
-/* Opens the back end, and makes the points: of @driver's scenario, if not NULL. */
+/*
+ * Makes the points: of @driver's scenario, if not NULL. Opens the back end,
+ * unless it can borrow another sweep's @lws.
+ */
 void plan_sweep(struct sweep *sweep, const struct options *options,
-		struct driver *driver);
+		struct driver *driver, struct lwscale *lws);
 
 /* Turns --lock-for CLASS=LOCK into the option of that class among @params. */
 void plan_lock_for(const struct options *options, const struct names *params);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/clean_text.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/quote.h"
 #include "userspace/cli/units.h"
@@ -11,10 +12,10 @@
 
 static bool is_printable(const char *word)
 {
-	bool printable = is_utf8(word, strlen(word));
+	char *clean = clean_text(word, CLEAN_WHOLE);
+	bool printable = !strcmp(clean, word);
 
-	for (; *word; word++)
-		printable &= !iscntrl((unsigned char)*word);
+	free(clean);
 	return printable;
 }
 
@@ -51,13 +52,13 @@ char *shell_quote(const char *word)
 
 json_t *quoted_json(const char *text)
 {
-	json_t *json = json_string(text);
+	char *quoted;
+	json_t *json;
 
-	if (!json) {
-		char *quoted = shell_quote(text);
-
-		json = json_string(quoted);
-		free(quoted);
-	}
+	if (is_printable(text))
+		return json_string(text);
+	quoted = shell_quote(text);
+	json = json_string(quoted);
+	free(quoted);
 	return json;
 }

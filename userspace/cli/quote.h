@@ -8,7 +8,7 @@
 /* @word as Bash would read it back. The caller frees. */
 char *shell_quote(const char *word);
 
-/* @text as a JSON string, quoted in that way only if it is not UTF-8. */
+/* @text as a JSON string, quoted in that way only if it is not printable UTF-8. */
 json_t *quoted_json(const char *text);
 
 #endif

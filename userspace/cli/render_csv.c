@@ -5,6 +5,7 @@
 
 #include "userspace/cli/json.h"
 #include "userspace/cli/lines.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/render.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/util.h"
@@ -35,10 +36,13 @@ void render_csv(FILE *file, const json_t *result)
 
 	json_array_foreach(points, i, point) {
 		json_t *row = json_object();
+		struct names causes = {};
 
 		flatten(row, "", point);
 		flatten(row, "", lookup(result, "environment"));
 		json_object_del(row, "lines");
+		noise_add_causes(&causes, point);
+		put(row, "disturbed", json_joined(&causes, " "));
 		put(row, "top_line", json_pack("O?", lines_top(point)));
 		append(rows, row);
 	}

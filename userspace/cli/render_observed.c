@@ -18,16 +18,6 @@ static json_t *event_cell(const json_t *event)
 	return json_sprintf(per_op < 100 ? "%.3g" : "%.0f", per_op);
 }
 
-static void add_causes(struct names *causes, const json_t *point)
-{
-	json_t *disturbed = lookup(point, "disturbed"), *cause;
-	size_t i;
-
-	json_array_foreach(disturbed, i, cause)
-		if (json_is_string(cause))
-			names_add_once(causes, json_string_value(cause));
-}
-
 void render_observed_cells(json_t *row, const json_t *point)
 {
 	json_t *events = lookup(point, "events"), *event;
@@ -40,7 +30,7 @@ void render_observed_cells(json_t *row, const json_t *point)
 		put(row, column, event_cell(event));
 		free(column);
 	}
-	add_causes(&causes, point);
+	noise_add_causes(&causes, point);
 	put(row, "DISTURBED", json_joined(&causes, ","));
 }
 
@@ -79,19 +69,25 @@ static void add_event_notes(struct names *notes, const json_t *point)
 void render_observed_notes(FILE *file, const json_t *points)
 {
 	struct names notes = {}, causes = {};
+	double redone = 0;
 	json_t *point;
 	size_t i;
 
 	json_array_foreach(points, i, point) {
+		redone += number_at(point, "redone");
 		add_event_notes(&notes, point);
-		add_causes(&causes, point);
+		noise_add_causes(&causes, point);
 	}
 	for (i = 0; i < notes.count; i++)
 		fprintf(file, "%s.\n", notes.words[i]);
 	for (i = 0; i < causes.count; i++)
 		if (noise_explain(causes.words[i]))
-			fprintf(file, "Disturbed by %s: %s.\n", causes.words[i],
+			fprintf(file, "Marked %s: %s.\n", causes.words[i],
 				noise_explain(causes.words[i]));
+	if (redone)
+		fprintf(file,
+			"Runs that were disturbed, and so done again: %.0f.\n",
+			redone);
 	names_free(&notes);
 	names_free(&causes);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* What all points share goes in a heading, and what varies in the columns. */
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +12,7 @@
 #include "userspace/cli/render_observed.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/units.h"
+#include "userspace/cli/verdict.h"
 
 /* Cache lines for each point; just one if the points are more than a few. */
 #define LINES_SHOWN 3
@@ -95,7 +95,10 @@ static struct names print_settings(FILE *file, const json_t *points)
 	json_t *first = json_array_get(points, 0);
 	struct names paths = setting_paths(first), swept = {};
 
-	fprintf(file, "duration %s", time_at(first, "duration_ns").s);
+	if (json_is_true(lookup(first, "auto_duration")))
+		fputs("duration until settled", file);
+	else
+		fprintf(file, "duration %s", time_at(first, "duration_ns").s);
 	for (size_t i = 0; i < paths.count; i++) {
 		const char *path = paths.words[i];
 		struct text value = setting_text(first, path);
@@ -132,6 +135,21 @@ static void print_origin(FILE *file, const json_t *result, const json_t *point)
 		string_at(result, "environment.cpu"),
 		string_at(result, "environment.kernel"),
 		string_at(result, "environment.preemption"));
+}
+
+static void print_versions(FILE *file, const json_t *points)
+{
+	const json_t *first = json_array_get(points, 0);
+	const char *versions = string_at(first, "postgres_versions");
+
+	if (!lookup(first, "postgres_versions") ||
+	    varies(points, "postgres_versions"))
+		return;
+	if (!strcmp(versions, "mixed"))
+		fputs("the scenario mixes features of different versions of PostgreSQL\n",
+		      file);
+	else
+		fprintf(file, "the scenario models PostgreSQL %s\n", versions);
 }
 
 static struct text round_per_op(double count)
@@ -181,11 +199,9 @@ static json_t *achieved(const json_t *point, const char *key)
 	return lookup(lookup(point, "achieved"), key);
 }
 
-/* Both cover the waits: one is exact, and the other is there for any lock. */
 static double class_cost(const json_t *lock_class)
 {
-	return fmax(number_at(lock_class, "wait_share"),
-		    number_at(lock_class, "acquire_share"));
+	return number_at(lock_class, "acquire_share");
 }
 
 static json_t *costliest_cell(const json_t *classes)
@@ -214,11 +230,12 @@ static void put_figures(json_t *row, const json_t *point)
 	put_cell(row, "RATIO", lookup(ratio, "median"), round_ratio);
 	put(row, "RATIO-INTERVAL",
 	    interval_cell(is_baseline ? NULL : ratio, round_ratio));
+	put(row, "VERDICT", copy_at(point, "verdict"));
 	put_cell(row, "HITS", lookup(point, "hit_ratio"), round_hits);
 	put(row, "COSTLIEST", costliest_cell(lookup(point, "classes")));
-	put_cell(row, "S-WAIT-P99", lookup(point, "wait_ns.shared.p99"),
+	put_cell(row, "S-P99", lookup(point, "acquisition_ns.shared.p99"),
 		 round_time);
-	put_cell(row, "X-WAIT-P99", lookup(point, "wait_ns.exclusive.p99"),
+	put_cell(row, "X-P99", lookup(point, "acquisition_ns.exclusive.p99"),
 		 round_time);
 	put_cell(row, "HELD", achieved(point, "hold_ns"), round_time);
 	put_cell(row, "THOUGHT", achieved(point, "think_ns"), round_time);
@@ -234,6 +251,9 @@ static void put_figures(json_t *row, const json_t *point)
 	}
 	put_cell(row, "VIOLATIONS", lookup(point, "violations"), round_count);
 	put(row, "BY-SOCKET", sockets_cell(lookup(point, "sockets")));
+	if (json_is_true(lookup(point, "auto_duration")))
+		put(row, "DURATION",
+		    json_string(time_at(point, "duration_ns").s));
 }
 
 static json_t *confidence_cell(const json_t *point)
@@ -259,8 +279,12 @@ static void print_method(FILE *file, const json_t *point, bool uneven)
 	else
 		fputs("\nOne repeat, so no confidence intervals.\n", file);
 	if (lookup(point, "baseline"))
-		fprintf(file, "Ratios are to %s, repeat by repeat.\n",
-			string_at(point, "baseline"));
+		fprintf(file,
+			"Ratios are to %s, repeat by repeat. A verdict takes %g%% confidence and a difference of %g%%.\n",
+			string_at(point, "baseline"), 100 * RATIO_LEVEL,
+			100 * LEAST_EFFECT);
+	fputs("S-P99 and X-P99 are of all shared and all exclusive acquisitions.\n",
+	      file);
 }
 
 static void append_classes(json_t *rows, const json_t *point,
@@ -343,16 +367,21 @@ void render_table(FILE *file, const json_t *result)
 {
 	json_t *points = lookup(result, "results"), *point;
 	json_t *first = json_array_get(points, 0), *rows = json_array();
-	bool uneven = varies(points, "repeats");
+	bool uneven = varies(points, "repeats"),
+	     mixed = varies(points, "postgres_versions");
 	struct names swept;
 	size_t i;
 
 	print_origin(file, result, first);
+	print_versions(file, points);
 	swept = print_settings(file, points);
 	json_array_foreach(points, i, point) {
 		json_t *row = json_object();
 
 		put_settings(row, point, &swept);
+		if (mixed)
+			put(row, "POSTGRESQL",
+			    copy_at(point, "postgres_versions"));
 		put_figures(row, point);
 		if (uneven) {
 			put_cell(row, "REPEATS", lookup(point, "repeats"),

@@ -32,7 +32,7 @@ static void print_help(const struct options *options)
 	       REPORT_MAX_PANELS);
 }
 
-static void check_page_name(const char *page, const struct names *inputs)
+static void check_page_name(const char *page)
 {
 	const char *suffix = strrchr(page, '.');
 
@@ -40,11 +40,6 @@ static void check_page_name(const char *page, const struct names *inputs)
 	    (!strcasecmp(suffix, ".svg") || !strcasecmp(suffix, ".png")))
 		die(STATUS_USAGE,
 		    "-o writes HTML; for images, give --plots DIR and --plot-format svg or png");
-	for (size_t i = 0; i < inputs->count; i++)
-		if (same_file(page, inputs->words[i]))
-			die(STATUS_USAGE,
-			    "the page would replace the result %s; give -o another file",
-			    inputs->words[i]);
 }
 
 static void make_directory(const char *path)
@@ -61,7 +56,8 @@ static void make_directory(const char *path)
 
 /* Names are made of numbers, since nothing in a file may choose a path. */
 static void save_panel(const struct report *report, size_t s, size_t p,
-		       const char *directory, enum plot_format format)
+		       const char *directory, enum plot_format format,
+		       const struct names *inputs)
 {
 	const struct section *section = &report->sections[s];
 
@@ -77,7 +73,7 @@ static void save_panel(const struct report *report, size_t s, size_t p,
 		path = xasprintf("%s/%s-%zu-%zu.%s", directory,
 				 plot_names[kind], s + 1, p + 1,
 				 format == PLOT_SVG ? "svg" : "png");
-		output_open(&output, path);
+		output_open(&output, path, CONTENT_OTHER, inputs);
 		if (!output_write(&output, image, size))
 			exit(STATUS_FAILED);
 		free(path);
@@ -116,13 +112,13 @@ static enum status make_report(const struct options *options, char **argv)
 	if (!directory && options_has(options, "plot-format"))
 		die(STATUS_USAGE, "--plot-format needs --plots DIR");
 	if (page)
-		check_page_name(page, &options->operands);
+		check_page_name(page);
 	report_load(&report, &options->operands);
 	if (!report.nr_points)
 		die(STATUS_USAGE, "%s has no finished points to report",
 		    options->operands.words[0]);
 	if (page)
-		output_open(&output, page);
+		output_open(&output, page, CONTENT_OTHER, &options->operands);
 	if (directory)
 		make_directory(directory);
 
@@ -135,7 +131,8 @@ static enum status make_report(const struct options *options, char **argv)
 		status = STATUS_FAILED;
 	for (size_t s = 0; directory && s < report.nr_sections; s++)
 		for (size_t p = 0; p < report.sections[s].nr_panels; p++)
-			save_panel(&report, s, p, directory, format);
+			save_panel(&report, s, p, directory, format,
+				   &options->operands);
 	report_free(&report);
 	return status;
 }

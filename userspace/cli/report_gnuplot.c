@@ -74,7 +74,7 @@ static _Noreturn void complain(int fd)
 	last = last ? last + 1 : text;
 	die(STATUS_FAILED,
 	    "gnuplot failed: %s; lwscale needs version 5 or later, with cairo for PNG",
-	    size ? label_clean(last + strspn(last, " "), 200) :
+	    size ? clean_text(last + strspn(last, " "), 200) :
 		   "it gave no reason");
 }
 

@@ -64,8 +64,10 @@ static const struct column point_columns[] = {
 	{ "confidence", "ops_per_sec.confidence", round_percent },
 	{ "repeats", "repeats", round_count },
 	{ "ratio to baseline", "ratio.median", round_plain },
-	{ "shared wait p99", "wait_ns.shared.p99", round_time },
-	{ "exclusive wait p99", "wait_ns.exclusive.p99", round_time },
+	{ "shared p99", "acquisition_ns.shared.p99", round_time },
+	{ "exclusive p99", "acquisition_ns.exclusive.p99", round_time },
+	{ "p99 of shared waits", "wait_ns.shared.p99", round_time },
+	{ "p99 of exclusive waits", "wait_ns.exclusive.p99", round_time },
 	{ "fairness", "min_share", round_percent },
 	{ "hit ratio", "hit_ratio", round_hits },
 	{ "preemptions", "preemptions", round_count },
@@ -209,6 +211,18 @@ static void begin_row(FILE *file, const struct section *section,
 		cell(file, point->x_text);
 }
 
+static void causes_cell(FILE *file, const json_t *point)
+{
+	struct names causes = {};
+	char *text;
+
+	noise_add_causes(&causes, point);
+	text = names_join(&causes, ", ");
+	cell(file, causes.count ? text : "-");
+	free(text);
+	names_free(&causes);
+}
+
 static void print_points(FILE *file, const struct section *section,
 			 const struct panel *panel)
 {
@@ -222,6 +236,7 @@ static void print_points(FILE *file, const struct section *section,
 		columns[nr_columns++] = &point_columns[c];
 		wrap(file, "<th>", point_columns[c].title, "</th>");
 	}
+	fputs("<th>disturbed</th>", file);
 	for (size_t s = 0; s < panel->nr_series; s++) {
 		const struct series *series = &panel->series[s];
 
@@ -230,6 +245,7 @@ static void print_points(FILE *file, const struct section *section,
 			for (size_t c = 0; c < nr_columns; c++)
 				number_cell(file, series->points[i].json,
 					    columns[c]);
+			causes_cell(file, series->points[i].json);
 		}
 	}
 	fputs("</table></div>\n", file);
@@ -388,16 +404,24 @@ static void print_warnings(FILE *file, const struct report *report,
 {
 	char *timing = values_in(report, source, "timing");
 	json_t *points = lookup(source->result, "results"), *point;
-	bool violated = false, slept = false;
+	struct names causes = {};
+	bool violated = false;
 	size_t i;
 
 	json_array_foreach(points, i, point) {
 		violated |= report_number(point, "violations") > 0;
-		slept |= noise_has_slow_wakeups(point);
+		noise_add_causes(&causes, point);
 	}
-	if (slept)
-		warn(file, source,
-		     "has points whose workers slept, which User-mode Linux distorts.");
+	for (i = 0; i < causes.count; i++) {
+		wrap(file, "<p class=warning>", source->path,
+		     " has points marked ");
+		wrap(file, "", causes.words[i], ": ");
+		wrap(file, "",
+		     noise_explain(causes.words[i]) ?:
+			     "they are not to be trusted",
+		     ".</p>\n");
+	}
+	names_free(&causes);
 	if (violated)
 		warn(file, source,
 		     "has violations: a lock or an invariant broke.");

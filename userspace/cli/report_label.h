@@ -3,16 +3,9 @@
 #ifndef LWSCALE_CLI_REPORT_LABEL_H
 #define LWSCALE_CLI_REPORT_LABEL_H
 
-#include <stdint.h>
 #include <stdio.h>
 
-#define LABEL_WHOLE SIZE_MAX
-
-/*
- * One line of valid UTF-8 without control characters, cut to @width characters
- * with an ellipsis. The caller frees it.
- */
-char *label_clean(const char *text, size_t width);
+#include "userspace/cli/clean_text.h"
 
 void label_print(FILE *file, const char *text);
 

@@ -4,7 +4,6 @@
 
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/report_model.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/result_file.h"
@@ -243,13 +242,14 @@ static char *panel_origin(const struct report *report,
 }
 
 /* A plot that is posted alone must still say so. */
-static void note_slow_wakeups(struct panel *panel,
-			      const struct report_point *point)
+static void note_disturbance(struct panel *panel,
+			     const struct report_point *point)
 {
-	static const char note[] = "distorted where workers slept";
+	static const char note[] = "some points disturbed or unsettled";
 	char *origin = panel->origin;
 
-	if (!noise_has_slow_wakeups(point->json) || strstr(origin, note))
+	if (!json_array_size(lookup(point->json, "disturbed")) ||
+	    strstr(origin, note))
 		return;
 	panel->origin = xasprintf("%s, %s", origin, note);
 	free(origin);
@@ -355,7 +355,7 @@ static void place(struct report *report, const struct layout *layout,
 			};
 		}
 		if (panel_add(report, &section->panels[i], name, point)) {
-			note_slow_wakeups(&section->panels[i], point);
+			note_disturbance(&section->panels[i], point);
 			break;
 		}
 	}

@@ -97,6 +97,9 @@ json_t *report_settings(const json_t *point)
 		add_setting(settings, key, value, true);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		add_setting(settings, keys[i], lookup(point, keys[i]), false);
+	/* Each point then took as long as it needed, which is no setting. */
+	if (json_is_true(lookup(point, "auto_duration")))
+		json_object_del(settings, "duration");
 	return settings;
 }
 

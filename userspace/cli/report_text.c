@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "userspace/cli/json.h"
+#include "userspace/cli/noise.h"
 #include "userspace/cli/report_label.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/report_render.h"
@@ -82,6 +83,7 @@ static void print_series(FILE *file, const struct section *section,
 {
 	const struct report_point *point = series_last(series);
 	double rate = report_number(point->json, "ops_per_sec.median");
+	struct names causes = {};
 
 	fputc('\n', file);
 	label_print(file, series->name);
@@ -93,6 +95,12 @@ static void print_series(FILE *file, const struct section *section,
 	}
 	fprintf(file, ": %s ops/s, ", isnan(rate) ? "-" : round_rate(rate).s);
 	label_print(file, panel->timing);
+	noise_add_causes(&causes, point->json);
+	for (size_t i = 0; i < causes.count; i++) {
+		fputs(i ? ", " : ", marked ", file);
+		label_print(file, causes.words[i]);
+	}
+	names_free(&causes);
 	fputc('\n', file);
 
 	for (size_t i = 0; i < REPORT_DISTRIBUTIONS; i++) {

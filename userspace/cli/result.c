@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "userspace/cli/acquisitions.h"
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/estimate.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/lines.h"
 #include "userspace/cli/noise.h"
 #include "userspace/cli/param.h"
+#include "userspace/cli/postgres_versions.h"
 #include "userspace/cli/result.h"
 #include "userspace/cli/result_classes.h"
+#include "userspace/cli/settling.h"
 #include "userspace/cli/util.h"
+#include "userspace/cli/verdict.h"
 
 static json_t *counter_json(const struct tally *tally, const char *counter,
 			    unsigned int lock_class, unsigned int mode)
@@ -105,6 +110,10 @@ static void put_figures(json_t *json, const struct sweep *sweep,
 	for (size_t i = 0; i < tally->count; i++) {
 		const struct figure *figure = &tally->figures[i];
 
+		/* Other keys are made of these. */
+		if (!strcmp(figure->counter->name, INTERVALS_COUNTER) ||
+		    !strcmp(figure->counter->name, UNWAITED_COUNTER))
+			continue;
 		if (figure->counter->type == LWSCALE_COUNTER_HISTOGRAM)
 			append(histograms, figure_json(sweep, figure));
 		else if (figure->lock_class != LWSCALE_ALL ||
@@ -115,28 +124,16 @@ static void put_figures(json_t *json, const struct sweep *sweep,
 	put(json, "histograms", histograms);
 }
 
-static json_t *quantile_json(const struct histogram *histogram,
-			     unsigned int per_mille)
-{
-	if (!histogram->samples)
-		return json_null();
-	return json_count(histogram_quantile(histogram, per_mille));
-}
-
 static json_t *percentiles_json(const struct tally *tally, const char *counter)
 {
 	json_t *modes = json_object();
 
 	for (unsigned int mode = 0; mode < ARRAY_SIZE(mode_names); mode++) {
-		json_t *json = json_object();
-		struct histogram histogram;
+		struct histogram histogram =
+			tally_histogram(tally, counter, LWSCALE_ALL, mode);
 
-		histogram = tally_histogram(tally, counter, LWSCALE_ALL, mode);
-		put(json, "p50", quantile_json(&histogram, 500));
-		put(json, "p99", quantile_json(&histogram, 990));
-		put(json, "p999", quantile_json(&histogram, 999));
-		put(json, "max", quantile_json(&histogram, 1000));
-		put(modes, mode_names[mode], json);
+		put(modes, mode_names[mode],
+		    histogram_percentiles_json(&histogram, 0));
 		histogram_free(&histogram);
 	}
 	return modes;
@@ -148,7 +145,7 @@ static json_t *median_json(const struct tally *tally, const char *counter)
 	json_t *median;
 
 	histogram = tally_histogram(tally, counter, LWSCALE_ALL, LWSCALE_ALL);
-	median = quantile_json(&histogram, 500);
+	median = histogram_quantile_json(&histogram, 500, 0);
 	histogram_free(&histogram);
 	return median;
 }
@@ -187,21 +184,6 @@ static json_t *throughput_json(const struct point *point)
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
 		samples[i] = throughput(&point->repeats[i]);
 	return estimate_json(estimate_finite(samples, point->nr_repeats));
-}
-
-/* Repeats are paired: they had the same seed, and ran close together. */
-static json_t *ratio_json(const struct point *point)
-{
-	const struct point *baseline = point->baseline;
-	double samples[MAX_REPEATS];
-	unsigned int i;
-
-	if (!baseline)
-		return estimate_json(estimate_finite(samples, 0));
-	for (i = 0; i < point->nr_repeats && i < baseline->nr_repeats; i++)
-		samples[i] = throughput(&point->repeats[i]) /
-			     throughput(&baseline->repeats[i]);
-	return estimate_json(estimate_finite(samples, i));
 }
 
 /* Summing the repeats first would hide starvation that moves about. */
@@ -301,6 +283,7 @@ static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 	put_total(json, &repeat->tally, "elapsed_ns");
 	put(json, "acquired", acquired);
 	put(json, "worker_ops", worker_ops);
+	put(json, "interval_ops", intervals_json(repeat, spec->duration_ns));
 	put(json, "counters", totals_json(sweep, &repeat->tally));
 	put_observed(json, sweep, spec, repeat, 1);
 	put(json, "regions", or_null(repeat->regions));
@@ -336,9 +319,11 @@ static void put_settings(json_t *json, const struct sweep *sweep,
 	put(json, "lock", json_string(spec->lock));
 	put(json, "workers", json_count(spec->workers));
 	put(json, "params", params);
+	put(json, "postgres_versions", postgres_versions(json));
 	put(json, "placement", json_string(placement_names[placement]));
 	put(json, "mem_node", mem_node_json(spec));
 	put(json, "duration_ns", json_count(spec->duration_ns));
+	put(json, "auto_duration", json_boolean(sweep->auto_duration));
 	put(json, "warmup_ns", json_count(spec->warmup_ns));
 	put(json, "window_ns",
 	    spec->window_ns ? json_count(spec->window_ns) : json_null());
@@ -347,6 +332,7 @@ static void put_settings(json_t *json, const struct sweep *sweep,
 	put(json, "baseline",
 	    sweep->baseline ? json_string(sweep->baseline->name) : json_null());
 	put(json, "repeats", json_count(point->nr_repeats));
+	put(json, "redone", json_count(point->redone));
 	put(json, "interrupted",
 	    json_boolean(point->nr_repeats < sweep->repeats));
 }
@@ -361,10 +347,13 @@ static void put_summary(json_t *json, const struct point *point,
 	put(achieved, "think_ns", median_json(tally, "think_histogram"));
 
 	put(json, "ops_per_sec", throughput_json(point));
-	put(json, "ratio", ratio_json(point));
+	put(json, "ratio", estimate_json(estimate_median(NULL, 0)));
+	put(json, "verdict", json_null());
+	put(json, "verdict_cause", json_null());
 	put(json, "wait_ns", percentiles_json(tally, "wait_histogram"));
 	put(json, "hold_ns", percentiles_json(tally, "hold_histogram"));
 	put(json, "acquire_ns", percentiles_json(tally, "acquire_histogram"));
+	put(json, "acquisition_ns", acquisitions_json(tally));
 	put(json, "achieved", achieved);
 	put(json, "min_share", min_share_json(point, workers));
 	put_total(json, tally, "preemptions");
@@ -372,22 +361,23 @@ static void put_summary(json_t *json, const struct point *point,
 	put_total(json, tally, "violations");
 }
 
-static json_t *classes_json(const struct sweep *sweep,
-			    const struct point *point, uint32_t workers)
+static void put_classes(json_t *json, const struct sweep *sweep,
+			const struct point *point, uint32_t workers)
 {
+	uint64_t worker_ns = workers * point_total(point, "elapsed_ns") +
+			     point_total(point, "drain_ns");
 	const struct lwscale_describe *lock_class;
-	json_t *classes = json_array();
-	double worker_ns = workers * (double)point_total(point, "elapsed_ns");
+	struct names names = {};
 
-	for (unsigned int i = 0;
-	     (lock_class = sweep_entry(sweep, LWSCALE_TABLE_CLASSES, i)); i++)
-		append(classes, class_json(&point->tally, i, lock_class->name,
-					   worker_ns));
-	return classes;
+	while ((lock_class =
+			sweep_entry(sweep, LWSCALE_TABLE_CLASSES, names.count)))
+		names_add(&names, lock_class->name);
+	put(json, "classes",
+	    classes_json(&point->tally, &names, (double)worker_ns));
+	names_free(&names);
 }
 
-static json_t *point_json(const struct sweep *sweep, const struct point *point,
-			  const char *timing)
+json_t *point_json(const struct sweep *sweep, const struct point *point)
 {
 	json_t *json = json_object(), *runs = json_array();
 	struct point_spec run;
@@ -397,11 +387,11 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 		append(runs, run_json(sweep, &point->repeats[i], &run.spec));
 
 	put(json, "backend", json_string(sweep->backend));
-	put(json, "timing", json_string(timing));
+	put(json, "timing", json_string(sweep_timing(sweep)));
 	put_settings(json, sweep, point, &run.spec);
 	put_summary(json, point, run.spec.workers);
 	put(json, "hit_ratio", hit_ratio_json(&point->tally));
-	put(json, "classes", classes_json(sweep, point, run.spec.workers));
+	put_classes(json, sweep, point, run.spec.workers);
 	put(json, "lines", lines_json(point, run.spec.workers));
 	put(json, "counters", point_totals_json(sweep, point));
 	put_observed(json, sweep, &run.spec, point->repeats, point->nr_repeats);
@@ -412,19 +402,40 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point,
 	return json;
 }
 
+/* Repeats are paired: they had the same seed, and ran close together. */
+static void put_ratio(json_t *json, const json_t *baseline)
+{
+	struct contrast contrast = contrast_points(json, baseline, NULL, true);
+
+	contrast_put(json, &contrast, LEAST_EFFECT);
+	if (json == baseline) {
+		put(json, "verdict", json_null());
+		put(json, "verdict_cause", json_null());
+	}
+}
+
 json_t *result_json(const struct sweep *sweep, json_t *environment)
 {
 	json_t *json = json_object(), *results = json_array();
-	const char *timing = sweep_timing(sweep);
+	json_t **points = xcalloc(sweep->nr_points, sizeof(json_t *));
 	bool interrupted = false;
 
 	for (size_t i = 0; i < sweep->nr_points; i++) {
 		const struct point *point = &sweep->points[i];
 
 		interrupted |= point->nr_repeats < sweep->repeats;
-		if (point->nr_repeats)
-			append(results, point_json(sweep, point, timing));
+		if (!point->nr_repeats)
+			continue;
+		points[i] = point_json(sweep, point);
+		append(results, points[i]);
 	}
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		const struct point *baseline = sweep->points[i].baseline;
+
+		if (points[i] && baseline && baseline->nr_repeats)
+			put_ratio(points[i], points[baseline - sweep->points]);
+	}
+	free(points);
 	put(json, "format", json_integer(RESULT_FORMAT));
 	put(json, "environment", environment);
 	put(json, "interrupted", json_boolean(interrupted));

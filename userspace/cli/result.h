@@ -12,4 +12,7 @@
 /* Of the points that have a repeat. Takes over @environment. */
 json_t *result_json(const struct sweep *sweep, json_t *environment);
 
+/* One of its points, which has repeats, without the ratio to the baseline. */
+json_t *point_json(const struct sweep *sweep, const struct point *point);
+
 #endif

@@ -5,14 +5,15 @@
 
 #include <jansson.h>
 
+#include "userspace/cli/names.h"
 #include "userspace/cli/tally.h"
 
 /*
- * One item of a result's "classes". @worker_ns is the measured time of all the
- * repeats in @tally, times the workers.
+ * A result's "classes", for those of these @names. @worker_ns is the time for
+ * which all workers counted, in all the repeats of @tally.
  */
-json_t *class_json(const struct tally *tally, unsigned int lock_class,
-		   const char *name, double worker_ns);
+json_t *classes_json(const struct tally *tally, const struct names *names,
+		     double worker_ns);
 
 json_t *hit_ratio_json(const struct tally *tally);
 

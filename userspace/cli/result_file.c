@@ -6,39 +6,21 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "userspace/cli/json.h"
 #include "userspace/cli/result.h"
 #include "userspace/cli/result_file.h"
 #include "userspace/cli/result_shape.h"
 #include "userspace/cli/util.h"
 
-#define MAX_MIB 256
-#define MAX_BYTES ((size_t)MAX_MIB << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static bool skip(const char **data, size_t *size, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	if (*size < length || memcmp(*data, prefix, length) != 0)
-		return false;
-	*data += length;
-	*size -= length;
-	return true;
-}
-
-static char *too_large(void)
-{
-	return xasprintf("larger than %d MiB, the limit for a result", MAX_MIB);
-}
-
-static char *syntax_error(const json_error_t *error, size_t size)
+static char *syntax_error(const json_error_t *error, bool at_end)
 {
 	enum json_error_code code = json_error_code(error);
 
 	/* A cut within a word or a number gives a syntax error at the end. */
 	if (code == json_error_premature_end_of_input ||
-	    (code == json_error_invalid_syntax &&
-	     (size_t)error->position >= size))
+	    (code == json_error_invalid_syntax && at_end))
 		return xasprintf("truncated: it ends early, in line %d",
 				 error->line);
 	return xasprintf("not a result of lwscale: bad JSON in line %d: %s",
@@ -60,68 +42,98 @@ static char *content_error(const json_t *json)
 	return result_shape_error(json);
 }
 
-json_t *result_parse(const char *data, size_t size, char **error)
+/* Returns the next byte, which is left unread. */
+static int skip_byte_order_mark(FILE *file)
 {
-	json_error_t syntax;
-	json_t *json;
+	int c = getc(file);
 
-	if (size > MAX_BYTES) {
-		*error = too_large();
-		return NULL;
-	}
-	skip(&data, &size, BYTE_ORDER_MARK);
-	if (!size) {
+	for (const char *mark = BYTE_ORDER_MARK;
+	     *mark && c == (unsigned char)*mark; mark++)
+		c = getc(file);
+	return ungetc(c, file);
+}
+
+/* As it is read, so that only memory limits its size. */
+static json_t *load(FILE *file, char **error)
+{
+	int first = skip_byte_order_mark(file);
+	json_t *json = NULL;
+	json_error_t syntax;
+
+	*error = NULL;
+	if (first == EOF) {
 		*error = xasprintf("empty, so not a result of lwscale");
-		return NULL;
-	}
-	if (*data != '{' && !isspace((unsigned char)*data)) {
+	} else if (first != '{' && !isspace(first)) {
 		*error = xasprintf(
 			"not a result of lwscale, which is JSON in UTF-8; write one with -o FILE.json");
-		return NULL;
+	} else {
+		json = json_loadf(file, JSON_REJECT_DUPLICATES, &syntax);
+		if (!json)
+			*error = syntax_error(&syntax, feof(file));
 	}
-	json = json_loadb(data, size, JSON_REJECT_DUPLICATES, &syntax);
-	*error = json ? content_error(json) : syntax_error(&syntax, size);
+	return json;
+}
+
+static json_t *load_checked(FILE *file, char **error)
+{
+	json_t *json = load(file, error);
+
+	if (json)
+		*error = content_error(json);
 	if (!*error)
 		return json;
 	json_decref(json);
 	return NULL;
 }
 
-/* A pipe has no size to ask for, so read until the limit is passed. */
-static char *read_all(const char *path, size_t *size)
+json_t *result_parse(const char *data, size_t size, char **error)
+{
+	FILE *file = must(fmemopen((void *)data, size, "r"));
+	json_t *result = load_checked(file, error);
+
+	fclose(file);
+	return result;
+}
+
+json_t *result_file_read(const char *path)
 {
 	FILE *file = fopen(path, "re");
-	size_t room = 1 << 16;
 	struct stat status;
-	char *data = NULL;
+	json_t *result;
+	char *error;
 
 	if (!file || fstat(fileno(file), &status))
 		die(STATUS_USAGE, "%s: %s", path, strerror(errno));
 	if (S_ISDIR(status.st_mode))
 		die(STATUS_USAGE, "%s: a directory, not a result file", path);
-	if (status.st_size > (off_t)MAX_BYTES)
-		die(STATUS_USAGE, "%s: %s", path, too_large());
-
-	*size = 0;
-	do {
-		room = room * 2 > MAX_BYTES ? MAX_BYTES + 1 : room * 2;
-		data = xreallocarray(data, room, 1);
-		*size += fread(data + *size, 1, room - *size, file);
-	} while (*size == room && room <= MAX_BYTES);
-	if (ferror(file))
-		die(STATUS_USAGE, "%s: %s", path, strerror(errno));
+	result = load_checked(file, &error);
+	if (!result)
+		die(STATUS_USAGE, "%s: %s", path,
+		    ferror(file) ? strerror(errno) : error);
 	fclose(file);
-	return data;
+	return result;
 }
 
-json_t *result_file_read(const char *path)
+json_t *result_file_peek(const char *path)
 {
-	size_t size;
-	char *data = read_all(path, &size), *error;
-	json_t *result = result_parse(data, size, &error);
+	FILE *file = fopen(path, "re");
+	json_t *json;
+	char *error;
 
-	free(data);
-	if (!result)
-		die(STATUS_USAGE, "%s: %s", path, error);
-	return result;
+	if (!file)
+		return NULL;
+	json = load(file, &error);
+	free(error);
+	fclose(file);
+	return json;
+}
+
+size_t result_runs(const json_t *result)
+{
+	json_t *points = lookup(result, "results"), *point;
+	size_t i, runs = 0;
+
+	json_array_foreach(points, i, point)
+		runs += json_array_size(lookup(point, "runs"));
+	return runs;
 }

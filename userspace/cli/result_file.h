@@ -11,7 +11,13 @@
  */
 json_t *result_parse(const char *data, size_t size, char **error);
 
-/* The same from a file. Dies, naming @path, if it is not a result. */
+/* The same from a file of any size. Dies, naming @path, if it is not a result. */
 json_t *result_file_read(const char *path);
+
+/* Whatever JSON object the file @path holds, or NULL. */
+json_t *result_file_peek(const char *path);
+
+/* The repeats of all its points. */
+size_t result_runs(const json_t *result);
 
 #endif

@@ -1,20 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <inttypes.h>
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/quote.h"
+#include "userspace/cli/settling.h"
 #include "userspace/cli/simulation.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/machine.h"
 
-/* The model pays for each access, and thinking makes none. */
-#define LONG_THINK_NS 10000
-#define LONG_DURATION_NS (50 * NS_PER_MS)
-#define SHORT_DURATION_NS (5 * NS_PER_MS)
+/*
+ * The most that a run may cost, by how it stands at present. Steps are counted
+ * and not seconds, so that every host gives the same result.
+ *
+ * A lock can stay in one state for a long time and then change for good, so even
+ * a run that looks settled goes on while that is cheap.
+ */
+static const double step_budgets[] = {
+	[SETTLED] = 8e7,
+	[ROUGH] = 3e8,
+	[UNSETTLED] = 8e8,
+};
+
+/* But not beyond about 2 s. */
+#define MAX_SETTLED_DOUBLINGS 11
+/* A short run is a poor guide to the cost of one that is far longer. */
+#define MAX_DOUBLINGS_AT_ONCE 6
 
 static const struct {
 	const char *key, *reason;
@@ -73,36 +88,44 @@ void simulation_choose(struct machine *machine, struct lwscale *lws,
 	if (name && lwscale_set_machine(lws, name))
 		die(STATUS_USAGE, "%s", lwscale_error());
 	machine->digest = name ? digest_of(name) : 0;
+	if (name && !is_shipped(name))
+		names_add(&machine->files, name);
+	if (*lws_machine_matrix(lws))
+		names_add(&machine->files, lws_machine_matrix(lws));
 	refuse_host_options(options);
 }
 
-static bool thinks_long(const struct sweep *sweep)
+unsigned int simulation_lengthen(const struct sweep *sweep, struct point *point)
 {
-	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++) {
-		const struct axis *think = &sweep->axes[axis];
+	unsigned int repeats = point->nr_repeats, before = point->doublings;
+	enum settling settling;
+	struct point_spec run;
+	double steps;
 
-		if (strcmp(sweep_param(sweep, axis)->name, "think") != 0)
-			continue;
-		for (size_t i = 0; i < think->count; i++)
-			if (think->values[i] < LONG_THINK_NS)
-				return false;
-		return true;
+	if (!sweep->auto_duration || !repeats)
+		return 0;
+	point_spec(sweep, point, &run);
+	settling = settling_of(sweep, &run.spec, point->repeats, repeats);
+	free(run.cpus);
+
+	steps = (double)point_total(point, "model_steps") / repeats;
+	while (point->doublings < before + MAX_DOUBLINGS_AT_ONCE &&
+	       point->doublings < MAX_SETTLED_DOUBLINGS &&
+	       2 * steps <= step_budgets[SETTLED]) {
+		point->doublings++;
+		steps *= 2;
 	}
-	return false;
-}
-
-uint64_t simulation_default_duration(const struct sweep *sweep)
-{
-	return thinks_long(sweep) ? LONG_DURATION_NS : SHORT_DURATION_NS;
-}
-
-double simulation_cost(const struct sweep *sweep, const struct point *point)
-{
-	double busy = fmin((double)point_value(sweep, point, AXIS_WORKERS),
-			   sweep->machine.nr_cpus);
-
-	return busy * LONG_DURATION_NS /
-	       (double)simulation_default_duration(sweep);
+	/* Beyond that, fourfold at a time, since each try starts from the beginning. */
+	while (settling != SETTLED && point->doublings < before + 2 &&
+	       point->doublings < SIM_MAX_DOUBLINGS &&
+	       2 * steps <= step_budgets[settling]) {
+		point->doublings++;
+		steps *= 2;
+	}
+	if (point->doublings == before)
+		return 0;
+	point_drop_repeats(point);
+	return repeats;
 }
 
 json_t *simulation_environment(const struct machine *machine, char *const *argv)

@@ -5,9 +5,12 @@
 
 #include "userspace/cli/options.h"
 #include "userspace/cli/sweep.h"
+#include "userspace/cli/units.h"
 
 #define SIM_REPEATS 3
-#define SIM_WARMUP_DIVISOR 5
+#define SIM_WARMUP_DIVISOR 2
+#define SIM_FIRST_DURATION_NS NS_PER_MS
+#define SIM_MAX_DOUBLINGS 13
 
 /* An entry of a table of struct option_spec. */
 /* clang-format off */
@@ -25,11 +28,12 @@
 void simulation_choose(struct machine *machine, struct lwscale *lws,
 		       const char *backend, const struct options *options);
 
-/* Needs the parameters' axes. */
-uint64_t simulation_default_duration(const struct sweep *sweep);
-
-/* A rough guess at the wall-clock seconds that one simulated second costs. */
-double simulation_cost(const struct sweep *sweep, const struct point *point);
+/*
+ * If @point has not settled and the budget allows, doubles its duration once or
+ * more, and drops its repeats. Returns how many it dropped.
+ */
+unsigned int simulation_lengthen(const struct sweep *sweep,
+				 struct point *point);
 
 /* As environment_json(), with nothing of the host. */
 json_t *simulation_environment(const struct machine *machine,

@@ -14,6 +14,7 @@
 #include "userspace/cli/options.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/rows.h"
+#include "userspace/lib/text.h"
 
 #define LOCKS_DIR "/sys/kernel/lwscale/locks"
 
@@ -49,7 +50,7 @@ static struct names read_directory(const char *path)
 static json_t *read_counter(const char *directory, const char *name)
 {
 	char *path = xasprintf("%s/%s", directory, name);
-	char *text = read_text(path);
+	char *text = lws_read_text(path);
 	json_t *json = json_null();
 	uint64_t value;
 

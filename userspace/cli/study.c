@@ -23,7 +23,9 @@
 #define QUICK_DEADLINE_NS (50 * NS_PER_SEC)
 
 static const struct option_spec specs[] = {
-	{ "quick", NULL, "make short runs, and end within a minute", 0 },
+	{ "quick", NULL,
+	  "run only the points that the checks need, and end within a minute",
+	  0 },
 	{ "dry-run", NULL, "check everything and say how long it would take",
 	  0 },
 	{ "show", NULL, "print the study's file, to copy and change", 0 },
@@ -41,7 +43,7 @@ static const struct option_spec specs[] = {
 	{ "workers", "N,...", "threads; 2x is twice the CPUs", 0 },
 	{ "duration", "TIME", "measured time of each run", 0 },
 	{ "warmup", "TIME", "unmeasured time before each run", 0 },
-	{ "repeat", "N", "runs of each point; a verdict needs 5", 0 },
+	{ "repeat", "N", "runs of each point; a verdict needs 3", 0 },
 	{ "seed", "N", "of every random choice", 0 },
 	{ "verify", NULL, "check mutual exclusion, and exit with 3 if it broke",
 	  0 },
@@ -81,7 +83,7 @@ static _Noreturn void refuse_name(const char *name)
 }
 
 /* One byte more than a study may have is enough to refuse it. */
-static char *read_study(const char *operand, size_t *size)
+static char *read_study(const char *operand, size_t *size, bool *shipped)
 {
 	FILE *file;
 	char *data;
@@ -92,6 +94,7 @@ static char *read_study(const char *operand, size_t *size)
 		if (!access(operand, F_OK))
 			notice("using the shipped study '%s'; for the file, write ./%s",
 			       operand, operand);
+		*shipped = true;
 		*size = strlen(shipped_studies[i].text);
 		return must(strdup(shipped_studies[i].text));
 	}
@@ -174,6 +177,24 @@ static bool measure_study(struct study *study, struct campaign *campaign)
 	return true;
 }
 
+static void open_output(struct output *output, const struct study *study,
+			const struct options *options)
+{
+	const struct names *machine_files = &study->sweeps->machine.files;
+	char *state = study_state_path(study, options);
+	struct names inputs = {};
+
+	names_add(&inputs, state);
+	if (!study->shipped)
+		names_add(&inputs, study->file.path);
+	for (size_t i = 0; i < machine_files->count; i++)
+		names_add(&inputs, machine_files->words[i]);
+	output_open(output, options_get(options, "output", NULL),
+		    result_content(choose_format(options)), &inputs);
+	names_free(&inputs);
+	free(state);
+}
+
 static enum status perform_study(struct study *study,
 				 const struct options *options, char **argv)
 {
@@ -192,11 +213,15 @@ static enum status perform_study(struct study *study,
 		campaign.deadline_ns = monotonic_ns() + QUICK_DEADLINE_NS;
 	study_plan(study, options);
 	study_validate_checks(study);
+	if (study->quick) {
+		study_keep_checked_points(study);
+		study_shorten(study, options);
+	}
 	if (options_has(options, "dry-run")) {
 		announce(study, &campaign.progress);
 		return STATUS_DONE;
 	}
-	output_open(&output, options_get(options, "output", NULL));
+	open_output(&output, study, options);
 	environment = describe_environment(study->sweeps, argv);
 	study_state_open(&state, study, options, environment);
 	if (state.runs)
@@ -231,7 +256,7 @@ static enum status open_study(const struct options *options, char **argv)
 		die(STATUS_USAGE,
 		    "name a study or its file; 'lwscale study --help' lists the shipped ones");
 	operand = options->operands.words[0];
-	data = read_study(operand, &size);
+	data = read_study(operand, &size, &study.shipped);
 	error = study_file_parse(&study.file, operand, data, size);
 	if (error)
 		die(STATUS_USAGE, "%s", error);

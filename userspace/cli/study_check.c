@@ -5,9 +5,9 @@
 
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
+#include "userspace/cli/result.h"
 #include "userspace/cli/skew.h"
 #include "userspace/cli/study_check.h"
 #include "userspace/cli/study_verdict.h"
@@ -215,44 +215,26 @@ static bool is_partner(const struct check *check, const struct point *subject,
 	return true;
 }
 
-static double total(const struct repeat *repeat, const char *counter)
+static unsigned int busy_cpus(const struct sweep *sweep,
+			      const struct point *point)
 {
-	return tally_number(&repeat->tally, counter, LWSCALE_ALL, LWSCALE_ALL);
+	uint64_t workers = point_value(sweep, point, AXIS_WORKERS);
+
+	return workers < sweep->machine.nr_cpus ? workers :
+						  sweep->machine.nr_cpus;
 }
 
-static double metric(const struct check *check, const struct repeat *repeat)
+static struct contrast contrast_of(const struct check *check,
+				   const struct point *of,
+				   const struct point *over)
 {
-	if (check->counter)
-		return total(repeat, check->counter) / total(repeat, "ops");
-	return total(repeat, "ops") / total(repeat, "elapsed_ns");
-}
+	json_t *a = point_json(check->sweep, of),
+	       *b = point_json(check->sweep, over);
+	struct contrast contrast = contrast_points(a, b, check->counter, true);
 
-static struct evidence weigh(const struct check *check, const struct point *of,
-			     const struct point *over)
-{
-	const struct sweep *sweep = check->sweep;
-	double *ratios = xcalloc(sweep->repeats, sizeof(*ratios));
-	uint64_t workers = point_value(sweep, of, AXIS_WORKERS);
-	struct evidence evidence;
-
-	for (unsigned int i = 0; i < sweep->repeats; i++)
-		ratios[i] = metric(check, &of->repeats[i]) /
-			    metric(check, &over->repeats[i]);
-	if (workers < point_value(sweep, over, AXIS_WORKERS))
-		workers = point_value(sweep, over, AXIS_WORKERS);
-	evidence = (struct evidence){
-		.ratio = estimate_finite(ratios, sweep->repeats),
-		.cpus = workers < sweep->machine.nr_cpus ?
-				workers :
-				sweep->machine.nr_cpus,
-		.measured = strcmp(sweep_timing(sweep), "emulated") != 0,
-		.slow_wakeups = noise_slow_wakeups(sweep, of->repeats,
-						   sweep->repeats) > 0 ||
-				noise_slow_wakeups(sweep, over->repeats,
-						   sweep->repeats) > 0,
-	};
-	free(ratios);
-	return evidence;
+	json_decref(a);
+	json_decref(b);
+	return contrast;
 }
 
 static json_t *verdict_json(const struct check *check, const char *verdict,
@@ -273,32 +255,31 @@ static struct text ratio_text(const struct estimate *ratio)
 	if (isnan(ratio->median))
 		return text_printf("unknown");
 	if (isnan(ratio->low))
-		return text_printf("%.3gx", ratio->median);
-	return text_printf("%.3gx (%.3gx..%.3gx)", ratio->median, ratio->low,
-			   ratio->high);
+		return round_ratio(ratio->median);
+	return text_printf("%s (%s..%s)", round_ratio(ratio->median).s,
+			   round_ratio(ratio->low).s,
+			   round_ratio(ratio->high).s);
 }
 
 static json_t *compare(const struct check *check, const struct point *of,
 		       const struct point *over)
 {
 	const struct sweep *sweep = check->sweep;
+	unsigned int cpus = busy_cpus(sweep, of);
+	struct contrast contrast;
+	struct finding finding;
 	char *left, *right;
-	struct evidence evidence;
-	struct verdict verdict;
-	struct text shortfall;
 	json_t *detail;
 
 	if (of->nr_repeats < sweep->repeats ||
 	    over->nr_repeats < sweep->repeats)
-		return verdict_json(check, VERDICT_UNTESTED,
+		return verdict_json(check, FINDING_UNTESTED,
 				    json_string("its points were not finished"),
 				    NULL);
-	evidence = weigh(check, of, over);
-	verdict = verdict_of(&check->expected, &evidence);
-	shortfall = text_printf("the effect needs %u CPUs, and this used %u",
-				check->expected.cpus, evidence.cpus);
-	if (!strcmp(verdict.word, VERDICT_TOO_SMALL))
-		verdict.reason = shortfall.s;
+	if (cpus < busy_cpus(sweep, over))
+		cpus = busy_cpus(sweep, over);
+	contrast = contrast_of(check, of, over);
+	finding = finding_of(&check->expected, &contrast, cpus);
 
 	left = point_label(sweep, of);
 	right = point_label(sweep, over);
@@ -306,13 +287,15 @@ static json_t *compare(const struct check *check, const struct point *of,
 			      sweep->machine.model ? "simulated " : "",
 			      check->counter ? check->counter : "throughput",
 			      check->counter ? " per operation" : "", left,
-			      right, ratio_text(&evidence.ratio).s,
+			      right, ratio_text(&contrast.ratio).s,
 			      section_get(check->section, "expect", ""),
-			      verdict.reason ? "; " : "",
-			      verdict.reason ? verdict.reason : "");
+			      finding.reason ? "; " : "",
+			      finding.reason ? finding.reason : "");
 	free(left);
 	free(right);
-	return verdict_json(check, verdict.word, detail, &evidence.ratio);
+	free(finding.reason);
+	names_free(&contrast.doubts);
+	return verdict_json(check, finding.word, detail, &contrast.ratio);
 }
 
 static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
@@ -344,7 +327,7 @@ static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
 		notice("%s:%u: this check will not be tested: %s",
 		       check->study->file.path, check->section->line,
 		       json_string_value(detail));
-	append(verdicts, verdict_json(check, VERDICT_UNTESTED, detail, NULL));
+	append(verdicts, verdict_json(check, FINDING_UNTESTED, detail, NULL));
 }
 
 static json_t *all_verdicts(const struct study *study, bool warn)
@@ -373,4 +356,47 @@ void study_validate_checks(const struct study *study)
 json_t *study_checks(const struct study *study)
 {
 	return all_verdicts(study, false);
+}
+
+/* Returns whether @check compares any of its sweep's points. */
+static bool mark_points(const struct check *check, bool *needed)
+{
+	const struct sweep *sweep = check->sweep;
+	bool any = false;
+
+	for (size_t i = 0; !check->lacking && i < sweep->nr_points; i++) {
+		if (!is_subject(check, &sweep->points[i]))
+			continue;
+		for (size_t j = 0; j < sweep->nr_points; j++) {
+			if (j == i || !is_partner(check, &sweep->points[i],
+						  &sweep->points[j]))
+				continue;
+			needed[i] = true;
+			needed[j] = true;
+			any = true;
+		}
+	}
+	return any;
+}
+
+void study_keep_checked_points(struct study *study)
+{
+	bool(*needed)[MAX_POINTS] =
+		xcalloc(study->sweep_names.count, sizeof(*needed));
+	bool any = false;
+
+	for (size_t i = 0; i < study->file.nr_sections; i++) {
+		struct check check = {
+			.study = study,
+			.section = &study->file.sections[i],
+		};
+
+		if (check.section->kind != SECTION_CHECK)
+			continue;
+		read_check(&check);
+		any |= mark_points(&check, needed[check.sweep - study->sweeps]);
+	}
+	for (size_t i = 0; any && i < study->sweep_names.count; i++)
+		sweep_select(&study->sweeps[i], needed[i]);
+	free(needed);
 }

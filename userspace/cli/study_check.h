@@ -13,4 +13,7 @@ void study_validate_checks(const struct study *study);
 /* An array with the verdict of each comparison, from the repeats so far. */
 json_t *study_checks(const struct study *study);
 
+/* Drops the points that no check needs, unless that is all of them. */
+void study_keep_checked_points(struct study *study);
+
 #endif

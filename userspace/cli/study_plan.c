@@ -17,11 +17,9 @@
 	"backend machine isolation window cpus placement mem-node"
 #define HEAD_KEYS "title finding source scenario"
 
-/* Five repeats are the fewest whose interval supports a verdict. */
 #define QUICK_REPEATS 5
 #define QUICK_MEASURED_NS (20 * NS_PER_SEC)
 #define QUICK_MAX_RUN_NS (100 * NS_PER_MS)
-#define QUICK_SIM_STEP_NS (NS_PER_MS / 10)
 
 struct planner {
 	struct study *study;
@@ -214,7 +212,9 @@ static void plan_section(const struct planner *planner,
 	add_command_line(planner, &options);
 	drop_isolations(planner, &options);
 
-	plan_sweep(sweep, &options, NULL);
+	/* With one handle, the study keeps the module from sweep to sweep. */
+	plan_sweep(sweep, &options, NULL,
+		   sweep == study->sweeps ? NULL : study->sweeps->lws);
 	study_blame(study, section->line);
 	validate_sweep(sweep);
 	blame(NULL);
@@ -225,41 +225,31 @@ static void plan_section(const struct planner *planner,
 /* The longest duration with which all runs fit in the time. */
 static uint64_t quick_duration(const struct study *study)
 {
-	uint64_t step = study->sweeps->machine.model ? QUICK_SIM_STEP_NS :
-						       NS_PER_MS,
-		 each;
-	double cost = 0;
+	uint64_t runs = 0, each;
 
-	for (size_t i = 0; i < study->sweep_names.count; i++) {
-		const struct sweep *sweep = &study->sweeps[i];
-
-		for (size_t j = 0; j < sweep->nr_points; j++)
-			cost += sweep->repeats *
-				(sweep->machine.model ?
-					 simulation_cost(sweep,
-							 &sweep->points[j]) :
-					 1);
-	}
-	each = (uint64_t)(QUICK_MEASURED_NS / (cost ? cost : 1)) / step * step;
+	for (size_t i = 0; i < study->sweep_names.count; i++)
+		runs += sweep_runs_left(&study->sweeps[i]);
+	each = QUICK_MEASURED_NS / (runs ?: 1) / NS_PER_MS * NS_PER_MS;
 	if (each > QUICK_MAX_RUN_NS)
 		return QUICK_MAX_RUN_NS;
-	return each ? each : step;
+	return each ? each : NS_PER_MS;
 }
 
-/* Shares out a fixed time, except as the command line says otherwise. */
-static void hurry(struct study *study, const struct options *command)
+void study_shorten(struct study *study, const struct options *command)
 {
-	uint64_t divisor = study->sweeps->machine.model ? SIM_WARMUP_DIVISOR :
-							  10;
+	bool simulated = study->sweeps->machine.model;
+	unsigned int repeats = simulated ? SIM_REPEATS : QUICK_REPEATS;
 	uint64_t each;
 
 	for (size_t i = 0; i < study->sweep_names.count; i++) {
 		struct sweep *sweep = &study->sweeps[i];
 
-		if (!options_has(command, "repeat") &&
-		    sweep->repeats > QUICK_REPEATS)
-			sweep->repeats = QUICK_REPEATS;
+		if (!options_has(command, "repeat") && sweep->repeats > repeats)
+			sweep->repeats = repeats;
 	}
+	/* A simulated run is no longer than it must be to settle. */
+	if (simulated)
+		return;
 	each = quick_duration(study);
 
 	for (size_t i = 0; i < study->sweep_names.count; i++) {
@@ -269,8 +259,8 @@ static void hurry(struct study *study, const struct options *command)
 		    common->duration_ns > each)
 			common->duration_ns = each;
 		if (!options_has(command, "warmup") &&
-		    common->warmup_ns > common->duration_ns / divisor)
-			common->warmup_ns = common->duration_ns / divisor;
+		    common->warmup_ns > common->duration_ns / 10)
+			common->warmup_ns = common->duration_ns / 10;
 	}
 }
 
@@ -292,8 +282,6 @@ void study_plan(struct study *study, const struct options *command)
 			plan_section(&planner, &file->sections[i]);
 	if (!study->sweep_names.count)
 		plan_section(&planner, study->head);
-	if (study->quick)
-		hurry(study, command);
 
 	names_free(&planner.keys);
 	names_free(&planner.params);

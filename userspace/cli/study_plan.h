@@ -11,6 +11,7 @@ struct study {
 	char *name;
 	struct study_file file;
 	const struct section *head; /* [study] */
+	bool shipped;
 	bool quick;
 	struct sweep *sweeps;
 	struct names sweep_names; /* one for each of @sweeps */
@@ -18,6 +19,9 @@ struct study {
 
 /* Fills in the sweeps. Dies, naming file and line, on what would not run. */
 void study_plan(struct study *study, const struct options *command);
+
+/* For --quick: fewer and shorter runs, except as the command line says. */
+void study_shorten(struct study *study, const struct options *command);
 
 /* Makes messages name this line of the file. */
 void study_blame(const struct study *study, unsigned int line);

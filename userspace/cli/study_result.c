@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/clean_text.h"
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/render.h"
@@ -57,12 +59,14 @@ static void print_paragraph(FILE *file, int indent, const json_t *text)
 		return;
 	words = names_split(json_string_value(text), ' ');
 	for (size_t i = 0; i < words.count; i++) {
-		if (column && column + 1 + strlen(words.words[i]) > WIDTH) {
+		char *word = clean_text(words.words[i], CLEAN_WHOLE);
+
+		if (column && column + 1 + strlen(word) > WIDTH) {
 			fputc('\n', file);
 			column = 0;
 		}
-		column += fprintf(file, "%*s%s", column ? 1 : indent, "",
-				  words.words[i]);
+		column += fprintf(file, "%*s%s", column ? 1 : indent, "", word);
+		free(word);
 	}
 	fputc('\n', file);
 	names_free(&words);

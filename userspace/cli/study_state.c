@@ -17,6 +17,7 @@
 
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
+#include "userspace/cli/simulation.h"
 #include "userspace/cli/study_state.h"
 #include "userspace/cli/util.h"
 
@@ -28,10 +29,12 @@ static void mix_sweep(uint64_t *hash, const struct sweep *sweep)
 {
 	const struct lwscale_spec *common = &sweep->common;
 	const uint64_t shared[] = {
-		sweep->scenario->index, sweep->repeats,	   sweep->nr_points,
-		common->duration_ns,	common->warmup_ns, common->window_ns,
-		common->seed,		common->flags,	   common->mem_policy,
-		common->mem_node,
+		sweep->scenario->index, sweep->repeats,
+		sweep->nr_points,	common->duration_ns,
+		common->warmup_ns,	common->window_ns,
+		common->seed,		common->flags,
+		common->mem_policy,	common->mem_node,
+		sweep->auto_duration,	sweep->auto_warmup,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
@@ -143,9 +146,9 @@ void study_state_save(void *context, const struct sweep *sweep,
 					   figure->histogram.buckets[j]));
 	}
 	write_line(state,
-		   json_pack("[iiooO*]", (int)(sweep - state->study->sweeps),
-			     (int)(point - sweep->points), ops, records,
-			     repeat->lines));
+		   json_pack("[iiiiooO*]", (int)(sweep - state->study->sweeps),
+			     (int)(point - sweep->points), point->doublings,
+			     point->redone, ops, records, repeat->lines));
 	state->runs += !!state->file;
 }
 
@@ -181,21 +184,27 @@ static bool restore_records(const struct sweep *sweep, json_t *records,
 
 static bool restore_run(struct study *study, json_t *line)
 {
-	int sweep_index, point_index;
+	int sweep_index, point_index, doublings, redone;
 	json_t *ops, *records;
 	struct tally run = {};
 	struct sweep *sweep;
 	struct point *point;
 	bool good;
 
-	if (json_unpack(line, "[iioo]", &sweep_index, &point_index, &ops,
-			&records) ||
+	if (json_unpack(line, "[iiiioo]", &sweep_index, &point_index,
+			&doublings, &redone, &ops, &records) ||
 	    (size_t)sweep_index >= study->sweep_names.count)
 		return false;
 	sweep = &study->sweeps[sweep_index];
-	if ((size_t)point_index >= sweep->nr_points)
+	if ((size_t)point_index >= sweep->nr_points ||
+	    (unsigned int)doublings > SIM_MAX_DOUBLINGS)
 		return false;
 	point = &sweep->points[point_index];
+	/* The runs before this one had not settled. */
+	if ((unsigned int)doublings != point->doublings)
+		point_drop_repeats(point);
+	point->doublings = doublings;
+	point->redone = redone;
 	good = point->nr_repeats < sweep->repeats &&
 	       json_array_size(ops) ==
 		       point_value(sweep, point, AXIS_WORKERS) &&
@@ -210,7 +219,7 @@ static bool restore_run(struct study *study, json_t *line)
 		point_add_repeat(point, sweep_seed(sweep, point->nr_repeats),
 				 worker_ops, &run);
 		point->repeats[point->nr_repeats - 1].lines =
-			json_incref(json_array_get(line, 4));
+			json_incref(json_array_get(line, 6));
 	}
 	tally_free(&run);
 	return good;
@@ -267,21 +276,28 @@ static bool open_file(struct study_state *state)
 	return true;
 }
 
-void study_state_open(struct study_state *state, struct study *study,
-		      const struct options *command, const json_t *environment)
+char *study_state_path(const struct study *study, const struct options *command)
 {
 	const char *path = options_get(command, "state", NULL);
 	/* The uml guest of selftests/vm/run can write only there. */
 	const char *directory = getenv("LWSCALE_RESULTS");
+
+	if (path)
+		return must(strdup(path));
+	return xasprintf("%s%s%s%s.lwscale-state", directory ?: "",
+			 directory ? "/" : "", study->name,
+			 study->quick ? "-quick" : "");
+}
+
+void study_state_open(struct study_state *state, struct study *study,
+		      const struct options *command, const json_t *environment)
+{
+	const char *path = options_get(command, "state", NULL);
 	json_t *identity;
 	off_t kept = 0;
 
 	*state = (struct study_state){ .study = study };
-	state->path = path ? must(strdup(path)) :
-			     xasprintf("%s%s%s%s.lwscale-state",
-				       directory ?: "", directory ? "/" : "",
-				       study->name,
-				       study->quick ? "-quick" : "");
+	state->path = study_state_path(study, command);
 	if (!open_file(state)) {
 		if (path || !access(state->path, F_OK))
 			die(STATUS_USAGE,

@@ -28,4 +28,8 @@ void study_state_save(void *context, const struct sweep *sweep,
 /* Removes the file if the study is @done with it. */
 void study_state_close(struct study_state *state, bool done);
 
+/* The caller frees. */
+char *study_state_path(const struct study *study,
+		       const struct options *command);
+
 #endif

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "userspace/cli/names.h"
 #include "userspace/cli/study_verdict.h"
 #include "userspace/cli/units.h"
-
-#define MIN_CONFIDENCE 0.9
+#include "userspace/cli/util.h"
 
 /* As tables print it, a ratio may end in x. */
 static bool parse_ratio(char *text, double *ratio)
@@ -46,35 +46,86 @@ bool expectation_parse(struct expectation *expected, const char *text)
 	return good && expected->low < expected->high;
 }
 
-struct verdict verdict_of(const struct expectation *expected,
-			  const struct evidence *evidence)
+/* A bound that only says "faster" or "slower" asks for the least effect too. */
+static struct expectation with_least_effect(struct expectation expected)
 {
-	const struct estimate *ratio = &evidence->ratio;
+	const double above = 1 + LEAST_EFFECT;
 
-	if (!evidence->measured)
-		return (struct verdict){
-			VERDICT_INCONCLUSIVE,
-			"emulated timings say nothing about hardware"
+	if (isinf(expected.high) && expected.low >= 1)
+		expected.low = fmax(expected.low, above);
+	if (isinf(expected.low) && expected.high <= 1)
+		expected.high = fmin(expected.high, 1 / above);
+	return expected;
+}
+
+static struct finding judge(const struct expectation *expected,
+			    struct estimate ratio)
+{
+	struct expectation range = with_least_effect(*expected);
+	bool is_small = ratio.median > expected->low &&
+			ratio.median < expected->high;
+
+	switch (ratio_position(ratio, range.low, range.high)) {
+	case POSITION_INSIDE:
+		return (struct finding){ FINDING_SHOWS, NULL };
+	case POSITION_OUTSIDE:
+		return (struct finding){
+			FINDING_ABSENT,
+			is_small ?
+				xasprintf(
+					"a difference under %g%% does not count",
+					100 * LEAST_EFFECT) :
+				NULL
 		};
-	if (evidence->cpus < expected->cpus)
-		return (struct verdict){ VERDICT_TOO_SMALL, NULL };
-	if (evidence->slow_wakeups)
-		return (struct verdict){
-			VERDICT_INCONCLUSIVE,
-			"workers slept, which User-mode Linux distorts"
+	case POSITION_ACROSS:
+		return (struct finding){
+			FINDING_INCONCLUSIVE,
+			xasprintf(
+				"the interval is too wide; raise --repeat or --duration")
 		};
-	if (isnan(ratio->median))
-		return (struct verdict){ VERDICT_INCONCLUSIVE,
-					 "a repeat had nothing to divide by" };
-	if (isnan(ratio->confidence) || ratio->confidence < MIN_CONFIDENCE)
-		return (struct verdict){ VERDICT_INCONCLUSIVE,
-					 "a verdict needs five repeats" };
-	if (ratio->low > expected->low && ratio->high < expected->high)
-		return (struct verdict){ VERDICT_SHOWS, NULL };
-	if (ratio->high <= expected->low || ratio->low >= expected->high)
-		return (struct verdict){ VERDICT_ABSENT, NULL };
-	return (struct verdict){
-		VERDICT_INCONCLUSIVE,
-		"the interval is too wide; raise --repeat or --duration"
+	default:
+		return (struct finding){ FINDING_INCONCLUSIVE,
+					 xasprintf("a verdict needs %d repeats",
+						   RATIO_MIN_REPEATS) };
+	}
+}
+
+static struct finding unclear(const struct names *doubts)
+{
+	char *causes = names_join(doubts, ", ");
+	struct finding finding = {
+		FINDING_UNCLEAR, xasprintf("its points are marked: %s", causes)
 	};
+
+	free(causes);
+	return finding;
+}
+
+struct finding finding_of(const struct expectation *expected,
+			  const struct contrast *contrast, unsigned int cpus)
+{
+	if (names_find(&contrast->doubts, "violations") >= 0)
+		return (struct finding){
+			FINDING_UNCLEAR,
+			xasprintf("a lock broke mutual exclusion")
+		};
+	if (names_find(&contrast->doubts, "emulated") >= 0)
+		return (struct finding){
+			FINDING_INCONCLUSIVE,
+			xasprintf("emulated timings say nothing about hardware")
+		};
+	if (cpus < expected->cpus)
+		return (struct finding){
+			FINDING_TOO_SMALL,
+			xasprintf("the effect needs %u CPUs, and this used %u",
+				  expected->cpus, cpus)
+		};
+	if (contrast->doubts.count && contrast->ratio.confidence >= RATIO_LEVEL)
+		return unclear(&contrast->doubts);
+	if (isnan(contrast->ratio.median))
+		return (struct finding){
+			FINDING_INCONCLUSIVE,
+			xasprintf("a repeat had nothing to divide by")
+		};
+	return judge(expected, contrast->ratio);
 }

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The one rule that turns a measured ratio into a verdict. */
+/* What a study says of a ratio that it expected in some range. */
 #ifndef LWSCALE_CLI_STUDY_VERDICT_H
 #define LWSCALE_CLI_STUDY_VERDICT_H
 
 #include <stdbool.h>
 
-#include "userspace/cli/estimate.h"
+#include "userspace/cli/verdict.h"
 
-#define VERDICT_SHOWS "shows"
-#define VERDICT_ABSENT "does not show"
-#define VERDICT_TOO_SMALL "too small to tell"
-#define VERDICT_INCONCLUSIVE "inconclusive"
-#define VERDICT_UNTESTED "not tested"
+#define FINDING_SHOWS "shows"
+#define FINDING_ABSENT "does not show"
+#define FINDING_TOO_SMALL "too small to tell"
+#define FINDING_INCONCLUSIVE "inconclusive"
+#define FINDING_UNCLEAR "unclear"
+#define FINDING_UNTESTED "not tested"
 
 /* Where a finding puts a ratio, and how many CPUs it takes to get there. */
 struct expectation {
@@ -19,22 +20,16 @@ struct expectation {
 	unsigned int cpus;
 };
 
-struct evidence {
-	struct estimate ratio;
-	unsigned int cpus; /* that had a worker */
-	bool measured; /* or simulated, but not emulated */
-	bool slow_wakeups; /* as under User-mode Linux */
-};
-
-struct verdict {
+struct finding {
 	const char *word;
-	const char *reason; /* NULL if the word says it all */
+	char *reason; /* NULL if the word says it all; the caller frees */
 };
 
 /* Reads "above 1.1", "below 0.9" or "between 0.9 and 1.1". */
 bool expectation_parse(struct expectation *expected, const char *text);
 
-struct verdict verdict_of(const struct expectation *expected,
-			  const struct evidence *evidence);
+/* For points that had a worker on so many @cpus. */
+struct finding finding_of(const struct expectation *expected,
+			  const struct contrast *contrast, unsigned int cpus);
 
 #endif

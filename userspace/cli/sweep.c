@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
+#include <string.h>
 
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/environment.h"
 #include "userspace/cli/noise_sample.h"
 #include "userspace/cli/param.h"
+#include "userspace/cli/settling.h"
 #include "userspace/cli/sweep.h"
 #include "userspace/cli/util.h"
 
@@ -42,6 +44,27 @@ void sweep_expand(struct sweep *sweep)
 		sweep->points[i].number = i;
 }
 
+void sweep_select(struct sweep *sweep, const bool *wanted)
+{
+	struct point **moved_to =
+		xcalloc(sweep->nr_points, sizeof(struct point *));
+	struct point *points = sweep->points;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		if (!wanted[i])
+			continue;
+		moved_to[i] = &points[kept++];
+		*moved_to[i] = points[i];
+	}
+	for (size_t i = 0; i < kept; i++)
+		if (points[i].baseline)
+			points[i].baseline =
+				moved_to[points[i].baseline - points];
+	sweep->nr_points = kept;
+	free(moved_to);
+}
+
 void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 		      const struct tally *run)
 {
@@ -52,7 +75,8 @@ void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 		const struct figure *figure = &run->figures[i];
 
 		tally_add_figure(&point->tally, figure);
-		if (figure->counter->type != LWSCALE_COUNTER_HISTOGRAM)
+		if (figure->counter->type != LWSCALE_COUNTER_HISTOGRAM ||
+		    !strcmp(figure->counter->name, INTERVALS_COUNTER))
 			tally_add_figure(&repeat.tally, figure);
 	}
 	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
@@ -71,7 +95,7 @@ uint64_t point_total(const struct point *point, const char *counter)
 	return sum;
 }
 
-static void point_free(struct point *point)
+void point_drop_repeats(struct point *point)
 {
 	for (unsigned int i = 0; i < point->nr_repeats; i++) {
 		free(point->repeats[i].worker_ops);
@@ -81,13 +105,15 @@ static void point_free(struct point *point)
 		tally_free(&point->repeats[i].tally);
 	}
 	free(point->repeats);
+	point->repeats = NULL;
+	point->nr_repeats = 0;
 	tally_free(&point->tally);
 }
 
 void sweep_free(struct sweep *sweep)
 {
 	for (size_t i = 0; i < sweep->nr_points; i++)
-		point_free(&sweep->points[i]);
+		point_drop_repeats(&sweep->points[i]);
 	free(sweep->points);
 	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
 		free(sweep->axes[axis].values);
@@ -95,7 +121,8 @@ void sweep_free(struct sweep *sweep)
 	events_free(&sweep->events);
 	control_close(&sweep->control);
 	machine_free(&sweep->machine);
-	lwscale_close(sweep->lws);
+	if (!sweep->borrows_lws)
+		lwscale_close(sweep->lws);
 }
 
 /* To and fro, so that a machine that drifts favours no point. */
@@ -220,6 +247,8 @@ void point_spec(const struct sweep *sweep, const struct point *point,
 
 	*spec = sweep->common;
 	spec->size = sizeof(*spec);
+	spec->duration_ns <<= point->doublings;
+	spec->warmup_ns <<= sweep->auto_warmup ? point->doublings : 0;
 	spec->scenario = sweep->scenario->name;
 	spec->lock = point_lock(sweep, point)->name;
 	spec->workers = point_value(sweep, point, AXIS_WORKERS);

@@ -31,7 +31,7 @@ struct axis {
 struct repeat {
 	uint64_t seed;
 	uint64_t *worker_ops;
-	struct tally tally; /* without histograms */
+	struct tally tally; /* with no histogram but that of its intervals */
 	struct event_total *events; /* one for each of the sweep's */
 	json_t *regions; /* with --addresses */
 	json_t *lines; /* from lines_collect() */
@@ -42,11 +42,15 @@ struct point {
 	const struct point *baseline; /* the same, but for the lock; or NULL */
 	struct repeat *repeats;
 	unsigned int nr_repeats;
+	unsigned int redone; /* runs that were disturbed, and thrown away */
+	unsigned int
+		doublings; /* of the sweep's duration, on its way to settling */
 	struct tally tally; /* of all repeats */
 };
 
 struct sweep {
 	struct lwscale *lws;
+	bool borrows_lws;
 	const char *backend;
 	struct machine machine;
 	struct driver *driver; /* NULL if the back end runs the scenario */
@@ -54,6 +58,8 @@ struct sweep {
 	const struct lwscale_describe *baseline; /* a lock, or NULL */
 	struct axis named_locks; /* as opposed to those that "all" brought in */
 	struct lwscale_spec common; /* what all points share */
+	bool auto_duration; /* each point goes on until it has settled */
+	bool auto_warmup; /* and its warm-up grows too */
 	unsigned int repeats;
 	struct events events;
 	struct control control;
@@ -78,6 +84,8 @@ bool axis_has(const struct axis *axis, uint64_t value);
 
 /* Makes the points from the axes, or dies if they are too many. */
 void sweep_expand(struct sweep *sweep);
+/* Leaves the points for which @wanted is true. */
+void sweep_select(struct sweep *sweep, const bool *wanted);
 void sweep_free(struct sweep *sweep);
 
 /* The point that runs at @turn, from 0 to nr_points - 1, of a repeat. */
@@ -110,6 +118,8 @@ void point_spec(const struct sweep *sweep, const struct point *point,
 /* Takes over @worker_ops. @run has all the figures of that one run. */
 void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 		      const struct tally *run);
+
+void point_drop_repeats(struct point *point);
 
 /* The sum of the repeats' values of @counter, whatever its type. */
 uint64_t point_total(const struct point *point, const char *counter);

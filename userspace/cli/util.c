@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "userspace/cli/clean_text.h"
 #include "userspace/cli/util.h"
 
 void status_line(const char *text)
@@ -27,12 +28,19 @@ void blame(const char *place)
 
 static void vnotice(const char *format, va_list args)
 {
+	char *message, *line, *clean;
+
+	if (vasprintf(&message, format, args) < 0)
+		message = NULL;
+	line = xasprintf("%s%s%s", origin ?: "", origin ? ": " : "",
+			 (char *)must(message));
+	/* Names of files, and what they hold, must not work the terminal. */
+	clean = clean_text(line, CLEAN_WHOLE);
 	status_line("");
-	fputs("lwscale: ", stderr);
-	if (origin)
-		fprintf(stderr, "%s: ", origin);
-	vfprintf(stderr, format, args);
-	fputc('\n', stderr);
+	fprintf(stderr, "lwscale: %s\n", clean);
+	free(clean);
+	free(line);
+	free(message);
 }
 
 void notice(const char *format, ...)
@@ -56,9 +64,11 @@ void die(enum status status, const char *format, ...)
 
 void *must(void *pointer)
 {
-	if (!pointer)
-		die(STATUS_FAILED, "out of memory");
-	return pointer;
+	if (pointer)
+		return pointer;
+	/* die() would need memory. */
+	fputs("lwscale: out of memory\n", stderr);
+	exit(STATUS_FAILED);
 }
 
 void *xcalloc(size_t count, size_t size)
@@ -98,26 +108,6 @@ uint64_t random_next(uint64_t *state)
 	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
 	x = (x ^ x >> 27) * 0x94d049bb133111eb;
 	return x ^ x >> 31;
-}
-
-char *read_text(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size = 0;
-	ssize_t length;
-
-	if (!file)
-		return NULL;
-	length = getdelim(&text, &size, '\0', file);
-	fclose(file);
-	if (length <= 0) {
-		free(text);
-		return NULL;
-	}
-	if (text[length - 1] == '\n')
-		text[length - 1] = '\0';
-	return text;
 }
 
 void hash_value(uint64_t *hash, uint64_t value)

@@ -46,7 +46,4 @@ uint64_t random_next(uint64_t *state);
 void hash_value(uint64_t *hash, uint64_t value);
 void hash_file(uint64_t *hash, const char *path);
 
-/* A small text file, without its last newline; NULL if it cannot be read. */
-char *read_text(const char *path);
-
 #endif
