@@ -89,7 +89,7 @@ test: ## install what is missing, then run the tests, here and in guests
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run
 
-tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES) $(FORBID)
+tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES) $(FORBID) $(BUILD)/bench/verdict
 
 test-uml: ## the tests in the uml guest, whose kernel takes minutes to build the first time
 	@selftests/setup/packages build guest uml
@@ -108,7 +108,7 @@ lint: ## style and static checks
 
 bench: ## install what is missing, then check the speed targets; see userspace/bench/targets --help
 	@selftests/setup/packages build bench uml
-	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
+	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/verdict $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
 	@userspace/bench/targets --build '$(BUILD)' $(BENCH)
 
 clean: ## remove all build output
@@ -185,6 +185,9 @@ $(BUILD)/bin/lwscale: $(CLI) $(BUILD)/lib/liblwscale.a
 	$(link)
 
 $(BUILD)/bench/calibrate: $(BUILD)/obj/userspace/bench/calibrate.o
+	$(link)
+
+$(BUILD)/bench/verdict: $(BUILD)/obj/userspace/bench/verdict.o $(BUILD)/obj/cli.a $(BUILD)/lib/liblwscale.a
 	$(link)
 
 # Built every time, since PG_CONFIG may name another server than it did before.

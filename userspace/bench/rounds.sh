@@ -93,7 +93,7 @@ run_once() {
 		run_postgres "$1" "$2"
 	else
 		# shellcheck disable=SC2086 # lists of options
-		"$build/bin/lwscale" run $1 ${point_options[$1]} --duration "${point_duration[$1]}" \
+		"$build/bin/lwscale" run $1 ${point_options[$1]} ${point_duration[$1]:+--duration ${point_duration[$1]}} \
 			--lock "$3" --seed "$2" --repeat 1 --format json </dev/null || die "$3 failed at $1"
 	fi
 	echo "}"
