@@ -51,6 +51,8 @@ void worker_init(struct worker *worker, const struct setup *setup,
 	me->stall_ns = LWSCALE_STALL_NS(stall);
 
 	worker->index = index;
+	/* So that even a short run samples every class. */
+	worker->samples = index;
 	worker->nr_classes = setup->nr_classes;
 	random_seed(&worker->random, setup->seed, index);
 	worker->think_ns = setup_get(setup, &param_think);

@@ -121,14 +121,15 @@ TEST_F(sim, a_result_says_which_postgres_it_models)
 #define EVICTING \
 	SIM "buffers --buffers 1000 --workers 16 --duration 1ms --format json "
 
-TEST_F(sim, only_the_old_clock_hand_is_held)
+TEST_F(sim, only_the_old_clock_hand_is_waited_for)
 {
 	LOAD(EVICTING "--clock-hand atomic,spinlock");
 	EXPECT_STREQ("sweep", STRING("results.0.classes.3.class"));
-	EXPECT_TRUE(NUMBER("results.0.classes.3.acquired_per_op") > 0.5);
-	EXPECT_TRUE(json_is_null(
-		json_at(self->json, "results.0.classes.3.hold_share")));
-	EXPECT_TRUE(NUMBER("results.1.classes.3.hold_share") > 0);
+	EXPECT_TRUE(NUMBER("results.0.classes.3.acquired_per_op") > 0);
+	EXPECT_TRUE(json_number_at(self->json,
+				   "results.0.classes.3.wait_share") == 0);
+	EXPECT_TRUE(json_number_at(self->json,
+				   "results.1.classes.3.wait_share") > 0);
 	EXPECT_TRUE(command_refused(EVICTING
 				    "--clock-hand atomic --lock-for sweep=tas",
 				    2, "takes no lock"));

@@ -61,14 +61,9 @@ static void outcome_free(struct outcome *outcome)
 	*outcome = (struct outcome){};
 }
 
-static bool is_late(const struct campaign *campaign)
-{
-	return campaign->deadline_ns && monotonic_ns() >= campaign->deadline_ns;
-}
-
 static bool out_of_time(const struct campaign *campaign)
 {
-	if (!is_late(campaign))
+	if (!campaign->deadline_ns || monotonic_ns() < campaign->deadline_ns)
 		return false;
 	notice("out of time after %zu of %zu runs", campaign->progress.done,
 	       campaign->progress.runs);
@@ -96,8 +91,6 @@ static int run_undisturbed(const struct sweep *sweep, const struct point *point,
 			return err;
 
 		outcome_free(outcome);
-		if (is_late(campaign))
-			return -ETIME;
 		/* A signal between two runs cancels the second. */
 		if (!continued && err == -ECANCELED)
 			continue;
@@ -180,9 +173,6 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	if (progress->done + 1 < progress->runs)
 		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
 	observer_init(&observer, sweep, &run.spec, progress);
-	/* Nothing bounds the time that a simulated run takes. */
-	if (sweep->machine.model)
-		observer.deadline_ns = campaign->deadline_ns;
 
 	err = run_undisturbed(sweep, point, &run.spec, campaign, label,
 			      &outcome);
@@ -198,8 +188,6 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
 		       progress->runs);
-	} else if (err == -ETIME && is_late(campaign)) {
-		out_of_time(campaign);
 	} else if (observer.error) {
 		notice("%s", observer.error);
 	} else if (err == -EBUSY) {

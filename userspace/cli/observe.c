@@ -130,8 +130,6 @@ static void tick(void *context)
 	struct observer *observer = context;
 
 	progress_draw(observer->progress);
-	if (observer->deadline_ns && monotonic_ns() >= observer->deadline_ns)
-		lwscale_stop(observer->sweep->lws);
 }
 
 void observer_init(struct observer *observer, struct sweep *sweep,
@@ -149,7 +147,7 @@ void observer_init(struct observer *observer, struct sweep *sweep,
 		hwloc_bitmap_set(observer->cpus, spec->cpus[i]);
 
 	spec->context = observer;
-	spec->tick = progress->visible || sweep->machine.model ? tick : NULL;
+	spec->tick = progress->visible ? tick : NULL;
 	/* What the host does meanwhile is nothing to a model. */
 	if (sweep->machine.model)
 		return;

@@ -12,7 +12,6 @@
 struct observer {
 	struct sweep *sweep;
 	struct progress *progress;
-	uint64_t deadline_ns; /* monotonic; stops a simulated run, unless 0 */
 	uint32_t workers;
 	hwloc_bitmap_t cpus;
 	struct noise_sample before, after;

@@ -171,19 +171,23 @@ static void plan_runs(struct sweep *sweep, const struct options *options)
 {
 	uint64_t longest = lwscale_get_info(sweep->lws)->max_duration_ns;
 	struct lwscale_spec *common = &sweep->common;
-	uint64_t duration = NS_PER_SEC, repeats = DEFAULT_REPEATS;
+	uint64_t repeats = DEFAULT_REPEATS;
 
 	if (sweep->machine.model) {
-		duration = SIM_FIRST_DURATION_NS;
-		sweep->auto_duration = !options_has(options, "duration");
+		sweep->auto_duration =
+			!strcasecmp(options_get(options, "duration", "auto"),
+				    "auto");
 		sweep->auto_warmup = !options_has(options, "warmup");
 	}
 	/* A study's verdicts need them all. */
 	if (sweep->machine.model && strcmp(options->command, "study") != 0)
 		repeats = SIM_REPEATS;
 
-	common->duration_ns = get_number(options, "duration", QUANTITY_TIME, 1,
-					 longest, duration);
+	common->duration_ns = sweep->auto_duration ?
+				      SIM_FIRST_DURATION_NS :
+				      get_number(options, "duration",
+						 QUANTITY_TIME, 1, longest,
+						 NS_PER_SEC);
 	common->warmup_ns = get_number(options, "warmup", QUANTITY_TIME, 0,
 				       longest, default_warmup(sweep));
 	common->window_ns =

@@ -20,7 +20,7 @@ static const struct option_spec specs[] = {
 	{ "workers", "N,...",
 	  "threads; 2x is twice the CPUs (default one for each CPU)", 0 },
 	{ "duration", "TIME",
-	  "measured time of each run (default 1s; on sim, until it has settled)",
+	  "measured time of each run (default 1s; on sim auto, which is until it has settled)",
 	  0 },
 	{ "warmup", "TIME",
 	  "unmeasured time before each run (default a tenth of the duration, at most 100ms; on sim half)",

@@ -24,7 +24,7 @@
 
 static const struct option_spec specs[] = {
 	{ "quick", NULL,
-	  "run only the points that the checks need, and end within a minute",
+	  "run only the points that the checks need; on a real machine, end within a minute",
 	  0 },
 	{ "dry-run", NULL, "check everything and say how long it would take",
 	  0 },
@@ -177,6 +177,16 @@ static bool measure_study(struct study *study, struct campaign *campaign)
 	return true;
 }
 
+/* A simulated run takes what it needs to settle, and the same on every host. */
+static bool has_time_limit(const struct study *study,
+			   const struct options *options)
+{
+	return study->quick && !study->sweeps->machine.model &&
+	       !options_has(options, "duration") &&
+	       !options_has(options, "warmup") &&
+	       !options_has(options, "repeat");
+}
+
 static void open_output(struct output *output, const struct study *study,
 			const struct options *options)
 {
@@ -207,16 +217,16 @@ static enum status perform_study(struct study *study,
 	json_t *environment, *result;
 	bool done, broken = false;
 	struct output output;
+	uint64_t began = monotonic_ns();
 
-	if (study->quick && !options_has(options, "duration") &&
-	    !options_has(options, "warmup") && !options_has(options, "repeat"))
-		campaign.deadline_ns = monotonic_ns() + QUICK_DEADLINE_NS;
 	study_plan(study, options);
 	study_validate_checks(study);
 	if (study->quick) {
 		study_keep_checked_points(study);
 		study_shorten(study, options);
 	}
+	if (has_time_limit(study, options))
+		campaign.deadline_ns = began + QUICK_DEADLINE_NS;
 	if (options_has(options, "dry-run")) {
 		announce(study, &campaign.progress);
 		return STATUS_DONE;
