@@ -177,7 +177,7 @@ TEST(the_layout_follows_the_version)
 
 TEST(busy_loops_disturb_a_run)
 {
-	struct command loops[3], run;
+	struct command loops[3], run, broken;
 	char line[256];
 	int cpu = sched_getcpu();
 
@@ -188,6 +188,12 @@ TEST(busy_loops_disturb_a_run)
 		 RUN "--isolation none --cpus %d --duration 300ms --repeat 1",
 		 cpu);
 	command_run(&run, line);
+	snprintf(line, sizeof(line),
+		 RUN
+		 "--isolation none --cpus %d --duration 300ms --repeat 1 --workers 2 "
+		 "--lock none --verify --writes 100 --hold 100us",
+		 cpu);
+	command_run(&broken, line);
 	for (int i = 0; i < 3; i++) {
 		kill(loops[i].pid, SIGKILL);
 		command_finish(&loops[i]);
@@ -195,6 +201,8 @@ TEST(busy_loops_disturb_a_run)
 	ASSERT_EQ(0, run.status);
 	EXPECT_NE(NULL, strstr(run.out, "DISTURBED"));
 	EXPECT_NE(NULL, strstr(run.out, "Marked load"));
+	EXPECT_EQ(3, broken.status);
+	EXPECT_EQ(NULL, strstr(broken.out, "done again"));
 	/* Once, since it has one repeat. An emulated timing is not worth that. */
 	EXPECT_EQ(!strstr(run.out, "emulated"),
 		  !!strstr(run.out, "done again: 1."));

@@ -141,6 +141,12 @@ static int warm_up(struct shift *shift, u64 *opened_at)
 
 	worker->locker.closing_time += length;
 	err = warm_up_and_calibrate(shift, *opened_at, length);
+	/* First, or the others would go on into measured time. */
+	if (err) {
+		host_leave(&worker->locker.thread);
+		run_fail(run, err, worker->index);
+		host_enter(&worker->locker.thread);
+	}
 	*opened_at = run_end_warmup(run, shift->now);
 
 	/* The thread's switches are added up as it leaves the guard. */

@@ -85,10 +85,13 @@ void locker_end_warmup(struct locker *me)
  * A wait that began in the warm-up counts from the end of that. Dropping it
  * would hide a worker who starved throughout.
  */
-static bool outlasted_warmup(struct locker *me, u64 *ns)
+static bool wait_counts(struct locker *me, u64 *ns)
 {
-	u64 ended = atomic64_read(&me->crew->warmup_end);
+	u64 ended;
 
+	if (likely(!me->nr_warmup_stats))
+		return true;
+	ended = atomic64_read(&me->crew->warmup_end);
 	if (!ended)
 		return false;
 	locker_end_warmup(me);
@@ -98,7 +101,7 @@ static bool outlasted_warmup(struct locker *me, u64 *ns)
 
 void locker_record_wait(struct locker *me, u64 ns, int error)
 {
-	if (likely(!me->nr_warmup_stats) || outlasted_warmup(me, &ns)) {
+	if (wait_counts(me, &ns)) {
 		locker_count(me, COUNT_CONTENDED, 1);
 		locker_count(me, COUNT_WAIT_NS, ns);
 		histogram_add(&me->tally->waits, ns);
@@ -111,7 +114,10 @@ void locker_record_wait(struct locker *me, u64 ns, int error)
 
 int locker_end_release_wait(struct locker *me, u64 began, int result)
 {
-	locker_count(me, COUNT_RELEASE_WAIT_NS, host_ns_since(began));
+	u64 ns = host_ns_since(began);
+
+	if (wait_counts(me, &ns))
+		locker_count(me, COUNT_RELEASE_WAIT_NS, ns);
 	return result;
 }
 

@@ -127,6 +127,13 @@ TEST_F(files, a_disturbed_point_is_no_regression)
 		     json_string_at(json, "comparisons.0.verdict_cause"));
 	EXPECT_EQ(0, command_run(&self->command, "lwscale report c"));
 	EXPECT_NE(NULL, strstr(self->command.out, "marked load, unsettled"));
+
+	/* Unless the mark may be the regression's own doing. */
+	put(slow, "disturbed", json_pack("[s]", "unsettled"));
+	save("c", "6.1", json_pack("[o]", slow));
+	EXPECT_EQ(1, command_run(&self->command, COMPARE
+				 "a c --lock new --fail-on-regression"));
+	EXPECT_NE(NULL, strstr(self->command.out, "unclear"));
 }
 
 TEST_F(files, a_result_of_any_size_is_read)

@@ -138,6 +138,7 @@ TEST_F(scratch, only_a_result_replaces_a_result)
 	static const char *const lines[] = {
 		"lwscale report -o a.json b.json",
 		"lwscale report -o a.csv b.json",
+		"lwscale report -o a.txt b.json",
 		"lwscale compare b.json b.json -o a.json",
 		"lwscale compare b.json b.json -o a.csv",
 		SIM_RUN "-o a.json --format table",
@@ -148,6 +149,7 @@ TEST_F(scratch, only_a_result_replaces_a_result)
 	for (int again = 0; again < 2; again++) {
 		ASSERT_EQ(0, command_run(command, SIM_RUN "-o a.json"));
 		ASSERT_EQ(0, command_run(command, SIM_RUN "-o a.csv"));
+		ASSERT_EQ(0, command_run(command, SIM_RUN "-o a.txt"));
 		ASSERT_EQ(0, command_run(command, SIM_RUN "-o b.json"));
 		ASSERT_EQ(
 			0,

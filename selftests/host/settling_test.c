@@ -107,6 +107,15 @@ TEST(the_warmup_is_in_no_count)
 						       "counters.drain_ns")));
 }
 
+TEST(no_share_passes_the_whole)
+{
+	json_t *point = simulate("--workers 64 --duration 100us");
+
+	EXPECT_TRUE(is_within(point, "lines.0.wait_share", 0.5, 1));
+	point = simulate("--lock lw-tas --duration 20ms --warmup 400ms");
+	EXPECT_TRUE(is_within(point, "classes.0.wait_share", 0.95, 1));
+}
+
 TEST(points_that_took_different_times_still_match)
 {
 	struct command command;

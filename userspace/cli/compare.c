@@ -30,7 +30,7 @@ static const struct option_spec specs[] = {
 	  "compare measured, emulated and simulated timings with each other",
 	  0 },
 	{ "fail-on-regression", NULL,
-	  "exit with 1 if B is slower or broken at any point, or cannot be checked there",
+	  "exit with 1 if B is slower or broken at any point, or lacks points or repeats",
 	  0 },
 	OUTPUT_OPTIONS,
 	{}
@@ -206,6 +206,46 @@ static size_t count_only_in_a(const struct matching *matching)
 	return count;
 }
 
+/*
+ * A busy machine excuses a slow point. But a regression may itself be why a point
+ * has not settled, or takes long to drain.
+ */
+static bool is_slower_by_itself(const json_t *item, double threshold)
+{
+	struct names causes =
+		names_split(string_at(item, "verdict_cause"), ',');
+	size_t own = (names_find(&causes, "unsettled") >= 0) +
+		     (names_find(&causes, "drain") >= 0);
+	bool by_itself = own == causes.count;
+
+	names_free(&causes);
+	return by_itself && lookup(item, "ratio.high") &&
+	       number_at(item, "ratio.high") < 1 / (1 + threshold);
+}
+
+/* Returns whether any of the points that have no verdict fails the check. */
+static bool check_marked(const json_t *comparison)
+{
+	json_t *items = lookup(comparison, "comparisons"), *item;
+	size_t i, marked = 0, slower = 0;
+
+	json_array_foreach(items, i, item) {
+		if (!lookup(item, "verdict_cause"))
+			continue;
+		marked++;
+		slower += is_slower_by_itself(item, number_at(comparison,
+							      "threshold") /
+							    100);
+	}
+	if (slower)
+		notice("B looks slower at %zu points whose runs were too short for a verdict; raise --duration",
+		       slower);
+	if (marked > slower)
+		notice("%zu of %zu points are marked, and so were not checked",
+		       marked - slower, i);
+	return slower;
+}
+
 /* A check that could not have failed must not pass. */
 static bool regressed(const struct matching *matching, const json_t *comparison)
 {
@@ -224,7 +264,7 @@ static bool regressed(const struct matching *matching, const json_t *comparison)
 	if (missing)
 		notice("B lacks %zu of A's %zu points, so those cannot be checked",
 		       missing, all + missing);
-	return slower || too_few || missing ||
+	return check_marked(comparison) || slower || too_few || missing ||
 	       broke_exclusion(matching, SIDE_A) ||
 	       broke_exclusion(matching, SIDE_B);
 }

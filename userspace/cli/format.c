@@ -26,7 +26,7 @@ enum content result_content(enum format format)
 {
 	if (format == FORMAT_JSON)
 		return CONTENT_RESULT;
-	return format == FORMAT_CSV ? CONTENT_CSV_RESULT : CONTENT_OTHER;
+	return format == FORMAT_CSV ? CONTENT_CSV_RESULT : CONTENT_TABLE_RESULT;
 }
 
 bool write_result(struct output *output, enum format format,

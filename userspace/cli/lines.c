@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,14 +84,15 @@ static json_t *line_json(const struct line *line, double ops, double worker_ns)
 	put(json, "wait_ns", json_count(line->wait_ns));
 	put(json, "transfers_per_op",
 	    json_measure((double)line->transfers / ops));
+	/* A worker goes on while its stores wait, so it can have several waits at once. */
 	put(json, "wait_share",
-	    json_measure((double)line->wait_ns / worker_ns));
+	    json_measure(fmin((double)line->wait_ns / worker_ns, 1)));
 	return json;
 }
 
 json_t *lines_json(const struct point *point, uint32_t workers)
 {
-	double worker_ns = workers * (double)point_total(point, "elapsed_ns");
+	double worker_ns = point_worker_ns(point, workers);
 	double ops = (double)point_total(point, "ops");
 	struct lines lines = {};
 	json_t *json;

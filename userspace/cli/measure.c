@@ -116,12 +116,15 @@ static void add_record(const struct sweep *sweep, struct tally *run,
 
 /*
  * At most as often as the point has repeats, so a machine that stays busy costs
- * twice the time. An outside perf would have counted both tries.
+ * twice the time. An outside perf would have counted both tries. And a disturbed
+ * run is just where a rare race shows, so one with violations is kept.
  */
 static bool should_redo(const struct sweep *sweep, const struct point *point,
 			const struct lwscale_spec *spec,
 			const struct tally *run)
 {
+	if (tally_number(run, "violations", LWSCALE_ALL, LWSCALE_ALL) > 0)
+		return false;
 	return point->redone < sweep->repeats && !sweep->control.open &&
 	       !sweep->driver && !strcmp(sweep_timing(sweep), "measured") &&
 	       noise_may_pass(sweep, spec, &(struct repeat){ .tally = *run });

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,17 +77,23 @@ void guard_inputs(const char *path, const struct names *inputs)
 			    path, inputs->words[i]);
 }
 
-static bool is_csv_result(const char *path)
+/* The two that are not JSON are known by their first lines. */
+static enum content text_content(const char *path)
 {
 	static const char header[] = "backend,timing,";
-	char start[sizeof(header)] = "";
 	FILE *file = fopen(path, "re");
-	bool found = file && fgets(start, sizeof(start), file) &&
-		     !strcmp(start, header);
+	char line[256] = "";
 
-	if (file)
+	if (file) {
+		if (!fgets(line, sizeof(line), file))
+			*line = '\0';
 		fclose(file);
-	return found;
+	}
+	if (!strncmp(line, header, strlen(header)))
+		return CONTENT_CSV_RESULT;
+	return fnmatch("* on the * back end, *", line, 0) ?
+		       CONTENT_OTHER :
+		       CONTENT_TABLE_RESULT;
 }
 
 /* Of any format, and whether or not it is valid. NULL for anything else. */
@@ -103,8 +110,7 @@ static json_t *load_result(const char *path)
 void guard_result(const char *path, enum content content)
 {
 	json_t *result = content < CONTENT_RESULT ? load_result(path) : NULL;
-	bool is_lost = result ||
-		       (content < CONTENT_CSV_RESULT && is_csv_result(path));
+	bool is_lost = result || content < text_content(path);
 
 	json_decref(result);
 	if (is_lost)

@@ -10,6 +10,7 @@
 /* What a file holds. An output never replaces a file that comes later here. */
 enum content {
 	CONTENT_OTHER,
+	CONTENT_TABLE_RESULT,
 	CONTENT_CSV_RESULT,
 	CONTENT_RESULT,
 };

@@ -364,8 +364,6 @@ static void put_summary(json_t *json, const struct point *point,
 static void put_classes(json_t *json, const struct sweep *sweep,
 			const struct point *point, uint32_t workers)
 {
-	uint64_t worker_ns = workers * point_total(point, "elapsed_ns") +
-			     point_total(point, "drain_ns");
 	const struct lwscale_describe *lock_class;
 	struct names names = {};
 
@@ -373,7 +371,8 @@ static void put_classes(json_t *json, const struct sweep *sweep,
 			sweep_entry(sweep, LWSCALE_TABLE_CLASSES, names.count)))
 		names_add(&names, lock_class->name);
 	put(json, "classes",
-	    classes_json(&point->tally, &names, (double)worker_ns));
+	    classes_json(&point->tally, &names,
+			 point_worker_ns(point, workers)));
 	names_free(&names);
 }
 

@@ -95,6 +95,12 @@ uint64_t point_total(const struct point *point, const char *counter)
 	return sum;
 }
 
+double point_worker_ns(const struct point *point, uint32_t workers)
+{
+	return workers * (double)point_total(point, "elapsed_ns") +
+	       (double)point_total(point, "drain_ns");
+}
+
 void point_drop_repeats(struct point *point)
 {
 	for (unsigned int i = 0; i < point->nr_repeats; i++) {

@@ -124,6 +124,9 @@ void point_drop_repeats(struct point *point);
 /* The sum of the repeats' values of @counter, whatever its type. */
 uint64_t point_total(const struct point *point, const char *counter);
 
+/* The time for which all its @workers counted, in all its repeats. */
+double point_worker_ns(const struct point *point, uint32_t workers);
+
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);
 

@@ -30,36 +30,50 @@
 	__atomic_exchange_n(&(v)->counter, i, __ATOMIC_ACQUIRE)
 
 /*
- * In the kernel, an atomic that returns a value is a full barrier. So are these
- * built-ins, which PostgreSQL uses, and they add no fence where none is needed.
+ * In the kernel, an atomic that returns a value is a full barrier. So are gcc's
+ * __sync built-ins, which PostgreSQL uses, and they add no fence where none is
+ * needed. clang's can let a later load pass, as can either compiler's exchange,
+ * anywhere but on x86.
  */
-#define atomic_fetch_add(i, v) __sync_fetch_and_add(&(v)->counter, i)
-#define atomic_fetch_or(i, v) __sync_fetch_and_or(&(v)->counter, i)
-#define atomic_fetch_and(i, v) __sync_fetch_and_and(&(v)->counter, i)
-#define atomic_add_return(i, v) __sync_add_and_fetch(&(v)->counter, i)
+#if defined(__x86_64__) || defined(__i386__)
+#define fence_off_x86() barrier()
+#else
+#define fence_off_x86() __sync_synchronize()
+#endif
+
+#define FENCED(operation)                          \
+	({                                         \
+		__auto_type result_ = (operation); \
+		fence_off_x86();                   \
+		result_;                           \
+	})
+
+#ifdef __clang__
+#define FULL_BARRIER(operation) FENCED(operation)
+#else
+#define FULL_BARRIER(operation) (operation)
+#endif
+
+#define atomic_xchg(v, i) \
+	FENCED(__atomic_exchange_n(&(v)->counter, i, __ATOMIC_SEQ_CST))
+#define atomic_fetch_add(i, v) \
+	FULL_BARRIER(__sync_fetch_and_add(&(v)->counter, i))
+#define atomic_fetch_or(i, v) \
+	FULL_BARRIER(__sync_fetch_and_or(&(v)->counter, i))
+#define atomic_fetch_and(i, v) \
+	FULL_BARRIER(__sync_fetch_and_and(&(v)->counter, i))
+#define atomic_add_return(i, v) \
+	FULL_BARRIER(__sync_add_and_fetch(&(v)->counter, i))
 #define atomic_sub_return(i, v) atomic_add_return(-(i), v)
 #define atomic_inc_return(v) atomic_add_return(1, v)
 #define atomic_try_cmpxchg(v, old, new)                                     \
 	({                                                                  \
 		__auto_type old_ = (old);                                   \
 		__auto_type wanted_ = *old_;                                \
-		*old_ = __sync_val_compare_and_swap(&(v)->counter, wanted_, \
-						    new);                   \
+		*old_ = FULL_BARRIER(                                       \
+			__sync_val_compare_and_swap(&(v)->counter, wanted_, \
+						    new));                  \
 		*old_ == wanted_;                                           \
-	})
-
-/* They have no such exchange, and only on x86 is this one a full barrier. */
-#if defined(__x86_64__) || defined(__i386__)
-#define fence_after_exchange() barrier()
-#else
-#define fence_after_exchange() __sync_synchronize()
-#endif
-#define atomic_xchg(v, i)                                                    \
-	({                                                                   \
-		__auto_type result_ = __atomic_exchange_n(&(v)->counter, i,  \
-							  __ATOMIC_SEQ_CST); \
-		fence_after_exchange();                                      \
-		result_;                                                     \
 	})
 
 static inline int atomic_cmpxchg(atomic_t *v, int old, int new)
