@@ -103,7 +103,7 @@ run_once() {
 to_samples() {
 	jq -c '{point, round} + (.output.results[0] | {
 		lock, timing, min_share,
-		busy: any(.disturbed[]?; . == "load" or . == "steal"),
+		marked: (.disturbed | length > 0),
 		rate: (.runs[0] | .ops / .elapsed_ns * 1e9),
 		writer_wait_us: (.wait_ns.exclusive.p999 // .acquire_ns.exclusive.p999 | if . then . / 1000 else . end)
 	})' "$1"
