@@ -12,10 +12,14 @@ TEST(stats_rise_by_what_a_run_reports)
 	json_t *before = command_json("lwscale stats --format json");
 	json_t *result = command_json(QUICK_RUN "--lock lw-xadd --format json");
 	json_t *after = command_json("lwscale stats --format json");
+	double unreported =
+		json_number_at(after, path) - json_number_at(before, path) -
+		json_number_at(result, "results.0.runs.0.acquired.shared");
 
-	EXPECT_TRUE(json_number_at(after, path) -
-			    json_number_at(before, path) ==
-		    json_number_at(result, "results.0.runs.0.acquired.shared"));
+	/* The totals include a disturbed run that was thrown away. */
+	EXPECT_TRUE(json_number_at(result, "results.0.redone") ?
+			    unreported > 0 :
+			    unreported == 0);
 }
 
 TEST(stats_watch_repeats_until_ctrl_c)
@@ -81,6 +85,8 @@ TEST(a_kept_turn_keeps_others_out)
 	ASSERT_EQ(0, lwscale_open("kernel", &lws));
 	ASSERT_EQ(0, lwscale_run(lws, &spec, &result));
 	EXPECT_TRUE(command_refused(QUICK_RUN, 1, "busy"));
+	lwscale_end_turn(lws);
+	EXPECT_NE(NULL, command_json(QUICK_RUN "--format json"));
 	lwscale_close(lws);
 }
 
@@ -118,7 +124,10 @@ TEST(a_study_keeps_the_module_between_its_sweeps)
 	while ((err = lwscale_run(lws, &spec, &result)) == -EBUSY)
 		;
 	EXPECT_EQ(0, err);
-	EXPECT_EQ(0, command_finish(&study));
+	EXPECT_EQ(0, command_finish(&study))
+	{
+		TH_LOG("%s", study.err);
+	}
 	lwscale_close(lws);
 	command_leave_scratch();
 }

@@ -173,8 +173,8 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 
 	point_spec(sweep, point, &run);
 	run.spec.seed = sweep_seed(sweep, point->nr_repeats);
-	if (progress->done + 1 < progress->runs)
-		run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
+	/* Even for the last run, which may have to be redone. */
+	run.spec.flags |= LWSCALE_RUN_KEEP_TURN;
 	observer_init(&observer, sweep, &run.spec, progress);
 
 	err = run_undisturbed(sweep, point, &run.spec, campaign, label,
@@ -245,8 +245,11 @@ bool measure_rest(struct sweep *sweep, struct campaign *campaign)
 bool measure_sweep(struct sweep *sweep)
 {
 	struct campaign campaign = {};
+	bool done;
 
 	progress_init(&campaign.progress, sweep_runs_left(sweep),
 		      sweep_run_seconds(sweep));
-	return measure_rest(sweep, &campaign);
+	done = measure_rest(sweep, &campaign);
+	lwscale_end_turn(sweep->lws);
+	return done;
 }

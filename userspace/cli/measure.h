@@ -23,7 +23,10 @@ struct campaign {
  */
 bool measure_sweep(struct sweep *sweep);
 
-/* The same as part of @campaign. Points may have repeats already. */
+/*
+ * The same as part of @campaign. Points may have repeats already. The caller
+ * ends the turn after the last sweep.
+ */
 bool measure_rest(struct sweep *sweep, struct campaign *campaign);
 
 /* Has a signal or a suspension made the run in progress pointless? */

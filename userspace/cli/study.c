@@ -239,6 +239,7 @@ static enum status perform_study(struct study *study,
 		       state.path);
 
 	done = measure_study(study, &campaign);
+	lwscale_end_turn(study->sweeps->lws);
 	result = study_result_json(study, environment);
 	if (json_array_size(lookup(result, "results")))
 		done &= write_result(&output, format, result,

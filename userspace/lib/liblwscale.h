@@ -108,7 +108,7 @@ enum lwscale_mem_policy {
 
 /* Check mutual exclusion; see the counter "violations". */
 #define LWSCALE_RUN_VERIFY (1U << 0)
-/* Keep other clients out until a run without this flag, or the close. */
+/* Keep other clients out until lwscale_end_turn(), or a run without this flag. */
 #define LWSCALE_RUN_KEEP_TURN (1U << 1)
 /*
  * Call the begin hooks before the warm-up, so that the workers need not stop
@@ -221,6 +221,14 @@ int lwscale_get_region(struct lwscale *lws, unsigned int index,
  * Does not wait. Safe in any thread, and in a signal handler.
  */
 void lwscale_stop(struct lwscale *lws);
+
+/**
+ * lwscale_end_turn() - let in the clients that LWSCALE_RUN_KEEP_TURN kept out
+ * @lws: the handle
+ *
+ * For a caller that knows only afterwards which run was its last.
+ */
+void lwscale_end_turn(struct lwscale *lws);
 
 /**
  * lwscale_result_record() - enumerate a run's records, worker by worker

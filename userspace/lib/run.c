@@ -39,6 +39,14 @@ int lwscale_run(struct lwscale *lws, const struct lwscale_spec *caller_spec,
 	return err;
 }
 
+void lwscale_end_turn(struct lwscale *lws)
+{
+	struct lwscale_destroy destroy = {};
+
+	/* Fails only if the handle has no turn to end. */
+	lws_command(lws, LWSCALE_IOC_DESTROY, &destroy);
+}
+
 int lwscale_get_region(struct lwscale *lws, unsigned int index,
 		       struct lwscale_region *region, size_t size)
 {
