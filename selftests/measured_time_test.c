@@ -157,11 +157,12 @@ TEST(addresses_are_listed)
 
 TEST(the_layout_follows_the_version)
 {
-	json_t *regions = json_at(
-		command_json(
-			QUICK_RUN
-			"buffers --format json --addresses --content-lock separate --lock-padding 32"),
-		"results.0.runs.0.regions");
+	json_t *regions =
+		json_at(command_json(
+				QUICK_RUN
+				"buffers --format json --addresses "
+				"--content-lock separate --lock-padding 32"),
+			"results.0.runs.0.regions");
 	size_t i, found = 0;
 	json_t *region;
 

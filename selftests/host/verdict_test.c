@@ -89,8 +89,7 @@ TEST(intervals_cover_however_unequal_the_scatter)
 	static const size_t counts[][2] = { { 3, 3 },  { 4, 4 },  { 5, 5 },
 					    { 3, 20 }, { 20, 5 }, { 9, 9 },
 					    { 40, 40 } };
-	static double (*const noises[])(uint64_t * seed) = { normal,
-							     heavy_tailed };
+	static __typeof__(&normal) const noises[] = { normal, heavy_tailed };
 	static const double scatters[] = { 0.002, 0.02, 0.2 };
 	uint64_t seed = 1;
 

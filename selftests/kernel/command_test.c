@@ -117,7 +117,7 @@ TEST(a_study_keeps_the_module_between_its_sweeps)
 		&study,
 		"printf '[study]\nworkers=1\nduration=100ms\nrepeat=1\n[sweep a]\n[sweep b]\n[sweep c]\n[sweep d]\n' >a.ini");
 	ASSERT_EQ(0, backend_open(&lws));
-	command_start(&study, "lwscale study a.ini");
+	command_start(&study, "lwscale study a.ini --state a.state");
 	ASSERT_TRUE(command_await_workers(&study, 1));
 	/* Were this to get in before the end, it would keep the study out. */
 	spec.flags = LWSCALE_RUN_KEEP_TURN;

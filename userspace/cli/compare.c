@@ -238,7 +238,8 @@ static bool check_marked(const json_t *comparison)
 							    100);
 	}
 	if (slower)
-		notice("B looks slower at %zu points whose runs were too short for a verdict; raise --duration",
+		notice("B looks slower at %zu points whose runs were too short for a verdict; "
+		       "raise --duration",
 		       slower);
 	if (marked > slower)
 		notice("%zu of %zu points are marked, and so were not checked",

@@ -88,7 +88,7 @@ json_t *histogram_quantile_json(const struct histogram *histogram,
 json_t *histogram_percentiles_json(const struct histogram *histogram,
 				   uint64_t unknown)
 {
-	return json_pack("{so so so so}", "p50",
+	return json_pack("{so, so, so, so}", "p50",
 			 histogram_quantile_json(histogram, 500, unknown),
 			 "p99",
 			 histogram_quantile_json(histogram, 990, unknown),

@@ -89,6 +89,14 @@ const char *noise_explain(const char *cause)
 	return NULL;
 }
 
+void noise_print_marks(FILE *file, const struct names *marks)
+{
+	for (size_t i = 0; i < marks->count; i++)
+		if (noise_explain(marks->words[i]))
+			fprintf(file, "Marked %s: %s.\n", marks->words[i],
+				noise_explain(marks->words[i]));
+}
+
 void noise_add_causes(struct names *names, const json_t *point)
 {
 	json_t *disturbed = lookup(point, "disturbed"), *cause;

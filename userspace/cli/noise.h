@@ -45,4 +45,7 @@ void noise_add_causes(struct names *names, const json_t *point);
 /* A cause in words, with its threshold; NULL if it is unknown. */
 const char *noise_explain(const char *cause);
 
+/* Explains each of the causes @marks in a line. */
+void noise_print_marks(FILE *file, const struct names *marks);
+
 #endif

@@ -80,10 +80,7 @@ void render_observed_notes(FILE *file, const json_t *points)
 	}
 	for (i = 0; i < notes.count; i++)
 		fprintf(file, "%s.\n", notes.words[i]);
-	for (i = 0; i < causes.count; i++)
-		if (noise_explain(causes.words[i]))
-			fprintf(file, "Marked %s: %s.\n", causes.words[i],
-				noise_explain(causes.words[i]));
+	noise_print_marks(file, &causes);
 	if (redone)
 		fprintf(file,
 			"Runs that were disturbed, and so done again: %.0f.\n",

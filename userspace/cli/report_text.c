@@ -121,6 +121,18 @@ static void print_series(FILE *file, const struct section *section,
 	print_lines(file, point->json);
 }
 
+static void explain_marks(FILE *file, const struct report *report)
+{
+	struct names causes = {};
+
+	for (size_t i = 0; i < report->nr_points; i++)
+		noise_add_causes(&causes, report->points[i].json);
+	if (causes.count)
+		fputc('\n', file);
+	noise_print_marks(file, &causes);
+	names_free(&causes);
+}
+
 void report_text(FILE *file, const struct report *report)
 {
 	for (size_t s = 0; s < report->nr_sections; s++) {
@@ -139,4 +151,5 @@ void report_text(FILE *file, const struct report *report)
 					     &panel->series[i]);
 		}
 	}
+	explain_marks(file, report);
 }

@@ -36,7 +36,7 @@ static double sampled_total(const struct tally *tally, const char *counter,
 	return total;
 }
 
-/* Unlike fmin(), this keeps what is unknown unknown. */
+/* Unlike fmin(), this leaves an unknown value unknown. */
 static double at_most(double value, double limit)
 {
 	return value > limit ? limit : value;

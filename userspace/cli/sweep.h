@@ -43,8 +43,7 @@ struct point {
 	struct repeat *repeats;
 	unsigned int nr_repeats;
 	unsigned int redone; /* runs that were disturbed, and thrown away */
-	unsigned int
-		doublings; /* of the sweep's duration, on its way to settling */
+	unsigned int doublings; /* of the duration, until it settles */
 	struct tally tally; /* of all repeats */
 };
 

@@ -19,13 +19,16 @@
 #define cpu_relax() barrier()
 #endif
 
+/* Later accesses stay after this load. */
 #define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+/* Earlier accesses stay before this store. */
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
 #define atomic_read(v) READ_ONCE((v)->counter)
 #define atomic_set(v, i) WRITE_ONCE((v)->counter, i)
-#define atomic_read_acquire(v) smp_load_acquire(&(v)->counter)
-#define atomic_set_release(v, i) smp_store_release(&(v)->counter, i)
+#define atomic_read_acquire(v) __atomic_load_n(&(v)->counter, __ATOMIC_ACQUIRE)
+#define atomic_set_release(v, i) \
+	__atomic_store_n(&(v)->counter, i, __ATOMIC_RELEASE)
 #define atomic_xchg_acquire(v, i) \
 	__atomic_exchange_n(&(v)->counter, i, __ATOMIC_ACQUIRE)
 

@@ -22,7 +22,9 @@
 		__auto_type value_ = (value);       \
 		STEPPED(STEP_WRITE, &(x)) = value_; \
 	})
+/* The model is sequentially consistent, so this is a plain load. */
 #define smp_load_acquire(p) READ_ONCE(*(p))
+/* For the same reason, this is a plain store. */
 #define smp_store_release(p, value) WRITE_ONCE(*(p), value)
 
 /* Stores @formula, in which `old` is the value before, and returns that. */
