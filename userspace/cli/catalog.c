@@ -3,7 +3,6 @@
 
 #include "userspace/cli/catalog.h"
 #include "userspace/cli/param.h"
-#include "userspace/cli/skew.h"
 #include "userspace/cli/util.h"
 
 const char *const isolation_names[] = {
@@ -79,7 +78,6 @@ static const struct lwscale_describe *choose_entry(const struct lwscale *lws,
 const struct lwscale_describe *catalog_scenario(const struct lwscale *lws,
 						const char *name)
 {
-	skew_require(lws, LWSCALE_TABLE_SCENARIOS, name);
 	param_use_locks(lws);
 	return choose_entry(lws, LWSCALE_TABLE_SCENARIOS, "scenario", name);
 }
@@ -108,7 +106,6 @@ static void look_elsewhere(const char *backend, const char *lock)
 const struct lwscale_describe *
 catalog_lock(const struct lwscale *lws, const char *backend, const char *name)
 {
-	skew_require(lws, LWSCALE_TABLE_LOCKS, name);
 	if (!lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name))
 		look_elsewhere(backend, name);
 	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name);
@@ -133,6 +130,5 @@ const struct lwscale_describe *catalog_our_lock(const struct lwscale *lws,
 		die(STATUS_USAGE,
 		    "processes cannot share '%s'; use one of lwscale's own locks, such as lw-cas, or all",
 		    name);
-	skew_require(lws, LWSCALE_TABLE_LOCKS, name);
 	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name);
 }

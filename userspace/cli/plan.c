@@ -8,9 +8,7 @@
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
 #include "userspace/cli/simulation.h"
-#include "userspace/cli/skew.h"
 #include "userspace/cli/util.h"
-#include "userspace/lib/skew.h"
 
 #define DEFAULT_REPEATS 5
 #define MAX_DEFAULT_WARMUP (100 * NS_PER_MS)
@@ -131,11 +129,10 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 	    options_has(options, LOCK_FOR "sweep") &&
 	    !options_has(options, "clock-hand"))
 		put(options->values, "clock-hand", json_string("spinlock"));
-	skew_require_options(sweep->lws, sweep->scenario->name, options);
 	options_check(options, &params, sweep->driver ? 0 : 1);
 	if (params.count > LWSCALE_MAX_SETTINGS)
-		die(STATUS_FAILED, "this scenario has too many parameters; %s",
-		    lws_skew(sweep->lws) ?: "raise LWSCALE_MAX_SETTINGS");
+		die(STATUS_FAILED,
+		    "this scenario has too many parameters; upgrade lwscale, or raise LWSCALE_MAX_SETTINGS");
 	sweep->nr_axes = AXIS_PARAMS + params.count;
 	names_free(&params);
 
@@ -144,8 +141,6 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 		struct names items = get_list(options, param->name, NULL);
 
 		for (size_t i = 0; i < items.count; i++) {
-			skew_require_value(sweep->lws, sweep->scenario->name,
-					   param, items.words[i]);
 			axis_add(&sweep->axes[axis],
 				 param_parse(param, items.words[i]));
 		}
@@ -323,6 +318,15 @@ static void plan_locks(struct sweep *sweep, const struct options *options)
 		sweep->baseline = name_lock(sweep, baseline);
 }
 
+/* A newer module may prefer one that has no name here. */
+static unsigned int default_isolation(const struct lwscale *lws)
+{
+	unsigned int preferred = lwscale_get_info(lws)->default_isolation;
+
+	return preferred < ARRAY_SIZE(isolation_names) ? preferred :
+							 LWSCALE_ISOLATION_NONE;
+}
+
 /* Returns NULL, or why the native back end is standing in. */
 static char *open_backend(struct sweep *sweep, const struct options *options)
 {
@@ -363,7 +367,7 @@ void plan_sweep(struct sweep *sweep, const struct options *options,
 	plan_words(&sweep->axes[AXIS_ISOLATION], options, "isolation",
 		   isolation_names, ARRAY_SIZE(isolation_names),
 		   driver ? LWSCALE_ISOLATION_NONE :
-			    skew_default_isolation(sweep->lws));
+			    default_isolation(sweep->lws));
 	if (unavailable)
 		blame(NULL);
 	if (unavailable && driver)
@@ -377,5 +381,4 @@ void plan_sweep(struct sweep *sweep, const struct options *options,
 	plan_locks(sweep, options);
 	options_blame(options, "");
 	sweep_expand(sweep);
-	skew_notice(sweep->lws);
 }

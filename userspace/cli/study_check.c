@@ -8,7 +8,6 @@
 #include "userspace/cli/param.h"
 #include "userspace/cli/plan.h"
 #include "userspace/cli/result.h"
-#include "userspace/cli/skew.h"
 #include "userspace/cli/study_check.h"
 #include "userspace/cli/study_verdict.h"
 #include "userspace/cli/util.h"
@@ -111,7 +110,6 @@ static void read_metric(struct check *check, const char *text)
 	const struct lwscale_describe *counter;
 	struct names metrics = {};
 
-	skew_require(check->sweep->lws, LWSCALE_TABLE_COUNTERS, text);
 	names_add(&metrics, "throughput");
 	for (unsigned int i = 0;
 	     (counter = sweep_entry(check->sweep, LWSCALE_TABLE_COUNTERS, i));

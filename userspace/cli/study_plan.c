@@ -7,7 +7,6 @@
 #include "userspace/cli/json.h"
 #include "userspace/cli/plan.h"
 #include "userspace/cli/simulation.h"
-#include "userspace/cli/skew.h"
 #include "userspace/cli/study_plan.h"
 #include "userspace/cli/units.h"
 #include "userspace/cli/util.h"
@@ -79,7 +78,6 @@ static void check_keys(const struct planner *planner,
 		const struct entry *entry = &section->entries[i];
 
 		study_blame(planner->study, entry->line);
-		skew_require_param(planner->lws, planner->scenario, entry->key);
 		if (names_choose(&known, "key", entry->key) < head_only &&
 		    section->kind != SECTION_STUDY)
 			die(STATUS_USAGE, "'%s' belongs in [study]",
@@ -270,7 +268,6 @@ void study_plan(struct study *study, const struct options *command)
 	const struct study_file *file = &study->file;
 
 	learn_keys(&planner);
-	skew_require_options(planner.lws, planner.scenario, command);
 	options_check(command, &planner.params, 1);
 	for (size_t i = 0; i < file->nr_sections; i++)
 		if (file->sections[i].kind != SECTION_CHECK)

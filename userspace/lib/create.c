@@ -7,11 +7,9 @@
 
 #include "userspace/lib/cgroup.h"
 #include "userspace/lib/internal.h"
-#include "userspace/lib/skew.h"
 
 /* The struct as first released: no caller's is shorter. */
 #define SPEC_SIZE_MIN (offsetof(struct lwscale_spec, context) + sizeof(void *))
-#define ABI_CONTINUOUS 2
 
 int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from)
 {
@@ -42,13 +40,10 @@ int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from)
 	return 0;
 }
 
-bool lws_is_continuous(const struct lwscale *lws,
-		       const struct lwscale_spec *spec)
+bool lws_is_continuous(const struct lwscale_spec *spec)
 {
-	bool has_hooks = spec->measure_begin || spec->worker_begin;
-
-	return lws->info.abi >= ABI_CONTINUOUS &&
-	       (!has_hooks || (spec->flags & LWSCALE_RUN_CONTINUOUS));
+	return (spec->flags & LWSCALE_RUN_CONTINUOUS) ||
+	       !(spec->measure_begin || spec->worker_begin);
 }
 
 static int copy_name(char *to, const char *name, const char *what)
@@ -107,18 +102,12 @@ static int send_create(struct lwscale *lws, const struct lwscale_spec *spec,
 
 	if (!err)
 		return 0;
-	if (create->error[0]) {
-		lws_fail(err, "%s", create->error);
-		/* An earlier ABI refuses a later one's flags and isolations. */
-		if (err == -ENOENT ||
-		    (err == -EINVAL && lws->info.abi < LWSCALE_ABI))
-			lws_blame_skew(lws, err);
-		return err;
-	}
+	if (create->error[0])
+		return lws_fail(err, "%s", create->error);
 	if (err == -EBUSY)
 		return lws_fail(err,
 				"busy with another run: wait for it to end");
-	return lws_fail_command(lws, err, "set up the run");
+	return lws_fail_errno(err, "set up the run");
 }
 
 /*
@@ -175,7 +164,7 @@ int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 			"the native back end cannot be timed under User-mode Linux, where a process's threads take turns; run it on the host");
 	if (spec->flags & LWSCALE_RUN_VERIFY)
 		create.flags |= LWSCALE_CREATE_VERIFY;
-	if (lws_is_continuous(lws, spec))
+	if (lws_is_continuous(spec))
 		create.flags |= LWSCALE_CREATE_CONTINUOUS;
 	err = copy_name(create.scenario, spec->scenario, "scenario");
 	if (!err)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "userspace/lib/internal.h"
-#include "userspace/lib/skew.h"
 
 static const struct {
 	const char *name;
@@ -81,12 +80,27 @@ static int load_table(struct lwscale *lws, enum lwscale_table table,
 	}
 }
 
-static int load_tables(struct lwscale *lws)
+/* A newer module will do, by the rules of the ABI. */
+static int check_version(struct lwscale *lws)
 {
+	const struct lwscale_info *info = &lws->info;
 	int err = lws_command(lws, LWSCALE_IOC_INFO, &lws->info);
 
-	if (!err)
-		err = load_table(lws, LWSCALE_TABLE_COUNTERS, 0);
+	if (err)
+		return lws_fail_errno(err, "ask the back end for its version");
+	if (info->abi >= LWSCALE_ABI &&
+	    strverscmp(info->version, LWSCALE_VERSION) >= 0)
+		return 0;
+	return lws_fail(
+		-EPROTO,
+		"the module is version %s (ABI %u) and lwscale is %s (ABI %u): run 'sudo rmmod lwscale', and load the newer module",
+		info->version, info->abi, LWSCALE_VERSION, LWSCALE_ABI);
+}
+
+static int load_tables(struct lwscale *lws)
+{
+	int err = load_table(lws, LWSCALE_TABLE_COUNTERS, 0);
+
 	if (!err)
 		err = load_table(lws, LWSCALE_TABLE_LOCKS, 0);
 	if (!err)
@@ -98,7 +112,7 @@ static int load_tables(struct lwscale *lws)
 		if (!err)
 			err = load_table(lws, LWSCALE_TABLE_CLASSES, i);
 	}
-	return lws_fail_command(lws, err, "ask the back end what it offers");
+	return lws_fail_errno(err, "ask the back end what it offers");
 }
 
 int lwscale_open(const char *backend, struct lwscale **handle)
@@ -128,7 +142,7 @@ int lwscale_open(const char *backend, struct lwscale **handle)
 	if (lws->wake_fd < 0)
 		err = lws_fail_errno(-errno, "create an eventfd");
 	else
-		err = load_tables(lws);
+		err = check_version(lws) ?: load_tables(lws);
 	if (!err && found->machine)
 		err = lwscale_set_machine(lws, LWS_DEFAULT_MACHINE);
 	if (err) {

@@ -50,8 +50,7 @@ void lws_wake(struct lwscale *lws);
 
 int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from);
 /* Whether the run warms up and measures in one WORK. */
-bool lws_is_continuous(const struct lwscale *lws,
-		       const struct lwscale_spec *spec);
+bool lws_is_continuous(const struct lwscale_spec *spec);
 int lws_create(struct lwscale *lws, const struct lwscale_spec *spec,
 	       uint32_t flags);
 int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec);

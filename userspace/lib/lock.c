@@ -6,7 +6,6 @@
 #include <sys/ioctl.h>
 
 #include "userspace/lib/internal.h"
-#include "userspace/lib/skew.h"
 
 static const char *cause_of(int err)
 {
@@ -70,15 +69,11 @@ int lwscale_lock_create(struct lwscale *lws, const char *kind,
 		fd = lws_command(lws, LWSCALE_IOC_LOCK_CREATE, &request);
 	switch (fd) {
 	case -ENOTTY:
-		if (lws->backend == &lwscale_kernel_backend) {
-			lws_fail_command(lws, fd, "create a lock");
-			return -EOPNOTSUPP;
-		}
 		return lws_fail(-EOPNOTSUPP,
 				"only the kernel back end has lock objects");
 	case -ENOENT:
-		lws_fail(fd, "there is no lock '%s'; see lwscale list", kind);
-		return lws_blame_skew(lws, fd);
+		return lws_fail(fd, "there is no lock '%s'; see lwscale list",
+				kind);
 	case -EOPNOTSUPP:
 		return refuse_kind(lws, kind);
 	case -EINVAL:
@@ -87,7 +82,7 @@ int lwscale_lock_create(struct lwscale *lws, const char *kind,
 		return lws_fail(fd,
 				"there are too many lock objects; close some");
 	default:
-		return fd < 0 ? lws_fail_command(lws, fd, "create a lock") : fd;
+		return fd < 0 ? lws_fail_errno(fd, "create a lock") : fd;
 	}
 }
 

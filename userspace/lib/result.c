@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "userspace/lib/internal.h"
-#include "userspace/lib/skew.h"
 
 struct lwscale_result {
 	struct lwscale_record *records;
@@ -69,7 +68,7 @@ static int collect(struct lwscale *lws, int lock, uint32_t workers,
 		err = 0;
 	if (err) {
 		lwscale_result_free(result);
-		return lws_fail_command(lws, err, "read the results");
+		return lws_fail_errno(err, "read the results");
 	}
 	*collected = result;
 	return 0;

@@ -4,7 +4,6 @@
 #include <sys/eventfd.h>
 
 #include "userspace/lib/internal.h"
-#include "userspace/lib/skew.h"
 
 int lwscale_check(struct lwscale *lws, const struct lwscale_spec *caller_spec)
 {
@@ -60,7 +59,7 @@ int lwscale_get_region(struct lwscale *lws, unsigned int index,
 			err,
 			"kernel addresses need CAP_SYS_ADMIN and a kernel that is not locked down; run as root, or use the native back end");
 	if (err)
-		return lws_fail_command(lws, err, "list the run's regions");
+		return lws_fail_errno(err, "list the run's regions");
 	lws_export(region, size, &found, sizeof(found));
 	return 0;
 }

@@ -12,7 +12,6 @@
 
 #include "userspace/lib/internal.h"
 #include "userspace/lib/priority.h"
-#include "userspace/lib/skew.h"
 
 #define STACK_SIZE (256 * 1024UL)
 
@@ -117,7 +116,7 @@ static void *worker_main(void *arg)
 	struct team *team = worker->team;
 
 	pass(&team->gates[GATE_START]);
-	if (team->spec->warmup_ns && !lws_is_continuous(team->lws, team->spec))
+	if (team->spec->warmup_ns && !lws_is_continuous(team->spec))
 		work(worker, LWSCALE_PHASE_WARMUP);
 	arrive(team);
 
@@ -250,7 +249,7 @@ static int explain(const struct team *team)
 		return lws_fail(err, "%s", team->failed.error);
 	if (err == -ECANCELED)
 		return lws_fail(err, "the run was stopped");
-	return err ? lws_fail_command(team->lws, err, "run a worker") : 0;
+	return err ? lws_fail_errno(err, "run a worker") : 0;
 }
 
 int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec)

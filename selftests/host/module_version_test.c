@@ -7,23 +7,19 @@
 #include <sys/mman.h>
 
 #include "lib/command.h"
-#include "lib/runs.h"
 #include "userspace/cli/commands.h"
 #include "userspace/cli/names.h"
 #include "userspace/cli/util.h"
 #include "userspace/lib/backend.h"
+#include "userspace/lib/liblwscale.h"
 
 #define SHORT " --workers 1 --duration 1ms --repeat 1 --format json"
 #define OURS "and lwscale is " LWSCALE_VERSION
 #define OLDER "the module is version 0.0.9 (ABI 0) " OURS
-#define NEWER "the module is version 99.0.0 (ABI 99) " OURS
 #define FUTURE 17 /* a type, flag or isolation that we do not know */
 
 static struct {
 	bool newer;
-	const char *lacks; /* the name of an entry, or a word of a choice */
-	unsigned int refused; /* a command */
-	int err;
 	unsigned int nr_counters; /* native's */
 } mock;
 
@@ -69,21 +65,6 @@ static int describe_newer(void *file, struct lwscale_describe *entry)
 	return err;
 }
 
-static int describe_older(void *file, struct lwscale_describe *entry)
-{
-	int err = native(file, LWSCALE_IOC_DESCRIBE, entry);
-	char *choice;
-
-	if (err || !mock.lacks)
-		return err;
-	if (!strcmp(entry->name, mock.lacks))
-		strcpy(entry->name, "other");
-	choice = strstr(entry->choices, mock.lacks);
-	if (choice)
-		*choice = 'x';
-	return 0;
-}
-
 static int results_newer(void *file, struct lwscale_results *args)
 {
 	struct lwscale_record *records = (void *)(uintptr_t)args->records;
@@ -103,14 +84,11 @@ static int results_newer(void *file, struct lwscale_results *args)
 
 static int mock_command(void *file, unsigned int cmd, void *arg)
 {
-	if (cmd == mock.refused)
-		return mock.err;
 	if (cmd == LWSCALE_IOC_INFO)
 		return mock_info(file, arg);
 	if (cmd == LWSCALE_IOC_DESCRIBE)
-		return (mock.newer ? describe_newer : describe_older)(file,
-								      arg);
-	if (cmd == LWSCALE_IOC_RESULTS && mock.newer)
+		return describe_newer(file, arg);
+	if (cmd == LWSCALE_IOC_RESULTS)
 		return results_newer(file, arg);
 	return native(file, cmd, arg);
 }
@@ -159,119 +137,26 @@ static bool said(const char *words)
 	return false;
 }
 
-TEST(what_an_older_module_lacks_is_named)
+TEST(an_older_module_is_to_be_reloaded)
 {
-	static const struct {
-		const char *kind, *name, *line;
-	} cases[] = {
-		{ "lock", "lw-xadd", "run --lock lw-xadd" },
-		{ "lock", "lw-xadd", "run --baseline lw-xadd" },
-		{ "lock", "lw-xadd", "stress --lock lw-xadd" },
-		{ "lock", "lw-xadd", "study wait-free --dry-run" },
-		{ "lock", "lw-xadd",
-		  "run pgbench --lock-for procarray=lw-xadd" },
-		{ "scenario", "snapshot", "run snapshot" },
-		{ "scenario", "snapshot", "study padding --dry-run" },
-		{ "parameter", "think", "run --think 1us" },
-		{ "parameter", "think", "study tas-spin --dry-run" },
-		{ "parameter", "think", "study padding --think 1us" },
-		{ "pad", "on", "run snapshot --pad on" },
-	};
+	struct lwscale *lws;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const struct subcommand *subcommand = &run_subcommand;
-		char lacks[80];
-
-		if (!strncmp(cases[i].line, "stress", 6))
-			subcommand = &stress_subcommand;
-		if (!strncmp(cases[i].line, "study", 5))
-			subcommand = &study_subcommand;
-		mock.lacks = cases[i].name;
-		sprintf(lacks, "lacks %s '%s'; ", cases[i].kind, cases[i].name);
-		EXPECT_EQ(1, call(subcommand, cases[i].line));
-		EXPECT_TRUE(said(lacks) && said(OLDER) && said("newer module"));
-	}
+	EXPECT_EQ(-EPROTO, lwscale_open("kernel", &lws));
+	EXPECT_TRUE(strstr(lwscale_error(), OLDER));
+	EXPECT_EQ(1, call(&run_subcommand, "run" SHORT));
+	EXPECT_TRUE(said(OLDER) && said("sudo rmmod lwscale"));
+	EXPECT_EQ(1, call(&stress_subcommand, "stress" SHORT));
+	EXPECT_TRUE(said(OLDER));
+	EXPECT_EQ(1, call(&study_subcommand, "study padding --dry-run"));
+	EXPECT_TRUE(said(OLDER));
 }
 
 TEST(a_mistake_is_not_blamed_on_the_version)
 {
+	mock.newer = true;
 	EXPECT_EQ(2, call(&run_subcommand, "run --lock lw-cass"));
 	EXPECT_TRUE(said("did you mean 'lw-cas'"));
 	EXPECT_FALSE(strstr(tool.err, "version"));
-}
-
-TEST(an_older_module_runs_without_a_counter)
-{
-	json_t *json;
-
-	mock.lacks = "sleeps";
-	ASSERT_EQ(0, call(&run_subcommand, "run" SHORT));
-	EXPECT_TRUE(said(OLDER) && said("the module lacks them: sleeps\n"));
-	json = json_loads(tool.out, 0, NULL);
-	EXPECT_STREQ("0.0.9",
-		     json_string_at(json, "environment.module_version"));
-	EXPECT_STREQ(LWSCALE_VERSION,
-		     json_string_at(json, "environment.version"));
-	EXPECT_LT(0, json_number_at(json, "results.0.counters.ops"));
-	EXPECT_FALSE(
-		json_is_number(json_at(json, "results.0.counters.sleeps")));
-}
-
-TEST(a_study_of_a_counter_that_the_module_lacks)
-{
-	FILE *file;
-
-	command_enter_scratch();
-	file = fopen("a.ini", "w");
-	fputs("[study]\ntitle = t\nfinding = f\nsource = s\nlock = lw-cas, lw-xadd\n"
-	      "[check c]\nclaim = c\nover.lock = lw-cas\nmetric = sleeps\nexpect = above 1\n",
-	      file);
-	fclose(file);
-	mock.lacks = "sleeps";
-	EXPECT_EQ(1, call(&study_subcommand, "study a.ini --dry-run"));
-	EXPECT_TRUE(said("lacks counter 'sleeps'; " OLDER));
-	command_leave_scratch();
-}
-
-TEST(an_older_module_lacks_an_ioctl_or_a_field)
-{
-	static const unsigned int commands[] = {
-		LWSCALE_IOC_DESCRIBE, LWSCALE_IOC_CREATE,  LWSCALE_IOC_WORK,
-		LWSCALE_IOC_REGION,   LWSCALE_IOC_RESULTS,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		mock.refused = commands[i];
-		mock.err = -ENOTTY;
-		EXPECT_NE(0, call(&run_subcommand, "run --addresses" SHORT));
-		EXPECT_TRUE(said("lacks that ioctl; " OLDER));
-		mock.err = -E2BIG;
-		EXPECT_NE(0, call(&run_subcommand, "run --addresses" SHORT));
-		EXPECT_TRUE(said("lacks a field that this needs; " OLDER));
-	}
-	mock.refused = LWSCALE_IOC_REGION;
-	EXPECT_EQ(0, call(&run_subcommand, "run" SHORT));
-
-	mock.refused = LWSCALE_IOC_LOCK_CREATE;
-	mock.err = -ENOTTY;
-	EXPECT_EQ(1, call(&stress_subcommand, "stress" SHORT));
-	EXPECT_TRUE(said("create a lock: the module lacks that ioctl; " OLDER));
-}
-
-TEST(the_library_names_both_versions)
-{
-	struct lwscale_spec spec = micro_spec(1, MS);
-	struct lwscale *lws;
-
-	ASSERT_EQ(0, lwscale_open("kernel", &lws));
-	spec.isolation = FUTURE;
-	EXPECT_EQ(-EINVAL, lwscale_check(lws, &spec));
-	EXPECT_TRUE(strstr(lwscale_error(), OLDER));
-	spec.isolation = LWSCALE_ISOLATION_NONE;
-	spec.lock = "lw-future";
-	EXPECT_EQ(-ENOENT, lwscale_check(lws, &spec));
-	EXPECT_TRUE(strstr(lwscale_error(), OLDER));
-	lwscale_close(lws);
 }
 
 TEST(a_newer_module_runs)
@@ -280,9 +165,8 @@ TEST(a_newer_module_runs)
 
 	mock.newer = true;
 	ASSERT_EQ(0, call(&run_subcommand, "run --hold 25" SHORT));
-	EXPECT_TRUE(said(NEWER) && said("upgrade lwscale"));
-	EXPECT_TRUE(said("does not know their type: new_type\n"));
-	EXPECT_TRUE(said("default isolation, so its own is 'none'"));
+	EXPECT_STREQ("99.0.0", json_string_at(json_loads(tool.out, 0, NULL),
+					      "environment.module_version"));
 	json = json_at(json_loads(tool.out, 0, NULL), "results.0");
 	EXPECT_STREQ("none", json_string_at(json, "isolation"));
 	EXPECT_EQ(25, json_number_at(json, "params.hold"));
