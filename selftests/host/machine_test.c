@@ -114,7 +114,7 @@ TEST_F(files, as_people_save_them)
 		"  Wake_Call : 1.5 US # c\r\n",
 		"wake-call = \"1,5us\" ; c\r",
 		"wake-call=1.5\xc2\xa0\xc2\xb5s",
-		"wake call = 1.5\xb5s\n\n",
+		"wake call = 1.5\xc2\xb5s\n\n",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
@@ -130,7 +130,9 @@ TEST_F(files, as_people_save_them)
 	EXPECT_STREQ("Rack #2 \U0001f600", model.shape.help);
 	load_text("m", BASED "title = \"a ; b\" ; c");
 	EXPECT_STREQ("a ; b", model.shape.help);
-	EXPECT_STARTS("m:2: unknown key '\U0001f600'",
+	EXPECT_STARTS("m:3: this is not UTF-8; convert it with 'iconv",
+		      load_text("m", BASED "wake call = 1.5\xb5s"));
+	EXPECT_STARTS("m:1: this is not UTF-8",
 		      load_bytes("m", wide, sizeof(wide) - 1));
 }
 

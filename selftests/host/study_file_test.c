@@ -3,6 +3,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 
+#include "lib/command.h"
 #include "userspace/cli/study_file.h"
 #include "userspace/cli/study_verdict.h"
 #include "userspace/cli/util.h"
@@ -34,9 +35,8 @@ TEST(files_as_people_save_them)
 			       "lock-count"));
 	EXPECT_STREQ("1 us",
 		     READ("[study]\nhold = \"1\xc2\xa0us\" # c\n", "hold"));
-	EXPECT_STREQ("1\xc2\xb5s", READ("[study]\nhold = 1\xb5s\n", "hold"));
-	EXPECT_STREQ("1", READ("\xff\xfe[\0s\0t\0u\0d\0y\0]\0\n\0a\0=\0\x31\0",
-			       "a"));
+	EXPECT_STREQ("1\xc2\xb5s",
+		     READ("[study]\nhold = 1\xc2\xb5s\n", "hold"));
 	EXPECT_STREQ("try #2; go",
 		     READ("[study]\ntitle = try #2; \\\n  go\n", "title"));
 }
@@ -45,12 +45,32 @@ TEST(long_lines_and_the_size_limit)
 {
 	char *text =
 		xasprintf("#%0*d\n[study]\ntitle = %0*d\n", 9000, 0, 90000, 0);
+	struct command command;
 
 	EXPECT_EQ(90000, strlen(read_key(text, strlen(text), "title")));
-	text = xasprintf("[study]\n%*s", STUDY_MAX_BYTES - 7, "");
-	EXPECT_STREQ("absent", read_key(text, STUDY_MAX_BYTES, "title"));
-	EXPECT_STREQ("f: a study file may have at most 1 MiB",
-		     read_key(text, STUDY_MAX_BYTES + 1, "title"));
+	command_enter_scratch();
+	command_run(&command, "printf '[study]\n%1048568s' '' >a.ini");
+	EXPECT_EQ(0, command_run(&command, "lwscale study a.ini --show"));
+	command_run(&command, "echo >>a.ini");
+	EXPECT_TRUE(command_refused("lwscale study a.ini --show", 2,
+				    "a.ini has over 1 MiB"));
+	command_leave_scratch();
+}
+
+TEST(another_encoding_gets_its_line_and_the_remedy)
+{
+	static const char wide[] = "\xff\xfe[\0s\0t\0u\0d\0y\0]\0\n\0";
+
+	EXPECT_NE(
+		NULL,
+		strstr(READ("[study]\r\n\rhold = 1\xb5s\n", "hold"),
+		       "f:3: this is not UTF-8; convert it with 'iconv -f WINDOWS-1252"));
+	EXPECT_NE(NULL, strstr(READ(wide, "a"), "f:1: this is not UTF-8"));
+	EXPECT_NE(NULL, strstr(READ(wide, "a"), "-f UTF-16"));
+	EXPECT_NE(NULL, strstr(READ("[study]\ntitle = \xed\xa0\x80", "a"),
+			       "f:2: this is not UTF-8"));
+	EXPECT_NE(NULL, strstr(READ("[study]\ntitle = \xf4\x90\x80\x80", "a"),
+			       "f:2: this is not UTF-8"));
 }
 
 TEST(mistakes_have_a_line)

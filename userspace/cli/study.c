@@ -18,6 +18,7 @@
 #include "userspace/cli/study_shelf.h"
 #include "userspace/cli/study_state.h"
 #include "userspace/cli/units.h"
+#include "userspace/lib/text_file.h"
 
 /* Leaves time for the last run, and for writing the result. */
 #define QUICK_DEADLINE_NS (50 * NS_PER_SEC)
@@ -82,11 +83,10 @@ static _Noreturn void refuse_name(const char *name)
 	exit(STATUS_USAGE);
 }
 
-/* One byte more than a study may have is enough to refuse it. */
 static char *read_study(const char *operand, size_t *size, bool *shipped)
 {
-	FILE *file;
 	char *data;
+	int err;
 
 	for (size_t i = 0; shipped_studies[i].name; i++) {
 		if (strcmp(operand, shipped_studies[i].name) != 0)
@@ -98,18 +98,11 @@ static char *read_study(const char *operand, size_t *size, bool *shipped)
 		*size = strlen(shipped_studies[i].text);
 		return must(strdup(shipped_studies[i].text));
 	}
-	file = fopen(operand, "re");
-	if (!file && errno == ENOENT && !strpbrk(operand, "./"))
+	err = lws_file_read(operand, STUDY_MAX_MIB, &data, size);
+	if (err == -ENOENT && !strpbrk(operand, "./"))
 		refuse_name(operand);
-	if (!file)
-		die(STATUS_USAGE, "cannot read %s: %s", operand,
-		    strerror(errno));
-	data = xcalloc(STUDY_MAX_BYTES + 1, 1);
-	*size = fread(data, 1, STUDY_MAX_BYTES + 1, file);
-	if (ferror(file))
-		die(STATUS_USAGE, "cannot read %s: %s", operand,
-		    strerror(errno));
-	fclose(file);
+	if (err)
+		die(STATUS_USAGE, "%s", lwscale_error());
 	return data;
 }
 

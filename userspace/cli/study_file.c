@@ -12,8 +12,9 @@
 #include <string.h>
 
 #include "userspace/cli/study_file.h"
-#include "userspace/cli/study_text.h"
 #include "userspace/cli/util.h"
+#include "userspace/lib/liblwscale.h"
+#include "userspace/lib/text_file.h"
 
 #define MAX_NAME 40
 #define SHOWN_TO_INIH 120
@@ -248,14 +249,12 @@ char *study_file_parse(struct study_file *file, const char *path,
 	char *text, *rest;
 
 	*file = (struct study_file){ .path = must(strdup(path)) };
-	if (size > STUDY_MAX_BYTES)
-		return xasprintf("%s: a study file may have at most 1 MiB",
-				 path);
-	text = study_text_decode(data, size, &parser.line);
-	if (!text) {
-		fail(&parser, "this is not text; save the file as UTF-8");
-		return parser.error;
+	if (lws_text_decode(path, data, size, &text)) {
+		free(text);
+		return must(strdup(lwscale_error()));
 	}
+	for (char *tab = text; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
 	parser.line = 1;
 	for (rest = text; rest && !parser.error; parser.line += taken) {
 		parser.text = next_line(&rest, &taken);

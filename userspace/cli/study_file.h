@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#define STUDY_MAX_BYTES (1 << 20)
+#define STUDY_MAX_MIB 1
 #define STUDY_MAX_SECTIONS 128
 #define STUDY_MAX_KEYS 128
 

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/lib/internal.h"
+#include "userspace/lib/text_file.h"
+
+/* What editors write, and the one character or none that it stands for. */
+static const struct {
+	const char *from, *to;
+} spellings[] = { { "\r\n", "\n" },
+		  { "\r", "\n" },
+		  { "\f", " " },
+		  { "\xef\xbb\xbf", "" }, /* byte-order mark */
+		  { "\xe2\x80\x8b", "" }, /* zero-width space */
+		  { "\xc2\xa0", " " }, /* no-break space */
+		  { "\xe2\x80\xaf", " " }, /* narrow no-break space */
+		  {} };
+
+int lws_fail_at(const char *path, unsigned int line, const char *cause)
+{
+	size_t length = strlen(path);
+	/* A long path must leave room for the cause. */
+	size_t cut = length > 160 ? length - 160 : 0;
+
+	return lws_fail(-EINVAL, "%s%s:%u: %s", cut ? "..." : "", path + cut,
+			line, cause);
+}
+
+static int cannot_read(const char *path)
+{
+	return lws_fail(-errno, "cannot read %s: %m", path);
+}
+
+/* A pipe has no size to ask for, so read until the limit is passed. */
+int lws_file_read(const char *path, unsigned int max_mib, char **data,
+		  size_t *size)
+{
+	size_t limit = (size_t)max_mib << 20, room = 0;
+	FILE *file = fopen(path, "re");
+	int err = 0;
+
+	*data = NULL;
+	*size = 0;
+	if (!file)
+		return cannot_read(path);
+	while (!err && *size == room) {
+		char *larger;
+
+		room = 2 * room + BUFSIZ > limit ? limit + 1 :
+						   2 * room + BUFSIZ;
+		larger = realloc(*data, room);
+		if (larger) {
+			*data = larger;
+			*size += fread(larger + *size, 1, room - *size, file);
+		}
+		if (!larger || ferror(file))
+			err = cannot_read(path);
+		else if (*size > limit)
+			err = lws_fail(
+				-EINVAL,
+				"%s has over %u MiB; is it the right file?",
+				path, max_mib);
+	}
+	fclose(file);
+	return err;
+}
+
+/* Copies as much of @data as is UTF-8, and stores how much that was. */
+static int copy_utf8(char *to, const char *data, size_t size, size_t *copied)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-8");
+	size_t left = size, room = size;
+	char *from = (char *)data, *end = to;
+
+	if ((intptr_t)converter == -1)
+		return lws_fail_errno(-errno, "read UTF-8");
+	iconv(converter, &from, &left, &end, &room);
+	iconv_close(converter);
+	/* iconv lets through what lies past U+10FFFF, where Unicode ends. */
+	*copied = 0;
+	while (to + *copied < end && strncmp(to + *copied, "\xf4\x90", 2) < 0)
+		++*copied;
+	return 0;
+}
+
+/* Copies one character, which never grows. Returns the bytes that it took. */
+static size_t respell(const char *in, char **out)
+{
+	for (size_t i = 0; spellings[i].from; i++) {
+		if (*in != *spellings[i].from ||
+		    strncmp(in, spellings[i].from, strlen(spellings[i].from)) !=
+			    0)
+			continue;
+		if (*spellings[i].to)
+			*(*out)++ = *spellings[i].to;
+		return strlen(spellings[i].from);
+	}
+	*(*out)++ = *in;
+	return 1;
+}
+
+int lws_text_decode(const char *path, const char *data, size_t size,
+		    char **text)
+{
+	char *out = calloc(size + 1, 1);
+	unsigned int line = 1;
+	size_t valid = 0;
+	int err;
+
+	*text = out;
+	if (!out)
+		return lws_fail_errno(-ENOMEM, "read the file");
+	err = copy_utf8(out, data, size, &valid);
+	if (err)
+		return err;
+	for (size_t i = 0; i < valid;)
+		i += respell(*text + i, &out);
+	*out = '\0';
+
+	for (const char *c = *text; c < out; c++) {
+		if (*c == '\n')
+			line++;
+		else if ((unsigned char)*c < ' ' && *c != '\t')
+			return lws_fail_at(
+				path, line,
+				"this is not text; save the file as UTF-8");
+	}
+	if (valid < size)
+		return lws_fail_at(
+			path, line,
+			"this is not UTF-8; convert it with 'iconv -f WINDOWS-1252 -t UTF-8 FILE >NEW', or with -f UTF-16 if it was saved as \"Unicode\"");
+	return 0;
+}
