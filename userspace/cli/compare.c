@@ -8,7 +8,6 @@
 #include "userspace/cli/compare_render.h"
 #include "userspace/cli/format.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/lines.h"
 #include "userspace/cli/output.h"
 #include "userspace/cli/param.h"
 #include "userspace/cli/quote.h"
@@ -115,7 +114,7 @@ static json_t *side_json(const json_t *point)
 			 lookup(point, "timing"), "repeats",
 			 json_count(json_array_size(lookup(point, "runs"))),
 			 "ops_per_sec", json_measure(point_throughput(point)),
-			 "top_line", lines_top(point));
+			 "top_line", point_top_line(point));
 }
 
 static enum verdict compare_pair(json_t *items, const json_t *pair,

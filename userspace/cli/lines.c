@@ -109,8 +109,3 @@ json_t *lines_json(const struct point *point, uint32_t workers)
 	free(lines.all);
 	return json;
 }
-
-json_t *lines_top(const json_t *point)
-{
-	return lookup(json_array_get(lookup(point, "lines"), 0), "name");
-}

@@ -11,7 +11,4 @@ json_t *lines_collect(struct lwscale *lws);
 /* The worst of all repeats together, as the result has them; or null. */
 json_t *lines_json(const struct point *point, uint32_t workers);
 
-/* The name of the worst line of a result's @point, or NULL. */
-json_t *lines_top(const json_t *point);
-
 #endif

@@ -1,67 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
-#include <string.h>
 
+#include "userspace/cli/causes.h"
 #include "userspace/cli/cpu_usage.h"
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/noise.h"
 #include "userspace/cli/settling.h"
 
-enum {
-	LOAD,
-	STEAL,
-	INTERRUPTS,
-	WINDOWS,
-	OVERLAP,
-	DRAIN,
-	SLEEP,
-	THROTTLED,
-	UNSETTLED_RUN,
-	NR_CAUSES
-};
-
-static const struct {
-	const char *name;
-	const char *text;
-} causes[NR_CAUSES] = {
-	[LOAD] = { "load", "other processes had over 5% of the CPUs in use" },
-	[STEAL] = { "steal",
-		    "over 5% of the time was stolen, by a hypervisor or a host" },
-	[INTERRUPTS] = { "interrupts",
-			 "devices raised over 10,000 interrupts a second for each CPU" },
-	[WINDOWS] = { "windows", "over 10% of the windows were abandoned" },
-	[OVERLAP] = { "overlap",
-		      "all workers ran together for under 90% of the time" },
-	[DRAIN] = { "drain",
-		    "the run took over 1.5 times its duration to finish; raise --duration" },
-	[SLEEP] = { "sleep",
-		    "workers slept, and User-mode Linux wakes them too slowly for a measurement" },
-	[THROTTLED] = { "throttled",
-			"a cgroup's CPU quota held the workers back for over 5% of the time" },
-	[UNSETTLED_RUN] = { "unsettled",
-			    "the runs had not reached a steady state; raise --duration" },
-};
-
 /* A bit for each cause that applies. */
 static unsigned int find_causes(const struct noise *noise)
 {
 	double tolerated_ns = 0.05 * noise->cpu_ns + noise->resolution_ns;
 	const bool found[NR_CAUSES] = {
-		[LOAD] = noise->others_ns > tolerated_ns,
-		[STEAL] = noise->stolen_ns > tolerated_ns,
-		[INTERRUPTS] =
+		[CAUSE_LOAD] = noise->others_ns > tolerated_ns,
+		[CAUSE_STEAL] = noise->stolen_ns > tolerated_ns,
+		[CAUSE_INTERRUPTS] =
 			noise->device_interrupts >
 			10000 * (noise->cpu_ns + noise->resolution_ns) / 1e9,
-		[WINDOWS] = noise->windows_missed >
-			    0.1 * (noise->windows + noise->windows_missed),
+		[CAUSE_WINDOWS] =
+			noise->windows_missed >
+			0.1 * (noise->windows + noise->windows_missed),
 		/* Workers that share a CPU start and end in turn. */
-		[OVERLAP] = !noise->oversubscribed &&
-			    (noise->overlap_ns < 0.9 * noise->elapsed_ns),
-		[DRAIN] = noise->elapsed_ns > 1.5 * noise->duration_ns,
-		[SLEEP] = noise->slow_wakeups > 0,
-		[THROTTLED] = noise->throttled_ns > 0.05 * noise->cpu_ns,
-		[UNSETTLED_RUN] = noise->unsettled,
+		[CAUSE_OVERLAP] = !noise->oversubscribed &&
+				  (noise->overlap_ns < 0.9 * noise->elapsed_ns),
+		[CAUSE_DRAIN] = noise->elapsed_ns > 1.5 * noise->duration_ns,
+		[CAUSE_SLEEP] = noise->slow_wakeups > 0,
+		[CAUSE_THROTTLED] = noise->throttled_ns > 0.05 * noise->cpu_ns,
+		[CAUSE_UNSETTLED] = noise->unsettled,
 	};
 	unsigned int bits = 0;
 
@@ -77,34 +43,8 @@ json_t *noise_causes(const struct noise *noise)
 
 	for (size_t i = 0; i < NR_CAUSES; i++)
 		if (found & 1U << i)
-			append(names, json_string(causes[i].name));
+			append(names, json_string(cause_name(i)));
 	return names;
-}
-
-const char *noise_explain(const char *cause)
-{
-	for (size_t i = 0; i < NR_CAUSES; i++)
-		if (!strcmp(cause, causes[i].name))
-			return causes[i].text;
-	return NULL;
-}
-
-void noise_print_marks(FILE *file, const struct names *marks)
-{
-	for (size_t i = 0; i < marks->count; i++)
-		if (noise_explain(marks->words[i]))
-			fprintf(file, "Marked %s: %s.\n", marks->words[i],
-				noise_explain(marks->words[i]));
-}
-
-void noise_add_causes(struct names *names, const json_t *point)
-{
-	json_t *disturbed = lookup(point, "disturbed"), *cause;
-	size_t i;
-
-	json_array_foreach(disturbed, i, cause)
-		if (json_is_string(cause))
-			names_add_once(names, json_string_value(cause));
 }
 
 static double sum(const struct repeat *repeats, unsigned int count,
@@ -184,11 +124,11 @@ static struct noise gather(const struct sweep *sweep,
 bool noise_may_pass(const struct sweep *sweep, const struct lwscale_spec *spec,
 		    const struct repeat *repeat)
 {
-	const unsigned int passing = 1U << LOAD | 1U << STEAL |
-				     1U << INTERRUPTS | 1U << WINDOWS |
-				     1U << OVERLAP;
+	const unsigned int passing = 1U << CAUSE_LOAD | 1U << CAUSE_STEAL |
+				     1U << CAUSE_INTERRUPTS |
+				     1U << CAUSE_WINDOWS | 1U << CAUSE_OVERLAP;
 	struct noise noise = gather(sweep, spec, repeat, 1);
-	unsigned int found = find_causes(&noise) & ~(1U << UNSETTLED_RUN);
+	unsigned int found = find_causes(&noise) & ~(1U << CAUSE_UNSETTLED);
 
 	return found && !(found & ~passing);
 }

@@ -39,13 +39,4 @@ void noise_put(json_t *json, const struct sweep *sweep,
 bool noise_may_pass(const struct sweep *sweep, const struct lwscale_spec *spec,
 		    const struct repeat *repeat);
 
-/* Adds what disturbed a @point of a result to the set @names. */
-void noise_add_causes(struct names *names, const json_t *point);
-
-/* A cause in words, with its threshold; NULL if it is unknown. */
-const char *noise_explain(const char *cause);
-
-/* Explains each of the causes @marks in a line. */
-void noise_print_marks(FILE *file, const struct names *marks);
-
 #endif

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/causes.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/lines.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/render.h"
+#include "userspace/cli/result_file.h"
 #include "userspace/cli/rows.h"
 #include "userspace/cli/util.h"
 
@@ -41,9 +41,9 @@ void render_csv(FILE *file, const json_t *result)
 		flatten(row, "", point);
 		flatten(row, "", lookup(result, "environment"));
 		json_object_del(row, "lines");
-		noise_add_causes(&causes, point);
+		point_add_causes(&causes, point);
 		put(row, "disturbed", json_joined(&causes, " "));
-		put(row, "top_line", json_pack("O?", lines_top(point)));
+		put(row, "top_line", json_pack("O?", point_top_line(point)));
 		append(rows, row);
 	}
 	rows_print_csv(file, rows, true);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
 
+#include "userspace/cli/causes.h"
 #include "userspace/cli/json.h"
 #include "userspace/cli/names.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/render_observed.h"
 #include "userspace/cli/util.h"
 
@@ -30,7 +30,7 @@ void render_observed_cells(json_t *row, const json_t *point)
 		put(row, column, event_cell(event));
 		free(column);
 	}
-	noise_add_causes(&causes, point);
+	point_add_causes(&causes, point);
 	put(row, "DISTURBED", json_joined(&causes, ","));
 }
 
@@ -76,11 +76,11 @@ void render_observed_notes(FILE *file, const json_t *points)
 	json_array_foreach(points, i, point) {
 		redone += number_at(point, "redone");
 		add_event_notes(&notes, point);
-		noise_add_causes(&causes, point);
+		point_add_causes(&causes, point);
 	}
 	for (i = 0; i < notes.count; i++)
 		fprintf(file, "%s.\n", notes.words[i]);
-	noise_print_marks(file, &causes);
+	causes_print(file, &causes);
 	if (redone)
 		fprintf(file,
 			"Runs that were disturbed, and so done again: %.0f.\n",

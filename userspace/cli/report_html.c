@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/causes.h"
 #include "userspace/cli/environment.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/report_label.h"
 #include "userspace/cli/report_plot.h"
 #include "userspace/cli/report_point.h"
@@ -216,7 +216,7 @@ static void causes_cell(FILE *file, const json_t *point)
 	struct names causes = {};
 	char *text;
 
-	noise_add_causes(&causes, point);
+	point_add_causes(&causes, point);
 	text = names_join(&causes, ", ");
 	cell(file, causes.count ? text : "-");
 	free(text);
@@ -410,14 +410,14 @@ static void print_warnings(FILE *file, const struct report *report,
 
 	json_array_foreach(points, i, point) {
 		violated |= report_number(point, "violations") > 0;
-		noise_add_causes(&causes, point);
+		point_add_causes(&causes, point);
 	}
 	for (i = 0; i < causes.count; i++) {
 		wrap(file, "<p class=warning>", source->path,
 		     " has points marked ");
 		wrap(file, "", causes.words[i], ": ");
 		wrap(file, "",
-		     noise_explain(causes.words[i]) ?:
+		     cause_explain(causes.words[i]) ?:
 			     "they are not to be trusted",
 		     ".</p>\n");
 	}

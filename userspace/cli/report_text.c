@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "userspace/cli/causes.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/report_label.h"
 #include "userspace/cli/report_point.h"
 #include "userspace/cli/report_render.h"
@@ -95,7 +95,7 @@ static void print_series(FILE *file, const struct section *section,
 	}
 	fprintf(file, ": %s ops/s, ", isnan(rate) ? "-" : round_rate(rate).s);
 	label_print(file, panel->timing);
-	noise_add_causes(&causes, point->json);
+	point_add_causes(&causes, point->json);
 	for (size_t i = 0; i < causes.count; i++) {
 		fputs(i ? ", " : ", marked ", file);
 		label_print(file, causes.words[i]);
@@ -126,10 +126,10 @@ static void explain_marks(FILE *file, const struct report *report)
 	struct names causes = {};
 
 	for (size_t i = 0; i < report->nr_points; i++)
-		noise_add_causes(&causes, report->points[i].json);
+		point_add_causes(&causes, report->points[i].json);
 	if (causes.count)
 		fputc('\n', file);
-	noise_print_marks(file, &causes);
+	causes_print(file, &causes);
 	names_free(&causes);
 }
 

@@ -7,8 +7,6 @@
 
 #include "userspace/cli/sweep.h"
 
-#define RESULT_FORMAT 1
-
 /* Of the points that have a repeat. Takes over @environment. */
 json_t *result_json(const struct sweep *sweep, json_t *environment);
 

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "userspace/cli/json.h"
-#include "userspace/cli/result.h"
 #include "userspace/cli/result_file.h"
 #include "userspace/cli/result_shape.h"
 #include "userspace/cli/util.h"
@@ -136,4 +135,9 @@ size_t result_runs(const json_t *result)
 	json_array_foreach(points, i, point)
 		runs += json_array_size(lookup(point, "runs"));
 	return runs;
+}
+
+json_t *point_top_line(const json_t *point)
+{
+	return lookup(json_array_get(lookup(point, "lines"), 0), "name");
 }

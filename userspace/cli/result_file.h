@@ -20,4 +20,7 @@ json_t *result_file_peek(const char *path);
 /* The repeats of all its points. */
 size_t result_runs(const json_t *result);
 
+/* The name of the most contended cache line of a @point, or NULL. */
+json_t *point_top_line(const json_t *point);
+
 #endif

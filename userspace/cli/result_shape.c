@@ -4,7 +4,6 @@
 
 #include "userspace/cli/json.h"
 #include "userspace/cli/result_shape.h"
-#include "userspace/cli/sweep.h"
 #include "userspace/cli/util.h"
 
 enum kind {

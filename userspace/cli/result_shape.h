@@ -5,6 +5,9 @@
 
 #include <jansson.h>
 
+#define RESULT_FORMAT 1
+#define MAX_REPEATS 10000
+
 /* NULL, or the first value that is wrong, by its path. The caller frees. */
 char *result_shape_error(const json_t *result);
 

@@ -7,10 +7,10 @@
 #include "userspace/cli/driver.h"
 #include "userspace/cli/events.h"
 #include "userspace/cli/machine.h"
+#include "userspace/cli/result_shape.h"
 #include "userspace/cli/tally.h"
 
 #define MAX_POINTS 10000
-#define MAX_REPEATS 10000
 
 /* The axes, from the one that varies fastest. */
 enum {

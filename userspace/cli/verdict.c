@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/causes.h"
 #include "userspace/cli/json.h"
-#include "userspace/cli/noise.h"
 #include "userspace/cli/util.h"
 #include "userspace/cli/verdict.h"
 
@@ -52,7 +52,7 @@ void point_doubts(struct names *causes, const json_t *point)
 		names_add_once(causes, "violations");
 	if (has_timing(point, "emulated"))
 		names_add_once(causes, "emulated");
-	noise_add_causes(causes, point);
+	point_add_causes(causes, point);
 }
 
 static double figure(const json_t *run, const char *counter)
