@@ -45,7 +45,7 @@ PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks scenarios engine) us
 NATIVE = $(call objects,$(PORTABLE) userspace/native/*.c)
 SIM = $(call stepped,$(filter-out %/totals.c,$(PORTABLE))) $(call objects,userspace/sim/*.c)
 LIB = $(call objects,userspace/lib/*.c) $(addprefix $(BUILD)/obj/,native-backend.o sim-backend.o machines.o)
-CLI = $(call objects,userspace/cli/*.c) $(BUILD)/obj/studies.o
+CLI = $(call objects,userspace/cli/*.c userspace/cli/*/*.c) $(BUILD)/obj/studies.o
 STUDIES = $(sort $(wildcard userspace/studies/*.ini))
 MACHINES = $(sort $(wildcard userspace/machines/*.ini))
 TEST_HELPERS = $(call objects,selftests/lib/*.c)
@@ -167,7 +167,7 @@ $(BUILD)/obj/test-helpers.a: $(TEST_HELPERS)
 $(BUILD)/%.a:
 	@mkdir -p $(@D)
 	rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) qcs $@ $^
 
 $(BUILD)/lib/liblwscale.so: $(LIB) userspace/lib/liblwscale.map
 	@mkdir -p $(@D)

@@ -5,8 +5,8 @@
 
 #include "lib/command.h"
 #include "lib/runs.h"
-#include "userspace/cli/names.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/util.h"
 
 /* For more workers than CPUs, which the uml guest's default does not allow. */
 #define SHARING_CPUS                                   \

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "userspace/cli/commands.h"
-#include "userspace/cli/names.h"
-#include "userspace/cli/observe.h"
-#include "userspace/cli/units.h"
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/base/units.h"
+#include "userspace/cli/sweep/observe.h"
 
 WRAP(observe_plan);
 

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "userspace/cli/commands.h"
-#include "userspace/cli/json.h"
-#include "userspace/cli/render.h"
-#include "userspace/cli/report_gnuplot.h"
-#include "userspace/cli/result_file.h"
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/report/gnuplot.h"
+#include "userspace/cli/result/file.h"
+#include "userspace/cli/result/render.h"
 
 WRAP(result_file_read);
 WRAP(gnuplot_run);

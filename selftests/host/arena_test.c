@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/arena.h"
+#include "userspace/cli/stress/arena.h"
 
 #define READER(number) ((struct visit){ .seat = (number) })
 #define WRITER(number) \

@@ -3,9 +3,9 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/json.h"
-#include "userspace/cli/result_file.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/result/file.h"
 #include "userspace/lib/text.h"
 
 #define COMPARE "lwscale compare "

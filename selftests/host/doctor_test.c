@@ -7,7 +7,7 @@
 
 #include "lib/command.h"
 #include "uapi/lwscale.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/util.h"
 #include "userspace/lib/text.h"
 
 #define DOCTOR "lwscale doctor --format json "

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/machines.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/util.h"
 #include "userspace/lib/embedded.h"
 
 #define BASED "[machine]\nbase = xeon-4s-64\n"

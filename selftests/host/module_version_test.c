@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 
 #include "lib/command.h"
-#include "userspace/cli/commands.h"
-#include "userspace/cli/names.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/base/util.h"
 #include "userspace/lib/backend.h"
 #include "userspace/lib/liblwscale.h"
 

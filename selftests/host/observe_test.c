@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "lib/command.h"
-#include "userspace/cli/noise.h"
-#include "userspace/cli/noise_sample.h"
+#include "userspace/cli/observe/noise_sample.h"
+#include "userspace/cli/sweep/noise.h"
 
 TEST(each_worker_is_scaled_by_its_own_share)
 {

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "lib/command.h"
-#include "userspace/cli/json.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/util.h"
 
 #define SIM "lwscale run --backend sim --format json --repeat 1 "
 

@@ -4,8 +4,8 @@
 #include <sched.h>
 
 #include "lib/command.h"
-#include "userspace/cli/study_shelf.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/study/builtin.h"
 
 #define STUDY "lwscale study --backend native "
 #define MINE STUDY "my.ini --format json "

@@ -2,11 +2,11 @@
 /* How the command reads and writes numbers, names and parameters. */
 #include <kselftest_harness.h>
 
-#include "userspace/cli/environment.h"
-#include "userspace/cli/names.h"
-#include "userspace/cli/param.h"
-#include "userspace/cli/quote.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/quote.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/system/environment.h"
 
 TEST(good_quantities)
 {

@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "lib/command.h"
-#include "userspace/cli/json.h"
-#include "userspace/cli/util.h"
-#include "userspace/cli/verdict.h"
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/result/verdict.h"
 
 #define MOST 40
 #define TRIALS 4000

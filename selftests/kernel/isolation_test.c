@@ -5,7 +5,7 @@
 
 #include "lib/device.h"
 #include "lib/runs.h"
-#include "userspace/cli/catalog.h"
+#include "userspace/cli/catalog/catalog.h"
 
 struct hog {
 	pthread_t thread;

@@ -5,8 +5,8 @@
 #include <sys/prctl.h>
 
 #include "lib/command.h"
-#include "userspace/cli/catalog.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/catalog/catalog.h"
 #include "userspace/lib/text.h"
 
 /* Hundreds of forks take longer than the usual limit under the memory checks. */

@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "lib/command.h"
-#include "userspace/cli/names.h"
-#include "userspace/cli/units.h"
-#include "userspace/cli/util.h"
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/units.h"
+#include "userspace/cli/base/util.h"
 
 static char *scratch;
 

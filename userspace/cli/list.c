@@ -2,15 +2,15 @@
 /* lwscale list: all that the back ends offer. */
 #include <string.h>
 
-#include "userspace/cli/catalog.h"
-#include "userspace/cli/commands.h"
-#include "userspace/cli/format.h"
-#include "userspace/cli/json.h"
-#include "userspace/cli/options.h"
-#include "userspace/cli/param.h"
-#include "userspace/cli/rows.h"
-#include "userspace/cli/simulation.h"
-#include "userspace/cli/study_shelf.h"
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/options.h"
+#include "userspace/cli/base/rows.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/result/format.h"
+#include "userspace/cli/study/builtin.h"
+#include "userspace/cli/sweep/simulation.h"
 
 static const struct option_spec specs[] = { { "format", "NAME",
 					      "table (default) or json", 0 },

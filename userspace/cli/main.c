@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "uapi/lwscale.h"
-#include "userspace/cli/commands.h"
-#include "userspace/cli/names.h"
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/subcommand.h"
 
 static const struct command {
 	const char *name;

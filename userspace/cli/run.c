@@ -2,13 +2,13 @@
 /* lwscale run: a sweep of one of the back end's scenarios. */
 #include <stdio.h>
 
-#include "userspace/cli/catalog.h"
-#include "userspace/cli/commands.h"
-#include "userspace/cli/format.h"
-#include "userspace/cli/param.h"
-#include "userspace/cli/perform.h"
-#include "userspace/cli/plan.h"
-#include "userspace/cli/simulation.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/result/format.h"
+#include "userspace/cli/sweep/perform.h"
+#include "userspace/cli/sweep/plan.h"
+#include "userspace/cli/sweep/simulation.h"
 
 static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...",

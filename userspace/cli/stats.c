@@ -7,13 +7,13 @@
 #include <string.h>
 #include <time.h>
 
-#include "userspace/cli/commands.h"
-#include "userspace/cli/environment.h"
-#include "userspace/cli/format.h"
-#include "userspace/cli/json.h"
-#include "userspace/cli/options.h"
-#include "userspace/cli/param.h"
-#include "userspace/cli/rows.h"
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/options.h"
+#include "userspace/cli/base/rows.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/result/format.h"
+#include "userspace/cli/system/environment.h"
 #include "userspace/lib/text.h"
 
 #define LOCKS_DIR "/sys/kernel/lwscale/locks"

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/options.h"
+#include "userspace/cli/base/util.h"
+
+#define HELP_INDENT 26
+#define HELP_WIDTH 79
+
+static const struct option_spec *find_key(const struct option_spec *spec,
+					  const char *key)
+{
+	for (; spec->key; spec++)
+		if (!strcmp(spec->key, key))
+			return spec;
+	return NULL;
+}
+
+/* A negative number is a value, to be refused for what it is. */
+static bool is_option(const char *arg)
+{
+	return arg[0] == '-' &&
+	       (arg[1] == '-' || isalpha((unsigned char)arg[1]));
+}
+
+/* Returns the key of @arg, and the value if one is attached. */
+static char *split_option(const struct options *options, const char *arg,
+			  const char **value)
+{
+	if (arg[1] == '-') {
+		const char *end = strchrnul(arg, '=');
+
+		*value = *end ? end + 1 : NULL;
+		return must(strndup(arg + 2, end - arg - 2));
+	}
+	*value = arg[2] ? arg + 2 : NULL;
+	for (const struct option_spec *spec = options->specs; spec->key; spec++)
+		if (spec->letter == arg[1])
+			return must(strdup(spec->key));
+	die(STATUS_USAGE, "unknown option '%s'; see 'lwscale %s --help'", arg,
+	    options->command);
+}
+
+static void store(struct options *options, const char *key, const char *value)
+{
+	const char *earlier =
+		json_string_value(json_object_get(options->values, key));
+	char *joined = NULL;
+
+	if (earlier && value && !strcmp(key, "lock-for")) {
+		joined = xasprintf("%s,%s", earlier, value);
+		value = joined;
+	}
+	/* A file's name need not be UTF-8. */
+	json_object_set_new_nocheck(options->values, key,
+				    value ? json_string_nocheck(value) :
+					    json_null());
+	free(joined);
+}
+
+void options_parse(struct options *options, const struct option_spec *specs,
+		   int argc, char **argv)
+{
+	*options = (struct options){
+		.specs = specs,
+		.command = argv[0],
+		.values = json_object(),
+	};
+
+	for (int i = 1; i < argc; i++) {
+		const struct option_spec *spec;
+		const char *value;
+		char *key;
+
+		if (!is_option(argv[i])) {
+			names_add(&options->operands, argv[i]);
+			continue;
+		}
+		key = split_option(options, argv[i], &value);
+		spec = find_key(specs, key);
+		if (spec && !spec->value) {
+			if (value)
+				die(STATUS_USAGE, "--%s takes no value", key);
+		} else if (!value && i + 1 < argc && !is_option(argv[i + 1])) {
+			value = argv[++i];
+		}
+		store(options, key, value);
+		free(key);
+	}
+}
+
+void options_free(struct options *options)
+{
+	json_decref(options->values);
+	json_decref(options->origins);
+	names_free(&options->operands);
+}
+
+static _Noreturn void refuse_key(const struct options *options,
+				 const struct names *known, const char *key)
+{
+	int nearest = names_nearest(known, key);
+
+	options_blame(options, key);
+	if (known->count && nearest >= 0)
+		die(STATUS_USAGE, "unknown option '--%s'; did you mean '--%s'?",
+		    key, known->words[nearest]);
+	die(STATUS_USAGE, "unknown option '--%s'; see 'lwscale %s --help'", key,
+	    options->command);
+}
+
+void options_check(const struct options *options, const struct names *more,
+		   size_t max_operands)
+{
+	struct names known = {};
+	const char *key;
+	json_t *value;
+
+	for (const struct option_spec *spec = options->specs; spec->key; spec++)
+		names_add(&known, spec->key);
+	for (size_t i = 0; more && i < more->count; i++)
+		names_add(&known, more->words[i]);
+
+	json_object_foreach(options->values, key, value)
+		if (names_find(&known, key) < 0)
+			refuse_key(options, &known, key);
+	names_free(&known);
+
+	if (options->operands.count > max_operands)
+		die(STATUS_USAGE,
+		    "unexpected argument '%s'; see 'lwscale %s --help'",
+		    options->operands.words[max_operands], options->command);
+}
+
+bool options_has(const struct options *options, const char *key)
+{
+	return json_object_get(options->values, key);
+}
+
+void options_blame(const struct options *options, const char *key)
+{
+	if (options->origins)
+		blame(json_string_value(
+			json_object_get(options->origins, key)));
+}
+
+const char *options_get(const struct options *options, const char *key,
+			const char *fallback)
+{
+	const struct option_spec *spec = find_key(options->specs, key);
+	json_t *value = json_object_get(options->values, key);
+
+	options_blame(options, key);
+	if (json_string_length(value))
+		return json_string_value(value);
+	if (!value ||
+	    (json_is_null(value) && spec && spec->value && *spec->value == '['))
+		return fallback;
+	die(STATUS_USAGE, "--%s needs a value; see 'lwscale %s --help'", key,
+	    options->command);
+}
+
+/* Finishes a line of help that has reached @column. */
+static void print_wrapped(int column, const char *help)
+{
+	struct names words = names_split(help, ' ');
+
+	for (size_t i = 0; i < words.count; i++) {
+		int end = column + 1 + (int)strlen(words.words[i]);
+
+		if (i ? end > HELP_WIDTH : column >= HELP_INDENT) {
+			putchar('\n');
+			column = 0;
+		}
+		if (column < HELP_INDENT)
+			column += printf("%*s", HELP_INDENT - column, "");
+		column += printf(" %s", words.words[i]);
+	}
+	putchar('\n');
+	names_free(&words);
+}
+
+void options_print_line(const char *key, const char *value, const char *help)
+{
+	print_wrapped(printf("  --%s %s", key, value), help);
+}
+
+void options_print_help(const struct option_spec *spec)
+{
+	for (; spec->key; spec++) {
+		int column = printf("  ");
+
+		if (spec->letter)
+			column += printf("-%c, ", spec->letter);
+		column += printf("--%s %s", spec->key,
+				 spec->value ? spec->value : "");
+		print_wrapped(column, spec->help);
+	}
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "userspace/cli/base/clean_text.h"
+#include "userspace/cli/base/util.h"
+
+void status_line(const char *text)
+{
+	static int shown;
+	int length = (int)strlen(text);
+
+	if (shown || length)
+		fprintf(stderr, "%-*s\r", shown, text);
+	shown = length;
+}
+
+static char *origin;
+
+void blame(const char *place)
+{
+	free(origin);
+	origin = place ? must(strdup(place)) : NULL;
+}
+
+static void vnotice(const char *format, va_list args)
+{
+	char *message, *line, *clean;
+
+	if (vasprintf(&message, format, args) < 0)
+		message = NULL;
+	line = xasprintf("%s%s%s", origin ?: "", origin ? ": " : "",
+			 (char *)must(message));
+	/* Names of files, and what they hold, must not work the terminal. */
+	clean = clean_text(line, CLEAN_WHOLE);
+	status_line("");
+	fprintf(stderr, "lwscale: %s\n", clean);
+	free(clean);
+	free(line);
+	free(message);
+}
+
+void notice(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vnotice(format, args);
+	va_end(args);
+}
+
+void die(enum status status, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vnotice(format, args);
+	va_end(args);
+	exit(status);
+}
+
+void *must(void *pointer)
+{
+	if (pointer)
+		return pointer;
+	/* die() would need memory. */
+	fputs("lwscale: out of memory\n", stderr);
+	exit(STATUS_FAILED);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return must(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *array, size_t count, size_t size)
+{
+	return must(reallocarray(array, count ? count : 1, size));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return must(text);
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+uint64_t random_next(uint64_t *state)
+{
+	uint64_t x = *state += RANDOM_STEP;
+
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+	x = (x ^ x >> 27) * 0x94d049bb133111eb;
+	return x ^ x >> 31;
+}
+
+void hash_value(uint64_t *hash, uint64_t value)
+{
+	*hash ^= value;
+	*hash = random_next(hash);
+}
+
+void hash_file(uint64_t *hash, const char *path)
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return;
+	for (uint64_t word = 0; fread(&word, 1, sizeof(word), file); word = 0)
+		hash_value(hash, word);
+	fclose(file);
+}

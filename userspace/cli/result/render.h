@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* A JSON result in the other formats. They need nothing but the result. */
+#ifndef LWSCALE_CLI_RESULT_RENDER_H
+#define LWSCALE_CLI_RESULT_RENDER_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+void render_table(FILE *file, const json_t *result);
+void render_csv(FILE *file, const json_t *result);
+
+#endif

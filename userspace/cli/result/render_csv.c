@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A row for each point, and a column for each value that is not in an array. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/rows.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/result/causes.h"
+#include "userspace/cli/result/file.h"
+#include "userspace/cli/result/render.h"
+
+/* A column is named by the path to its value, with '_' between the keys. */
+static void flatten(json_t *row, const char *prefix, json_t *object)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(object, key, value) {
+		char *name =
+			xasprintf("%s%s%s", prefix, *prefix ? "_" : "", key);
+
+		if (json_is_object(value))
+			flatten(row, strcmp(name, "params") ? name : "", value);
+		else if (!json_is_array(value))
+			put(row, name, json_incref(value));
+		free(name);
+	}
+}
+
+void render_csv(FILE *file, const json_t *result)
+{
+	json_t *points = lookup(result, "results"), *point;
+	json_t *rows = json_array();
+	size_t i;
+
+	json_array_foreach(points, i, point) {
+		json_t *row = json_object();
+		struct names causes = {};
+
+		flatten(row, "", point);
+		flatten(row, "", lookup(result, "environment"));
+		json_object_del(row, "lines");
+		point_add_causes(&causes, point);
+		put(row, "disturbed", json_joined(&causes, " "));
+		put(row, "top_line", json_pack("O?", point_top_line(point)));
+		append(rows, row);
+	}
+	rows_print_csv(file, rows, true);
+	json_decref(rows);
+}

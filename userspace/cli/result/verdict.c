@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/result/causes.h"
+#include "userspace/cli/result/verdict.h"
+
+const char *const verdict_names[] = {
+	[VERDICT_FASTER] = "faster",   [VERDICT_SLOWER] = "slower",
+	[VERDICT_SAME] = "same",       [VERDICT_UNCLEAR] = "unclear",
+	[VERDICT_TOO_FEW] = "too-few",
+};
+
+enum position ratio_position(struct estimate ratio, double low, double high)
+{
+	if (isnan(ratio.confidence) || ratio.confidence < RATIO_LEVEL)
+		return POSITION_UNKNOWN;
+	if (ratio.low >= low && ratio.high <= high)
+		return POSITION_INSIDE;
+	if (ratio.high < low || ratio.low > high)
+		return POSITION_OUTSIDE;
+	return POSITION_ACROSS;
+}
+
+enum verdict ratio_verdict(struct estimate ratio, double least_effect)
+{
+	switch (ratio_position(ratio, 1 / (1 + least_effect),
+			       1 + least_effect)) {
+	case POSITION_INSIDE:
+		return VERDICT_SAME;
+	case POSITION_OUTSIDE:
+		return ratio.median > 1 ? VERDICT_FASTER : VERDICT_SLOWER;
+	case POSITION_ACROSS:
+		return VERDICT_UNCLEAR;
+	default:
+		return VERDICT_TOO_FEW;
+	}
+}
+
+static bool has_timing(const json_t *point, const char *timing)
+{
+	return !strcmp(string_at(point, "timing"), timing);
+}
+
+void point_doubts(struct names *causes, const json_t *point)
+{
+	/* A lock that does not exclude can be as fast as it likes. */
+	if (number_at(point, "violations") > 0)
+		names_add_once(causes, "violations");
+	if (has_timing(point, "emulated"))
+		names_add_once(causes, "emulated");
+	point_add_causes(causes, point);
+}
+
+static double figure(const json_t *run, const char *counter)
+{
+	/* A run that got nowhere is the slowest, yet needs a logarithm. */
+	double ops = fmax(number_at(run, "ops"), 0.5);
+	json_t *value;
+
+	if (!counter)
+		return ops * 1e9 / number_at(run, "elapsed_ns");
+	value = json_object_get(lookup(run, "counters"), counter);
+	return json_is_number(value) ? json_number_value(value) / ops : NAN;
+}
+
+/* The caller frees. */
+static double *figures(const json_t *point, const char *counter, size_t *count)
+{
+	json_t *runs = lookup(point, "runs"), *run;
+	double *samples = xcalloc(json_array_size(runs), sizeof(*samples));
+	size_t i;
+
+	json_array_foreach(runs, i, run)
+		samples[i] = figure(run, counter);
+	*count = i;
+	return samples;
+}
+
+double point_throughput(const json_t *point)
+{
+	size_t count;
+	double *samples = figures(point, NULL, &count);
+	double median = estimate_finite(samples, count).median;
+
+	free(samples);
+	return median;
+}
+
+struct contrast contrast_points(const json_t *of, const json_t *over,
+				const char *counter, bool paired)
+{
+	struct contrast contrast = { .drift = 1 };
+	size_t nr_a, nr_b;
+	double *a = figures(of, counter, &nr_a),
+	       *b = figures(over, counter, &nr_b);
+
+	if (paired)
+		contrast.ratio = ratio_paired(a, b, nr_a < nr_b ? nr_a : nr_b);
+	else
+		contrast.ratio = ratio_unpaired(a, nr_a, b, nr_b);
+	/*
+	 * The repeats of a sweep share a real machine's state, so more of them
+	 * do not average out how that differs from one sweep to the next.
+	 */
+	if (!paired &&
+	    !(has_timing(of, "simulated") && has_timing(over, "simulated")))
+		contrast.drift =
+			fmax(ratio_scatter(a, nr_a), ratio_scatter(b, nr_b));
+	contrast.ratio.low /= contrast.drift;
+	contrast.ratio.high *= contrast.drift;
+	point_doubts(&contrast.doubts, over);
+	point_doubts(&contrast.doubts, of);
+	free(a);
+	free(b);
+	return contrast;
+}
+
+enum verdict contrast_put(json_t *json, struct contrast *contrast,
+			  double least_effect)
+{
+	enum verdict verdict = ratio_verdict(contrast->ratio, least_effect);
+
+	if (contrast->doubts.count && verdict != VERDICT_TOO_FEW)
+		verdict = VERDICT_UNCLEAR;
+	put(json, "ratio", estimate_json(contrast->ratio));
+	put(json, "verdict", json_string(verdict_names[verdict]));
+	put(json, "verdict_cause", json_joined(&contrast->doubts, ","));
+	return verdict;
+}

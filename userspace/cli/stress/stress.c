@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* lwscale stress: a sweep whose runs are processes that share a lock object. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/result/format.h"
+#include "userspace/cli/stress/crowd.h"
+#include "userspace/cli/sweep/perform.h"
+#include "userspace/cli/sweep/sweep.h"
+
+#define MAX_KILLS 1000000000
+
+static const struct option_spec specs[] = {
+	{ "lock", "LOCK,...",
+	  "lwscale's own locks from 'lwscale list', or all of them (default lw-cas)",
+	  0 },
+	{ "baseline", "LOCK", "add each lock's ratio to this one", 0 },
+	{ "workers", "N,...",
+	  "processes; 2x is twice the CPUs (default one for each CPU)", 0 },
+	{ "duration", "TIME", "of each run (default 1s)", 0 },
+	{ "repeat", "N", "runs of each point (default 5)", 0 },
+	{ "seed", "N", "of every random choice (default 1)", 0 },
+	{ "kill", "[N]",
+	  "kill clients at random and replace them; a run goes on until at least N have died (default 1)",
+	  0 },
+	{ "mix", NULL,
+	  "also try, wait with deadlines, acquire-or-wait, and use the variable",
+	  0 },
+	{ "backend", "NAME", "only kernel has lock objects", 0 },
+	SWEEP_PLACE_OPTIONS("the inherited CPU mask"),
+	OUTPUT_OPTIONS,
+	{}
+};
+
+enum {
+	PARAM_WRITES,
+	PARAM_HOLD,
+	PARAM_THINK,
+};
+
+static const struct lwscale_describe params[] = {
+	[PARAM_WRITES] = {
+		.name = "writes",
+		.help = "percent of each client's acquisitions that are exclusive",
+		.type = LWSCALE_PARAM_PERCENT,
+		.max = 1000000,
+		.initial = 100000,
+	},
+	[PARAM_HOLD] = {
+		.name = "hold",
+		.help = "busy time with the lock held",
+		.type = LWSCALE_PARAM_NS,
+		.max = NS_PER_SEC,
+	},
+	[PARAM_THINK] = {
+		.name = "think",
+		.help = "busy time after each operation, with no lock held",
+		.type = LWSCALE_PARAM_NS,
+		.max = NS_PER_SEC,
+	},
+	{}
+};
+
+static const struct lwscale_describe classes[] = { { .name = "lock" }, {} };
+
+static const struct lwscale_describe counters[] = {
+	{ .name = "kills", .type = LWSCALE_COUNTER_SUM },
+	{ .name = "owner_deaths", .type = LWSCALE_COUNTER_SUM },
+	{}
+};
+
+static void add_record(const struct sweep *sweep, struct outcome *outcome,
+		       uint32_t worker, const char *name, uint64_t value)
+{
+	struct lwscale_record record = {
+		.worker = worker,
+		.lock_class = LWSCALE_ALL,
+		.mode = LWSCALE_ALL,
+		.value = value,
+	};
+	const struct lwscale_describe *counter;
+
+	while ((counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS,
+				      record.counter)) &&
+	       strcmp(counter->name, name) != 0)
+		record.counter++;
+	if (!counter)
+		die(STATUS_FAILED, "the module has no counter '%s'", name);
+	outcome->records = xreallocarray(outcome->records,
+					 outcome->nr_records + 1,
+					 sizeof(record));
+	outcome->records[outcome->nr_records++] = record;
+}
+
+/* With all clients gone, this process must get the lock without waiting. */
+static int inspect(const struct workload *workload)
+{
+	struct visit visit = { .exclusive = true };
+	struct arena *arena = workload->arena;
+	struct lwscale_lock_state state;
+	int holder, err;
+
+	arena_audit(arena);
+	err = lwscale_lock_state(workload->lock, &state, sizeof(state));
+	if (err)
+		return err;
+	if (state.attached || state.shared || state.exclusive ||
+	    state.sleeping) {
+		arena->violations[VIOLATION_LEFT_HELD]++;
+		return 0;
+	}
+	holder = lwscale_lock_attach(workload->lock);
+	if (holder < 0)
+		return holder;
+	err = lwscale_lock_try(holder, LWSCALE_EXCLUSIVE);
+	if (err == -EBUSY) {
+		arena->violations[VIOLATION_LEFT_HELD]++;
+		err = 0;
+	} else if (!err || err == -EOWNERDEAD) {
+		arena_enter(arena, &visit, err);
+		arena_leave(arena, &visit);
+		err = lwscale_lock_release(holder);
+	}
+	close(holder);
+	return err;
+}
+
+/* At once, since a run that hangs or is interrupted leaves no result. */
+static uint64_t report_violations(const struct sweep *sweep,
+				  const struct point *point,
+				  const struct arena *arena)
+{
+	char *label = point_label(sweep, point);
+	uint64_t total = 0;
+
+	for (unsigned int kind = 0; kind < NR_VIOLATIONS; kind++) {
+		uint64_t count = arena->violations[kind];
+
+		if (count)
+			notice("%s: %" PRIu64 " violations (at %s)",
+			       violation_texts[kind], count, label);
+		total += count;
+	}
+	free(label);
+	sweep->driver->violated |= total > 0;
+	return total;
+}
+
+static int run_once(const struct sweep *sweep, const struct point *point,
+		    const struct lwscale_spec *spec, struct outcome *outcome)
+{
+	const json_t *fixed = sweep->driver->fixed_params;
+	uint64_t min_kills = json_integer_value(lookup(fixed, "kill"));
+	struct workload workload = {
+		.lock_flags = point_lock(sweep, point)->flags,
+		.writes_ppm = spec->args[PARAM_WRITES].value,
+		.hold_ns = spec->args[PARAM_HOLD].value,
+		.think_ns = spec->args[PARAM_THINK].value,
+		.mix = json_is_true(lookup(fixed, "mix")),
+	};
+	struct crowd_report report;
+	struct arena *arena;
+	int err;
+
+	/* No spare place, so one that a dead client kept is an error. */
+	workload.lock =
+		lwscale_lock_create(sweep->lws, spec->lock, spec->workers);
+	if (workload.lock < 0)
+		return workload.lock;
+	arena = arena_create(spec->workers);
+	workload.arena = arena;
+
+	err = crowd_run(&workload, spec, min_kills, &report);
+	outcome->error = report.error;
+	/* First, so that the inspection is not counted. */
+	if (!err)
+		err = lwscale_lock_results(workload.lock, &outcome->result);
+	if (!err)
+		err = inspect(&workload);
+
+	if (!report.tampered)
+		add_record(sweep, outcome, 0, "violations",
+			   report_violations(sweep, point, arena));
+	add_record(sweep, outcome, 0, "elapsed_ns", report.elapsed_ns);
+	add_record(sweep, outcome, 0, "kills", report.kills);
+	add_record(sweep, outcome, 0, "owner_deaths", arena->owner_deaths);
+	for (uint32_t seat = 0; seat < spec->workers; seat++)
+		add_record(sweep, outcome, seat, "ops", arena->seats[seat].ops);
+	arena_free(arena);
+	close(workload.lock);
+	return err;
+}
+
+static void print_help(const struct options *options)
+{
+	puts("Usage: lwscale stress [OPTION]...\n\n"
+	     "Processes contend for one lock of /dev/lwscale, and check that it keeps its\n"
+	     "promises. A comma list sweeps, and several lists give every combination:\n"
+	     "  lwscale stress --lock all --workers 8 --mix --kill=100 --repeat 1\n");
+	options_print_help(specs);
+	puts("\nParameters, each of which may be a list:");
+	for (const struct lwscale_describe *param = params; param->name[0];
+	     param++)
+		param_print_help(param);
+	puts("\nA TIME needs a unit: ns, us, ms, s, min or h.\n"
+	     "Exit status: 0 done, 1 failed or hung, 2 bad input, 3 a check failed.");
+}
+
+static enum status stress(const struct options *options, char **argv)
+{
+	struct driver driver = {
+		.scenario = { .name = "stress" },
+		.params = params,
+		.classes = classes,
+		.counters = counters,
+		.run = run_once,
+	};
+	uint64_t min_kills = 0;
+	enum status status;
+
+	if (options_has(options, "kill"))
+		min_kills = parse_in_range("kill",
+					   options_get(options, "kill", "1"),
+					   QUANTITY_COUNT, 0, MAX_KILLS);
+	driver.fixed_params = json_object();
+	put(driver.fixed_params, "kill", json_count(min_kills));
+	put(driver.fixed_params, "mix",
+	    json_boolean(options_has(options, "mix")));
+	status = perform_sweep(options, &driver, argv);
+	json_decref(driver.fixed_params);
+	return status;
+}
+
+const struct subcommand stress_subcommand = {
+	.specs = specs,
+	.print_help = print_help,
+	.run = stress,
+};

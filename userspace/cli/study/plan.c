@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/units.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/study/plan.h"
+#include "userspace/cli/sweep/plan.h"
+#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/system/environment.h"
+
+#define SWEEP_KEYS                                                           \
+	"lock lock-for baseline workers duration warmup repeat seed verify " \
+	"backend machine isolation window cpus placement mem-node"
+#define HEAD_KEYS "title finding source scenario"
+
+#define QUICK_REPEATS 5
+#define QUICK_MEASURED_NS (20 * NS_PER_SEC)
+#define QUICK_MAX_RUN_NS (100 * NS_PER_MS)
+
+struct planner {
+	struct study *study;
+	const struct options *command;
+	struct lwscale *lws; /* the chosen back end, if that can be opened */
+	const char *scenario;
+	struct names params;
+	struct names keys; /* of a sweep, with @params */
+};
+
+void study_blame(const struct study *study, unsigned int line)
+{
+	char *place = xasprintf("%s:%u", study->file.path, line);
+
+	blame(place);
+	free(place);
+}
+
+static void learn_keys(struct planner *planner)
+{
+	const struct section *head = planner->study->head;
+	const struct entry *entry = section_entry(head, "scenario");
+	const char *backend = section_get(head, "backend", "kernel");
+	const struct lwscale_describe *scenario;
+
+	if (lwscale_open(options_get(planner->command, "backend", backend),
+			 &planner->lws))
+		planner->lws = catalog_open_native();
+	if (entry)
+		study_blame(planner->study, entry->line);
+	planner->scenario = entry ? entry->value : DEFAULT_SCENARIO;
+	if (options_has(planner->command, "scenario")) {
+		blame(NULL);
+		planner->scenario =
+			options_get(planner->command, "scenario", NULL);
+	}
+	scenario = catalog_scenario(planner->lws, planner->scenario);
+	blame(NULL);
+
+	planner->params = catalog_names(planner->lws, LWSCALE_TABLE_PARAMS,
+					scenario->index);
+	planner->keys = names_split(SWEEP_KEYS, ' ');
+	for (size_t i = 0; i < planner->params.count; i++)
+		names_add(&planner->keys, planner->params.words[i]);
+}
+
+/* Also for the sections that this run does not use. */
+static void check_keys(const struct planner *planner,
+		       const struct section *section)
+{
+	struct names known = names_split(HEAD_KEYS " backend", ' ');
+	size_t head_only = known.count;
+
+	for (size_t i = 0; i < planner->keys.count; i++)
+		names_add_once(&known, planner->keys.words[i]);
+	for (size_t i = 0; i < section->nr_entries; i++) {
+		const struct entry *entry = &section->entries[i];
+
+		study_blame(planner->study, entry->line);
+		if (names_choose(&known, "key", entry->key) < head_only &&
+		    section->kind != SECTION_STUDY)
+			die(STATUS_USAGE, "'%s' belongs in [study]",
+			    entry->key);
+		if (!strcmp(entry->key, "machine") &&
+		    section->kind != SECTION_STUDY &&
+		    (section->kind != SECTION_SIM || *section->name))
+			die(STATUS_USAGE,
+			    "a study has one machine; 'machine' belongs in [sim]");
+	}
+	blame(NULL);
+	names_free(&known);
+}
+
+static bool is_on(const char *text)
+{
+	static const char *const words[] = { "off",   "on",   "no", "yes",
+					     "false", "true", "0",  "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcasecmp(text, words[i]))
+			return i % 2;
+	die(STATUS_USAGE, "verify '%s': expected on or off", text);
+}
+
+static void add_section(const struct planner *planner, struct options *options,
+			const struct section *section)
+{
+	for (size_t i = 0; section && i < section->nr_entries; i++) {
+		const struct entry *entry = &section->entries[i];
+		char *place;
+
+		if (names_find(&planner->keys, entry->key) < 0)
+			continue;
+		place = xasprintf("%s:%u", planner->study->file.path,
+				  entry->line);
+		put(options->origins, entry->key, json_string_nocheck(place));
+		free(place);
+		put(options->values, entry->key, json_string(entry->value));
+		options_blame(options, entry->key);
+		if (!strcmp(entry->key, "verify") && !is_on(entry->value))
+			json_object_del(options->values, entry->key);
+	}
+	plan_lock_for(options, &planner->params);
+}
+
+static void add_command_line(const struct planner *planner,
+			     struct options *options)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(planner->command->values, key, value) {
+		if (names_find(&planner->keys, key) < 0)
+			continue;
+		put(options->values, key, json_incref(value));
+		json_object_del(options->origins, key);
+	}
+}
+
+/* A file is written for any back end, so it may ask for more than this has. */
+static void drop_isolations(const struct planner *planner,
+			    struct options *options)
+{
+	uint32_t offered = lwscale_get_info(planner->lws)->isolations;
+	struct names asked, kept = {};
+	char *list;
+
+	if (!json_object_get(options->origins, "isolation") ||
+	    strcmp(options_get(options, "backend", "kernel"), "native") != 0)
+		return;
+	asked = names_split(options_get(options, "isolation", NULL), ',');
+	for (size_t i = 0; i < asked.count; i++) {
+		bool lacking = false;
+
+		for (size_t j = 0; j < ARRAY_SIZE(isolation_names); j++)
+			lacking |= !(offered & 1U << j) &&
+				   !strcmp(asked.words[i], isolation_names[j]);
+		if (lacking)
+			notice("leaving out isolation '%s', which native does not have",
+			       asked.words[i]);
+		else
+			names_add(&kept, asked.words[i]);
+	}
+	list = names_join(&kept, ",");
+	put(options->values, "isolation",
+	    json_string(kept.count ? list : "none"));
+	if (json_object_get(options->origins, "window"))
+		json_object_del(options->values, "window");
+	free(list);
+	names_free(&asked);
+	names_free(&kept);
+}
+
+/* Those of [KIND], and then those of [KIND NAME] for the sweep of that name. */
+static void add_overrides(const struct planner *planner,
+			  struct options *options, enum section_kind kind,
+			  const char *name)
+{
+	const struct study_file *file = &planner->study->file;
+
+	add_section(planner, options, study_section(file, kind, ""));
+	add_section(planner, options, study_section(file, kind, name));
+}
+
+static void plan_section(const struct planner *planner,
+			 const struct section *section)
+{
+	struct study *study = planner->study;
+	struct sweep *sweep = &study->sweeps[study->sweep_names.count];
+	struct options options = {
+		.specs = planner->command->specs,
+		.command = planner->command->command,
+		.values = json_object(),
+		.origins = json_object(),
+	};
+
+	names_add(&options.operands, planner->scenario);
+	/* A guest's default would make it another experiment, in which all poll. */
+	if (environment_guest() && !lwscale_get_machine(planner->lws))
+		put(options.values, "isolation", json_string("cooperative"));
+	add_section(planner, &options, study->head);
+	add_section(planner, &options, section);
+	if (lwscale_get_machine(planner->lws))
+		add_overrides(planner, &options, SECTION_SIM, section->name);
+	else
+		json_object_del(options.values, "machine");
+	if (study->quick)
+		add_overrides(planner, &options, SECTION_QUICK, section->name);
+	add_command_line(planner, &options);
+	drop_isolations(planner, &options);
+
+	/* With one handle, the study keeps the module from sweep to sweep. */
+	plan_sweep(sweep, &options, NULL,
+		   sweep == study->sweeps ? NULL : study->sweeps->lws);
+	study_blame(study, section->line);
+	validate_sweep(sweep);
+	blame(NULL);
+	names_add(&study->sweep_names, section->name);
+	options_free(&options);
+}
+
+/* The longest duration with which all runs fit in the time. */
+static uint64_t quick_duration(const struct study *study)
+{
+	uint64_t runs = 0, each;
+
+	for (size_t i = 0; i < study->sweep_names.count; i++)
+		runs += sweep_runs_left(&study->sweeps[i]);
+	each = QUICK_MEASURED_NS / (runs ?: 1) / NS_PER_MS * NS_PER_MS;
+	if (each > QUICK_MAX_RUN_NS)
+		return QUICK_MAX_RUN_NS;
+	return each ? each : NS_PER_MS;
+}
+
+void study_shorten(struct study *study, const struct options *command)
+{
+	bool simulated = study->sweeps->machine.model;
+	unsigned int repeats = simulated ? SIM_REPEATS : QUICK_REPEATS;
+	uint64_t each;
+
+	for (size_t i = 0; i < study->sweep_names.count; i++) {
+		struct sweep *sweep = &study->sweeps[i];
+
+		if (!options_has(command, "repeat") && sweep->repeats > repeats)
+			sweep->repeats = repeats;
+	}
+	/* A simulated run is no longer than it must be to settle. */
+	if (simulated)
+		return;
+	each = quick_duration(study);
+
+	for (size_t i = 0; i < study->sweep_names.count; i++) {
+		struct lwscale_spec *common = &study->sweeps[i].common;
+
+		if (!options_has(command, "duration") &&
+		    common->duration_ns > each)
+			common->duration_ns = each;
+		if (!options_has(command, "warmup") &&
+		    common->warmup_ns > common->duration_ns / 10)
+			common->warmup_ns = common->duration_ns / 10;
+	}
+}
+
+void study_plan(struct study *study, const struct options *command)
+{
+	struct planner planner = { .study = study, .command = command };
+	const struct study_file *file = &study->file;
+
+	learn_keys(&planner);
+	options_check(command, &planner.params, 1);
+	for (size_t i = 0; i < file->nr_sections; i++)
+		if (file->sections[i].kind != SECTION_CHECK)
+			check_keys(&planner, &file->sections[i]);
+
+	study->sweeps = xcalloc(file->nr_sections, sizeof(*study->sweeps));
+	for (size_t i = 0; i < file->nr_sections; i++)
+		if (file->sections[i].kind == SECTION_SWEEP)
+			plan_section(&planner, &file->sections[i]);
+	if (!study->sweep_names.count)
+		plan_section(&planner, study->head);
+
+	names_free(&planner.keys);
+	names_free(&planner.params);
+	lwscale_close(planner.lws);
+}

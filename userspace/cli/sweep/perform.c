@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/result/format.h"
+#include "userspace/cli/result/output.h"
+#include "userspace/cli/result/render.h"
+#include "userspace/cli/sweep/measure.h"
+#include "userspace/cli/sweep/observe.h"
+#include "userspace/cli/sweep/perform.h"
+#include "userspace/cli/sweep/plan.h"
+#include "userspace/cli/sweep/result.h"
+#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/system/environment.h"
+
+bool report_verification(const struct sweep *sweep)
+{
+	const char *check = sweep->driver ? "the check of mutual exclusion" :
+					    "--verify";
+	bool broken = false, alone = false, read_only = false;
+
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		const struct point *point = &sweep->points[i];
+		uint64_t violations, writes;
+		char *label;
+
+		if (!tally_value(&point->tally, "violations", LWSCALE_ALL,
+				 LWSCALE_ALL, &violations))
+			continue;
+		tally_value(&point->tally, "acquired", LWSCALE_ALL,
+			    LWSCALE_EXCLUSIVE, &writes);
+		alone |= point_value(sweep, point, AXIS_WORKERS) == 1;
+		read_only |= !writes;
+		/* A driver has told of its own already. */
+		if (!violations || sweep->driver)
+			continue;
+
+		label = point_label(sweep, point);
+		notice("mutual exclusion was broken: %" PRIu64
+		       " violations (at %s)",
+		       violations, label);
+		free(label);
+		broken = true;
+	}
+	if (alone)
+		notice("%s cannot catch anything with one worker; raise --workers",
+		       check);
+	if (read_only)
+		notice("%s cannot catch anything where no worker writes; raise --writes",
+		       check);
+	return broken || (sweep->driver && sweep->driver->violated);
+}
+
+json_t *describe_environment(const struct sweep *sweep, char **argv)
+{
+	const char *module = NULL;
+
+	if (sweep->machine.model)
+		return simulation_environment(&sweep->machine, argv);
+	if (!strcmp(sweep->backend, "kernel"))
+		module = lwscale_get_info(sweep->lws)->version;
+	return environment_json(sweep->machine.topology, module, argv);
+}
+
+enum status perform_sweep(const struct options *options, struct driver *driver,
+			  char **argv)
+{
+	enum format format = choose_format(options);
+	json_t *environment, *result;
+	struct output output;
+	enum status status;
+	struct sweep sweep;
+
+	plan_sweep(&sweep, options, driver, NULL);
+	validate_sweep(&sweep);
+	observe_plan(&sweep, options);
+	output_open(&output, options_get(options, "output", NULL),
+		    result_content(format), &sweep.machine.files);
+	environment = describe_environment(&sweep, argv);
+
+	status = measure_sweep(&sweep) ? STATUS_DONE : STATUS_FAILED;
+
+	/* An empty result is not worth the file that it would replace. */
+	result = result_json(&sweep, environment);
+	if (json_array_size(lookup(result, "results")) &&
+	    !write_result(&output, format, result, render_table, render_csv))
+		status = STATUS_FAILED;
+	if (report_verification(&sweep))
+		status = STATUS_VIOLATION;
+
+	json_decref(result);
+	sweep_free(&sweep);
+	return status;
+}

@@ -1,0 +1,443 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/result/postgres_versions.h"
+#include "userspace/cli/result/verdict.h"
+#include "userspace/cli/stats/estimate.h"
+#include "userspace/cli/sweep/acquisitions.h"
+#include "userspace/cli/sweep/classes.h"
+#include "userspace/cli/sweep/lines.h"
+#include "userspace/cli/sweep/noise.h"
+#include "userspace/cli/sweep/result.h"
+#include "userspace/cli/sweep/settling.h"
+
+static json_t *counter_json(const struct tally *tally, const char *counter,
+			    unsigned int lock_class, unsigned int mode)
+{
+	uint64_t value;
+
+	if (!tally_value(tally, counter, lock_class, mode, &value))
+		return json_null();
+	return json_count(value);
+}
+
+static void put_total(json_t *object, const struct tally *tally,
+		      const char *counter)
+{
+	put(object, counter,
+	    counter_json(tally, counter, LWSCALE_ALL, LWSCALE_ALL));
+}
+
+/* Every counter that the scenario knows, so that all points have the same. */
+static json_t *totals_json(const struct sweep *sweep, const struct tally *tally)
+{
+	const struct lwscale_describe *counter;
+	json_t *totals = json_object();
+
+	for (unsigned int i = 0;
+	     (counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, i)); i++)
+		if (counter->type != LWSCALE_COUNTER_HISTOGRAM)
+			put_total(totals, tally, counter->name);
+	return totals;
+}
+
+/*
+ * A counter that all workers share is the greatest in a run, and not the sum.
+ * Repeats do add up, and ops over elapsed_ns must be a true rate.
+ */
+static json_t *point_totals_json(const struct sweep *sweep,
+				 const struct point *point)
+{
+	json_t *totals = totals_json(sweep, &point->tally);
+	const struct lwscale_describe *counter;
+
+	for (unsigned int i = 0;
+	     (counter = sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, i)); i++)
+		if (counter->flags & LWSCALE_COUNTER_OF_RUN &&
+		    lookup(totals, counter->name))
+			put(totals, counter->name,
+			    json_count(point_total(point, counter->name)));
+	return totals;
+}
+
+static json_t *buckets_json(const struct histogram *histogram)
+{
+	json_t *low = json_array(), *high = json_array(), *count = json_array();
+
+	for (size_t i = 0; i < histogram->nr_buckets; i++) {
+		append(low, json_count(histogram->buckets[i].low));
+		append(high, json_count(histogram->buckets[i].high));
+		append(count, json_count(histogram->buckets[i].count));
+	}
+	return json_pack("{so so so}", "low", low, "high", high, "count",
+			 count);
+}
+
+static json_t *figure_json(const struct sweep *sweep,
+			   const struct figure *figure)
+{
+	const struct lwscale_describe *lock_class;
+	json_t *json = json_object();
+
+	lock_class =
+		sweep_entry(sweep, LWSCALE_TABLE_CLASSES, figure->lock_class);
+	put(json, "counter", json_string(figure->counter->name));
+	put(json, "class",
+	    lock_class ? json_string(lock_class->name) : json_null());
+	put(json, "mode",
+	    figure->mode < ARRAY_SIZE(mode_names) ?
+		    json_string(mode_names[figure->mode]) :
+		    json_null());
+	if (figure->counter->type == LWSCALE_COUNTER_HISTOGRAM)
+		put(json, "buckets", buckets_json(&figure->histogram));
+	else
+		put(json, "value", json_count(figure->value));
+	return json;
+}
+
+/* What was counted by lock class and mode, and all histograms. */
+static void put_figures(json_t *json, const struct sweep *sweep,
+			const struct tally *tally)
+{
+	json_t *breakdown = json_array(), *histograms = json_array();
+
+	for (size_t i = 0; i < tally->count; i++) {
+		const struct figure *figure = &tally->figures[i];
+
+		/* Other keys are made of these. */
+		if (!strcmp(figure->counter->name, INTERVALS_COUNTER) ||
+		    !strcmp(figure->counter->name, UNWAITED_COUNTER))
+			continue;
+		if (figure->counter->type == LWSCALE_COUNTER_HISTOGRAM)
+			append(histograms, figure_json(sweep, figure));
+		else if (figure->lock_class != LWSCALE_ALL ||
+			 figure->mode != LWSCALE_ALL)
+			append(breakdown, figure_json(sweep, figure));
+	}
+	put(json, "breakdown", breakdown);
+	put(json, "histograms", histograms);
+}
+
+static json_t *percentiles_json(const struct tally *tally, const char *counter)
+{
+	json_t *modes = json_object();
+
+	for (unsigned int mode = 0; mode < ARRAY_SIZE(mode_names); mode++) {
+		struct histogram histogram =
+			tally_histogram(tally, counter, LWSCALE_ALL, mode);
+
+		put(modes, mode_names[mode],
+		    histogram_percentiles_json(&histogram, 0));
+		histogram_free(&histogram);
+	}
+	return modes;
+}
+
+static json_t *median_json(const struct tally *tally, const char *counter)
+{
+	struct histogram histogram;
+	json_t *median;
+
+	histogram = tally_histogram(tally, counter, LWSCALE_ALL, LWSCALE_ALL);
+	median = histogram_quantile_json(&histogram, 500, 0);
+	histogram_free(&histogram);
+	return median;
+}
+
+static double total(const struct repeat *repeat, const char *counter)
+{
+	uint64_t value;
+
+	tally_value(&repeat->tally, counter, LWSCALE_ALL, LWSCALE_ALL, &value);
+	return (double)value;
+}
+
+static double per_second(const struct repeat *repeat, double ops)
+{
+	return ops * 1e9 / total(repeat, "elapsed_ns");
+}
+
+static double throughput(const struct repeat *repeat)
+{
+	return per_second(repeat, total(repeat, "ops"));
+}
+
+static double min_share(const struct repeat *repeat, uint32_t workers)
+{
+	double least = INFINITY;
+
+	for (uint32_t i = 0; i < workers; i++)
+		least = fmin(least, (double)repeat->worker_ops[i]);
+	return least * workers / total(repeat, "ops");
+}
+
+static json_t *throughput_json(const struct point *point)
+{
+	double samples[MAX_REPEATS];
+
+	for (unsigned int i = 0; i < point->nr_repeats; i++)
+		samples[i] = throughput(&point->repeats[i]);
+	return estimate_json(estimate_finite(samples, point->nr_repeats));
+}
+
+/* Summing the repeats first would hide starvation that moves about. */
+static json_t *min_share_json(const struct point *point, uint32_t workers)
+{
+	double samples[MAX_REPEATS];
+
+	for (unsigned int i = 0; i < point->nr_repeats; i++)
+		samples[i] = min_share(&point->repeats[i], workers);
+	return json_measure(estimate_finite(samples, point->nr_repeats).median);
+}
+
+/* @sockets has the socket of each worker. */
+static json_t *socket_json(const struct point *point,
+			   const unsigned int *sockets, uint32_t workers,
+			   unsigned int socket)
+{
+	double samples[MAX_REPEATS];
+	json_t *json = json_object();
+	uint32_t members = 0;
+
+	for (uint32_t w = 0; w < workers; w++)
+		members += sockets[w] == socket;
+	for (unsigned int i = 0; i < point->nr_repeats; i++) {
+		const struct repeat *repeat = &point->repeats[i];
+		uint64_t ops = 0;
+
+		for (uint32_t w = 0; w < workers; w++)
+			if (sockets[w] == socket)
+				ops += repeat->worker_ops[w];
+		samples[i] = per_second(repeat, (double)ops);
+	}
+	put(json, "socket", json_count(socket));
+	put(json, "workers", json_count(members));
+	put(json, "ops_per_sec",
+	    estimate_json(estimate_finite(samples, point->nr_repeats)));
+	return json;
+}
+
+static void put_places(json_t *json, const struct sweep *sweep,
+		       const struct point *point,
+		       const struct lwscale_spec *spec)
+{
+	unsigned int *sockets = xcalloc(spec->workers, sizeof(*sockets));
+	json_t *cpus = json_array(), *by_socket = json_array();
+	hwloc_bitmap_t used = must(hwloc_bitmap_alloc());
+
+	for (uint32_t w = 0; w < spec->workers; w++) {
+		append(cpus, json_count(spec->cpus[w]));
+		sockets[w] = machine_socket(&sweep->machine, spec->cpus[w]);
+		hwloc_bitmap_set(used, sockets[w]);
+	}
+	for (int s = hwloc_bitmap_first(used); s >= 0;
+	     s = hwloc_bitmap_next(used, s))
+		append(by_socket,
+		       socket_json(point, sockets, spec->workers, s));
+	put(json, "cpus", cpus);
+	put(json, "sockets", by_socket);
+	hwloc_bitmap_free(used);
+	free(sockets);
+}
+
+/* The events and the noise of @count repeats together. */
+static void put_observed(json_t *json, const struct sweep *sweep,
+			 const struct lwscale_spec *spec,
+			 const struct repeat *repeats, unsigned int count)
+{
+	const struct events *events = &sweep->events;
+	struct event_total *totals = xcalloc(events->count, sizeof(*totals));
+	uint64_t ops = 0;
+
+	for (unsigned int r = 0; r < count; r++) {
+		ops += (uint64_t)total(&repeats[r], "ops");
+		for (size_t i = 0; i < events->count; i++)
+			event_total_merge(&totals[i], &repeats[r].events[i]);
+	}
+	events_put(json, events, totals, ops);
+	noise_put(json, sweep, spec, repeats, count);
+	free(totals);
+}
+
+static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
+			const struct lwscale_spec *spec)
+{
+	json_t *json = json_object(), *acquired = json_object();
+	json_t *worker_ops = json_array();
+
+	for (unsigned int mode = 0; mode < ARRAY_SIZE(mode_names); mode++)
+		put(acquired, mode_names[mode],
+		    counter_json(&repeat->tally, "acquired", LWSCALE_ALL,
+				 mode));
+	for (uint32_t i = 0; i < spec->workers; i++)
+		append(worker_ops, json_count(repeat->worker_ops[i]));
+
+	put(json, "seed", json_count(repeat->seed));
+	put_total(json, &repeat->tally, "ops");
+	put_total(json, &repeat->tally, "elapsed_ns");
+	put(json, "acquired", acquired);
+	put(json, "worker_ops", worker_ops);
+	put(json, "interval_ops", intervals_json(repeat, spec->duration_ns));
+	put(json, "counters", totals_json(sweep, &repeat->tally));
+	put_observed(json, sweep, spec, repeat, 1);
+	put(json, "regions", or_null(repeat->regions));
+	return json;
+}
+
+static json_t *mem_node_json(const struct lwscale_spec *spec)
+{
+	if (spec->mem_policy == LWSCALE_MEM_BIND)
+		return json_count(spec->mem_node);
+	if (spec->mem_policy == LWSCALE_MEM_INTERLEAVE)
+		return json_string("interleave");
+	return json_null();
+}
+
+static void put_settings(json_t *json, const struct sweep *sweep,
+			 const struct point *point,
+			 const struct lwscale_spec *spec)
+{
+	enum placement placement = point_value(sweep, point, AXIS_PLACEMENT);
+	json_t *params = json_object();
+
+	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++) {
+		const struct lwscale_describe *param = sweep_param(sweep, axis);
+
+		put(params, param_key(param).s,
+		    param_json(param, point_value(sweep, point, axis)));
+	}
+	if (sweep->driver)
+		json_object_update(params, sweep->driver->fixed_params);
+	put(json, "isolation", json_string(isolation_names[spec->isolation]));
+	put(json, "scenario", json_string(spec->scenario));
+	put(json, "lock", json_string(spec->lock));
+	put(json, "workers", json_count(spec->workers));
+	put(json, "params", params);
+	put(json, "postgres_versions", postgres_versions(json));
+	put(json, "placement", json_string(placement_names[placement]));
+	put(json, "mem_node", mem_node_json(spec));
+	put(json, "duration_ns", json_count(spec->duration_ns));
+	put(json, "auto_duration", json_boolean(sweep->auto_duration));
+	put(json, "warmup_ns", json_count(spec->warmup_ns));
+	put(json, "window_ns",
+	    spec->window_ns ? json_count(spec->window_ns) : json_null());
+	put(json, "seed", json_count(spec->seed));
+	put(json, "verify", json_boolean(spec->flags & LWSCALE_RUN_VERIFY));
+	put(json, "baseline",
+	    sweep->baseline ? json_string(sweep->baseline->name) : json_null());
+	put(json, "repeats", json_count(point->nr_repeats));
+	put(json, "redone", json_count(point->redone));
+	put(json, "interrupted",
+	    json_boolean(point->nr_repeats < sweep->repeats));
+}
+
+static void put_summary(json_t *json, const struct point *point,
+			uint32_t workers)
+{
+	const struct tally *tally = &point->tally;
+	json_t *achieved = json_object();
+
+	put(achieved, "hold_ns", median_json(tally, "hold_histogram"));
+	put(achieved, "think_ns", median_json(tally, "think_histogram"));
+
+	put(json, "ops_per_sec", throughput_json(point));
+	put(json, "ratio", estimate_json(estimate_median(NULL, 0)));
+	put(json, "verdict", json_null());
+	put(json, "verdict_cause", json_null());
+	put(json, "wait_ns", percentiles_json(tally, "wait_histogram"));
+	put(json, "hold_ns", percentiles_json(tally, "hold_histogram"));
+	put(json, "acquire_ns", percentiles_json(tally, "acquire_histogram"));
+	put(json, "acquisition_ns", acquisitions_json(tally));
+	put(json, "achieved", achieved);
+	put(json, "min_share", min_share_json(point, workers));
+	put_total(json, tally, "preemptions");
+	put_total(json, tally, "holder_preemptions");
+	put_total(json, tally, "violations");
+}
+
+static void put_classes(json_t *json, const struct sweep *sweep,
+			const struct point *point, uint32_t workers)
+{
+	const struct lwscale_describe *lock_class;
+	struct names names = {};
+
+	while ((lock_class =
+			sweep_entry(sweep, LWSCALE_TABLE_CLASSES, names.count)))
+		names_add(&names, lock_class->name);
+	put(json, "classes",
+	    classes_json(&point->tally, &names,
+			 point_worker_ns(point, workers)));
+	names_free(&names);
+}
+
+json_t *point_json(const struct sweep *sweep, const struct point *point)
+{
+	json_t *json = json_object(), *runs = json_array();
+	struct point_spec run;
+
+	point_spec(sweep, point, &run);
+	for (unsigned int i = 0; i < point->nr_repeats; i++)
+		append(runs, run_json(sweep, &point->repeats[i], &run.spec));
+
+	put(json, "backend", json_string(sweep->backend));
+	put(json, "timing", json_string(sweep_timing(sweep)));
+	put_settings(json, sweep, point, &run.spec);
+	put_summary(json, point, run.spec.workers);
+	put(json, "hit_ratio", hit_ratio_json(&point->tally));
+	put_classes(json, sweep, point, run.spec.workers);
+	put(json, "lines", lines_json(point, run.spec.workers));
+	put(json, "counters", point_totals_json(sweep, point));
+	put_observed(json, sweep, &run.spec, point->repeats, point->nr_repeats);
+	put_places(json, sweep, point, &run.spec);
+	put(json, "runs", runs);
+	put_figures(json, sweep, &point->tally);
+	free(run.cpus);
+	return json;
+}
+
+/* Repeats are paired: they had the same seed, and ran close together. */
+static void put_ratio(json_t *json, const json_t *baseline)
+{
+	struct contrast contrast = contrast_points(json, baseline, NULL, true);
+
+	contrast_put(json, &contrast, LEAST_EFFECT);
+	if (json == baseline) {
+		put(json, "verdict", json_null());
+		put(json, "verdict_cause", json_null());
+	}
+}
+
+json_t *result_json(const struct sweep *sweep, json_t *environment)
+{
+	json_t *json = json_object(), *results = json_array();
+	json_t **points = xcalloc(sweep->nr_points, sizeof(json_t *));
+	bool interrupted = false;
+
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		const struct point *point = &sweep->points[i];
+
+		interrupted |= point->nr_repeats < sweep->repeats;
+		if (!point->nr_repeats)
+			continue;
+		points[i] = point_json(sweep, point);
+		append(results, points[i]);
+	}
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		const struct point *baseline = sweep->points[i].baseline;
+
+		if (points[i] && baseline && baseline->nr_repeats)
+			put_ratio(points[i], points[baseline - sweep->points]);
+	}
+	free(points);
+	put(json, "format", json_integer(RESULT_FORMAT));
+	put(json, "environment", environment);
+	put(json, "interrupted", json_boolean(interrupted));
+	put(json, "results", results);
+	return json;
+}

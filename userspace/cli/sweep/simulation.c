@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "userspace/cli/base/json.h"
+#include "userspace/cli/base/quote.h"
+#include "userspace/cli/base/units.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/sweep/settling.h"
+#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/system/environment.h"
+#include "userspace/lib/machine.h"
+
+/*
+ * The most that a run may cost, by how it stands at present. Steps are counted
+ * and not seconds, so that every host gives the same result.
+ *
+ * A lock can stay in one state for a long time and then change for good, so even
+ * a run that looks settled goes on while that is cheap.
+ */
+static const double step_budgets[] = {
+	[SETTLED] = 8e7,
+	[ROUGH] = 3e8,
+	[UNSETTLED] = 8e8,
+};
+
+/* But not beyond about 2 s. */
+#define MAX_SETTLED_DOUBLINGS 11
+/* A short run is a poor guide to the cost of one that is far longer. */
+#define MAX_DOUBLINGS_AT_ONCE 6
+
+static const struct {
+	const char *key, *reason;
+} host_options[] = {
+	{ "events", "perf would count the simulator, not the locks" },
+	{ "control", "perf would sample the simulator, not the locks" },
+	{ "addresses", "the result names the contended cache lines itself" },
+	{ "mem-node", "the model does not place memory on nodes" },
+};
+
+static void refuse_host_options(const struct options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(host_options); i++) {
+		if (!options_has(options, host_options[i].key))
+			continue;
+		options_blame(options, host_options[i].key);
+		die(STATUS_USAGE,
+		    "--%s does not go with --backend sim: %s; leave it out, or use another back end",
+		    host_options[i].key, host_options[i].reason);
+	}
+}
+
+/* In any case of letters, as lwscale_set_machine() has it. */
+static bool is_shipped(const char *machine)
+{
+	for (unsigned int i = 0; lwscale_machine_name(i); i++)
+		if (!strcasecmp(machine, lwscale_machine_name(i)))
+			return true;
+	return false;
+}
+
+/* A file can be edited, so its name does not say which machine it is. */
+static uint64_t digest_of(const char *machine)
+{
+	uint64_t hash = 0;
+	struct stat file;
+
+	if (!is_shipped(machine) && !stat(machine, &file) &&
+	    S_ISREG(file.st_mode))
+		hash_file(&hash, machine);
+	return hash;
+}
+
+void simulation_choose(struct machine *machine, struct lwscale *lws,
+		       const char *backend, const struct options *options)
+{
+	const char *name = options_get(options, "machine", NULL);
+
+	if (name && strcmp(backend, "sim") != 0)
+		die(STATUS_USAGE,
+		    "--machine needs --backend sim; the %s back end runs on this machine",
+		    backend);
+	machine->model = lws ? lwscale_get_machine(lws) : NULL;
+	if (!machine->model)
+		return;
+	if (name && lwscale_set_machine(lws, name))
+		die(STATUS_USAGE, "%s", lwscale_error());
+	machine->digest = name ? digest_of(name) : 0;
+	if (name && !is_shipped(name))
+		names_add(&machine->files, name);
+	if (*lws_machine_matrix(lws))
+		names_add(&machine->files, lws_machine_matrix(lws));
+	refuse_host_options(options);
+}
+
+unsigned int simulation_lengthen(const struct sweep *sweep, struct point *point)
+{
+	unsigned int repeats = point->nr_repeats, before = point->doublings;
+	enum settling settling;
+	struct point_spec run;
+	double steps;
+
+	if (!sweep->auto_duration || !repeats)
+		return 0;
+	point_spec(sweep, point, &run);
+	settling = settling_of(sweep, &run.spec, point->repeats, repeats);
+	free(run.cpus);
+
+	steps = (double)point_total(point, "model_steps") / repeats;
+	while (point->doublings < before + MAX_DOUBLINGS_AT_ONCE &&
+	       point->doublings < MAX_SETTLED_DOUBLINGS &&
+	       2 * steps <= step_budgets[SETTLED]) {
+		point->doublings++;
+		steps *= 2;
+	}
+	/* Beyond that, fourfold at a time, since each try starts from the beginning. */
+	while (settling != SETTLED && point->doublings < before + 2 &&
+	       point->doublings < SIM_MAX_DOUBLINGS &&
+	       2 * steps <= step_budgets[settling]) {
+		point->doublings++;
+		steps *= 2;
+	}
+	if (point->doublings == before)
+		return 0;
+	point_drop_repeats(point);
+	return repeats;
+}
+
+json_t *simulation_environment(const struct machine *machine, char *const *argv)
+{
+	json_t *json = environment_json(machine->topology, NULL, argv), *value;
+	struct names kept = names_split("topology version date command", ' ');
+	const struct lwscale_machine *model = machine->model;
+	const char *key;
+
+	json_object_foreach(json, key, value)
+		if (names_find(&kept, key) < 0)
+			put(json, key, json_null());
+	names_free(&kept);
+
+	put(json, "kernel", json_string("simulated"));
+	put(json, "preemption", json_string("simulated"));
+	put(json, "cpu", quoted_json(*model->help ? model->help : model->name));
+	put(json, "smt", json_boolean(model->threads > 1));
+	put(json, "machine", quoted_json(model->name));
+	if (machine->digest)
+		put(json, "machine_digest",
+		    json_sprintf("%016" PRIx64, machine->digest));
+	return json;
+}
+
+static json_t *model_json(const struct lwscale_machine *model)
+{
+	uint64_t cores =
+		(uint64_t)model->sockets * model->clusters * model->cores;
+	json_t *json = json_object();
+
+	put(json, "name", quoted_json(model->name));
+	put(json, "help", quoted_json(model->help));
+	put(json, "sockets", json_count(model->sockets));
+	put(json, "cores", json_count(cores));
+	put(json, "cpus", json_count(cores * model->threads));
+	return json;
+}
+
+json_t *simulation_machines_json(void)
+{
+	json_t *machines = json_array();
+	struct lwscale *lws;
+
+	if (lwscale_open("sim", &lws))
+		return machines;
+	for (unsigned int i = 0; lwscale_machine_name(i); i++) {
+		if (lwscale_set_machine(lws, lwscale_machine_name(i)))
+			notice("%s", lwscale_error());
+		else
+			append(machines, model_json(lwscale_get_machine(lws)));
+	}
+	lwscale_close(lws);
+	return machines;
+}

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/catalog/param.h"
+#include "userspace/cli/observe/noise_sample.h"
+#include "userspace/cli/sweep/settling.h"
+#include "userspace/cli/sweep/sweep.h"
+#include "userspace/cli/system/environment.h"
+
+bool axis_has(const struct axis *axis, uint64_t value)
+{
+	for (size_t i = 0; i < axis->count; i++)
+		if (axis->values[i] == value)
+			return true;
+	return false;
+}
+
+void axis_add(struct axis *axis, uint64_t value)
+{
+	if (axis_has(axis, value))
+		return;
+	axis->values =
+		xreallocarray(axis->values, axis->count + 1, sizeof(value));
+	axis->values[axis->count++] = value;
+}
+
+void sweep_expand(struct sweep *sweep)
+{
+	double count = 1;
+
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		count *= (double)sweep->axes[axis].count;
+	if (count > MAX_POINTS)
+		die(STATUS_USAGE,
+		    "the lists make %.0f points, and a sweep may have %d; shorten them, or split the sweep",
+		    count, MAX_POINTS);
+
+	sweep->nr_points = (size_t)count;
+	sweep->points = xcalloc(sweep->nr_points, sizeof(*sweep->points));
+	for (size_t i = 0; i < sweep->nr_points; i++)
+		sweep->points[i].number = i;
+}
+
+void sweep_select(struct sweep *sweep, const bool *wanted)
+{
+	struct point **moved_to =
+		xcalloc(sweep->nr_points, sizeof(struct point *));
+	struct point *points = sweep->points;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		if (!wanted[i])
+			continue;
+		moved_to[i] = &points[kept++];
+		*moved_to[i] = points[i];
+	}
+	for (size_t i = 0; i < kept; i++)
+		if (points[i].baseline)
+			points[i].baseline =
+				moved_to[points[i].baseline - points];
+	sweep->nr_points = kept;
+	free(moved_to);
+}
+
+void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
+		      const struct tally *run)
+{
+	struct repeat repeat = { .seed = seed };
+
+	repeat.worker_ops = worker_ops;
+	for (size_t i = 0; i < run->count; i++) {
+		const struct figure *figure = &run->figures[i];
+
+		tally_add_figure(&point->tally, figure);
+		if (figure->counter->type != LWSCALE_COUNTER_HISTOGRAM ||
+		    !strcmp(figure->counter->name, INTERVALS_COUNTER))
+			tally_add_figure(&repeat.tally, figure);
+	}
+	point->repeats = xreallocarray(point->repeats, point->nr_repeats + 1,
+				       sizeof(repeat));
+	point->repeats[point->nr_repeats++] = repeat;
+}
+
+uint64_t point_total(const struct point *point, const char *counter)
+{
+	uint64_t sum = 0, value;
+
+	for (unsigned int i = 0; i < point->nr_repeats; i++)
+		if (tally_value(&point->repeats[i].tally, counter, LWSCALE_ALL,
+				LWSCALE_ALL, &value))
+			sum += value;
+	return sum;
+}
+
+double point_worker_ns(const struct point *point, uint32_t workers)
+{
+	return workers * (double)point_total(point, "elapsed_ns") +
+	       (double)point_total(point, "drain_ns");
+}
+
+void point_drop_repeats(struct point *point)
+{
+	for (unsigned int i = 0; i < point->nr_repeats; i++) {
+		free(point->repeats[i].worker_ops);
+		free(point->repeats[i].events);
+		json_decref(point->repeats[i].regions);
+		json_decref(point->repeats[i].lines);
+		tally_free(&point->repeats[i].tally);
+	}
+	free(point->repeats);
+	point->repeats = NULL;
+	point->nr_repeats = 0;
+	tally_free(&point->tally);
+}
+
+void sweep_free(struct sweep *sweep)
+{
+	for (size_t i = 0; i < sweep->nr_points; i++)
+		point_drop_repeats(&sweep->points[i]);
+	free(sweep->points);
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		free(sweep->axes[axis].values);
+	free(sweep->named_locks.values);
+	events_free(&sweep->events);
+	control_close(&sweep->control);
+	machine_free(&sweep->machine);
+	if (!sweep->borrows_lws)
+		lwscale_close(sweep->lws);
+}
+
+/* To and fro, so that a machine that drifts favours no point. */
+struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
+			 size_t turn)
+{
+	return &sweep->points[repeat % 2 ? sweep->nr_points - 1 - turn : turn];
+}
+
+size_t sweep_runs_left(const struct sweep *sweep)
+{
+	size_t left = 0;
+
+	for (size_t i = 0; i < sweep->nr_points; i++)
+		left += sweep->repeats - sweep->points[i].nr_repeats;
+	return left;
+}
+
+const char *sweep_timing(const struct sweep *sweep)
+{
+	if (sweep->machine.model)
+		return "simulated";
+	/* A driver times system calls, which User-mode Linux emulates. */
+	if (sweep->driver && environment_guest())
+		return "emulated";
+	return environment_timing();
+}
+
+double sweep_run_seconds(const struct sweep *sweep)
+{
+	if (sweep->machine.model)
+		return 0;
+	return (double)(sweep->common.warmup_ns + sweep->common.duration_ns) /
+	       1e9;
+}
+
+/* Cut to the 53 bits that any reader of JSON keeps exactly. */
+uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat)
+{
+	uint64_t state = sweep->common.seed + repeat * RANDOM_STEP;
+
+	return random_next(&state) >> 11;
+}
+
+static const struct lwscale_describe *nth(const struct lwscale_describe *table,
+					  unsigned int index)
+{
+	for (; table->name[0]; table++)
+		if (!index--)
+			return table;
+	return NULL;
+}
+
+/* A driver's counters are numbered on from the back end's. */
+static const struct lwscale_describe *nth_counter(const struct sweep *sweep,
+						  unsigned int index)
+{
+	const struct lwscale_describe *counter;
+	unsigned int known = 0;
+
+	if (noise_counter(index))
+		return noise_counter(index);
+	counter =
+		lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, index);
+	if (counter || !sweep->driver)
+		return counter;
+	while (lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, known))
+		known++;
+	return nth(sweep->driver->counters, index - known);
+}
+
+const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
+					   enum lwscale_table table,
+					   unsigned int index)
+{
+	const struct driver *driver = sweep->driver;
+
+	if (table == LWSCALE_TABLE_COUNTERS)
+		return nth_counter(sweep, index);
+	if (!driver)
+		return lwscale_get_entry(sweep->lws, table,
+					 sweep->scenario->index, index);
+	return nth(table == LWSCALE_TABLE_PARAMS ? driver->params :
+						   driver->classes,
+		   index);
+}
+
+const struct lwscale_describe *sweep_param(const struct sweep *sweep,
+					   unsigned int axis)
+{
+	return sweep_entry(sweep, LWSCALE_TABLE_PARAMS, axis - AXIS_PARAMS);
+}
+
+bool isolation_has_windows(uint64_t isolation)
+{
+	return isolation == LWSCALE_ISOLATION_PREEMPT ||
+	       isolation == LWSCALE_ISOLATION_IRQ;
+}
+
+uint64_t point_value(const struct sweep *sweep, const struct point *point,
+		     unsigned int axis)
+{
+	size_t number = point->number;
+
+	for (unsigned int faster = 0; faster < axis; faster++)
+		number /= sweep->axes[faster].count;
+	return sweep->axes[axis].values[number % sweep->axes[axis].count];
+}
+
+const struct lwscale_describe *point_lock(const struct sweep *sweep,
+					  const struct point *point)
+{
+	return lwscale_get_entry(sweep->lws, LWSCALE_TABLE_LOCKS, 0,
+				 point_value(sweep, point, AXIS_LOCK));
+}
+
+void point_spec(const struct sweep *sweep, const struct point *point,
+		struct point_spec *out)
+{
+	enum placement placement = point_value(sweep, point, AXIS_PLACEMENT);
+	struct lwscale_spec *spec = &out->spec;
+
+	*spec = sweep->common;
+	spec->size = sizeof(*spec);
+	spec->duration_ns <<= point->doublings;
+	spec->warmup_ns <<= sweep->auto_warmup ? point->doublings : 0;
+	spec->scenario = sweep->scenario->name;
+	spec->lock = point_lock(sweep, point)->name;
+	spec->workers = point_value(sweep, point, AXIS_WORKERS);
+	spec->isolation = point_value(sweep, point, AXIS_ISOLATION);
+	if (!isolation_has_windows(spec->isolation))
+		spec->window_ns = 0;
+
+	out->cpus = machine_place(&sweep->machine, placement, spec->workers);
+	spec->cpus = out->cpus;
+
+	spec->args = out->args;
+	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
+		out->args[spec->nr_args++] = (struct lwscale_arg){
+			.name = sweep_param(sweep, axis)->name,
+			.value = point_value(sweep, point, axis),
+		};
+}
+
+static struct text axis_label(const struct sweep *sweep,
+			      const struct point *point, unsigned int axis)
+{
+	uint64_t value = point_value(sweep, point, axis);
+	const struct lwscale_describe *param;
+
+	switch (axis) {
+	case AXIS_LOCK:
+		return text_printf("--lock %s", point_lock(sweep, point)->name);
+	case AXIS_WORKERS:
+		return text_printf("--workers %u", (unsigned int)value);
+	case AXIS_PLACEMENT:
+		return text_printf("--placement %s", placement_names[value]);
+	case AXIS_ISOLATION:
+		return text_printf("--isolation %s", isolation_names[value]);
+	default:
+		param = sweep_param(sweep, axis);
+		return text_printf("--%s %s", param->name,
+				   param_format(param, value).s);
+	}
+}
+
+char *point_label(const struct sweep *sweep, const struct point *point)
+{
+	struct names words = {};
+	char *label;
+
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		if (axis == AXIS_LOCK || sweep->axes[axis].count > 1)
+			names_add(&words, axis_label(sweep, point, axis).s);
+	label = names_join(&words, " ");
+	names_free(&words);
+	return label;
+}

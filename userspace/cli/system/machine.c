@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <hwloc/linux.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/units.h"
+#include "userspace/cli/base/util.h"
+#include "userspace/cli/system/machine.h"
+
+const char *const placement_names[] = {
+	[PLACEMENT_COMPACT] = "compact",
+	[PLACEMENT_SPREAD] = "spread",
+	[PLACEMENT_CORES] = "cores",
+};
+
+/* Where a CPU stands among those in use. */
+struct seat {
+	uint32_t cpu;
+	unsigned int position; /* in hwloc's order, where neighbours are near */
+	unsigned int core; /* in its socket */
+	unsigned int thread; /* in its core */
+};
+
+static char *list_of(hwloc_const_bitmap_t set)
+{
+	char *text = NULL;
+
+	hwloc_bitmap_list_asprintf(&text, set);
+	return must(text);
+}
+
+static void add_cpu(const struct machine *machine, hwloc_bitmap_t set,
+		    uint64_t cpu)
+{
+	hwloc_topology_t topology = machine->topology;
+	hwloc_const_bitmap_t online, allowed;
+
+	online = hwloc_topology_get_topology_cpuset(topology);
+	allowed = hwloc_topology_get_allowed_cpuset(topology);
+	if (machine->model && cpu > (uint64_t)hwloc_bitmap_last(online))
+		die(STATUS_USAGE, "--cpus: %s has no CPU %llu; its CPUs are %s",
+		    machine->model->name, (unsigned long long)cpu,
+		    list_of(online));
+	if (cpu > INT_MAX || !hwloc_bitmap_isset(online, cpu))
+		die(STATUS_USAGE,
+		    "--cpus: CPU %llu is offline or does not exist; the online CPUs are %s",
+		    (unsigned long long)cpu, list_of(online));
+	if (!hwloc_bitmap_isset(allowed, cpu))
+		die(STATUS_USAGE,
+		    "--cpus: CPU %llu is outside this process's cpuset cgroup, which allows %s",
+		    (unsigned long long)cpu, list_of(allowed));
+	hwloc_bitmap_set(set, cpu);
+}
+
+/* hwloc's own list parser lets "3-1" and trailing junk through. */
+static void add_range(const struct machine *machine, hwloc_bitmap_t set,
+		      const char *range)
+{
+	struct names ends = names_split(range, '-');
+	uint64_t first, last;
+
+	if (ends.count > 2 ||
+	    quantity_parse(QUANTITY_COUNT, ends.words[0], &first) ||
+	    quantity_parse(QUANTITY_COUNT, ends.words[ends.count - 1], &last) ||
+	    first > last)
+		die(STATUS_USAGE,
+		    "--cpus '%s': expected CPU numbers and rising ranges, such as 0-3,8",
+		    range);
+	for (uint64_t cpu = first; cpu <= last; cpu++)
+		add_cpu(machine, set, cpu);
+	names_free(&ends);
+}
+
+static hwloc_bitmap_t choose_cpus(const struct machine *machine,
+				  const char *cpus)
+{
+	hwloc_topology_t topology = machine->topology;
+	hwloc_bitmap_t set = must(hwloc_bitmap_alloc());
+
+	if (cpus) {
+		struct names ranges = names_split(cpus, ',');
+
+		for (size_t i = 0; i < ranges.count; i++)
+			add_range(machine, set, ranges.words[i]);
+		names_free(&ranges);
+		return set;
+	}
+	if (machine->model) {
+		hwloc_bitmap_copy(set,
+				  hwloc_topology_get_topology_cpuset(topology));
+		return set;
+	}
+
+	/* Unlike hwloc_get_cpubind(), this is real on a synthetic topology. */
+	if (hwloc_linux_get_tid_cpubind(topology, 0, set))
+		die(STATUS_FAILED, "cannot read the CPU mask: %s",
+		    strerror(errno));
+	hwloc_bitmap_and(set, set,
+			 hwloc_topology_get_topology_cpuset(topology));
+	if (hwloc_bitmap_iszero(set))
+		die(STATUS_FAILED,
+		    "hwloc sees none of this process's CPUs; check the HWLOC_* variables");
+	return set;
+}
+
+static struct seat *find_seats(hwloc_topology_t topology, hwloc_bitmap_t set)
+{
+	struct seat *seats = xcalloc(hwloc_bitmap_weight(set), sizeof(*seats));
+	hwloc_obj_t pu = NULL, last_core = NULL, last_socket = NULL;
+	struct seat seat = {};
+
+	while ((pu = hwloc_get_next_obj_inside_cpuset_by_type(topology, set,
+							      HWLOC_OBJ_PU,
+							      pu))) {
+		hwloc_obj_t core, socket;
+
+		core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE,
+						      pu);
+		socket = hwloc_get_ancestor_obj_by_type(topology,
+							HWLOC_OBJ_PACKAGE, pu);
+		if (!seat.position || socket != last_socket) {
+			seat.core = 0;
+			seat.thread = 0;
+		} else if (!core || core != last_core) {
+			seat.core++;
+			seat.thread = 0;
+		} else {
+			seat.thread++;
+		}
+		seat.cpu = pu->os_index;
+		seats[seat.position] = seat;
+		seat.position++;
+		last_core = core;
+		last_socket = socket;
+	}
+	return seats;
+}
+
+static int compare_seats(const void *left, const void *right, void *arg)
+{
+	enum placement placement = *(enum placement *)arg;
+	const struct seat *a = left, *b = right;
+
+	if (placement != PLACEMENT_COMPACT && a->thread != b->thread)
+		return a->thread < b->thread ? -1 : 1;
+	if (placement == PLACEMENT_SPREAD && a->core != b->core)
+		return a->core < b->core ? -1 : 1;
+	return (a->position > b->position) - (a->position < b->position);
+}
+
+/* hwloc numbers the CPUs as the model does: siblings are neighbours. */
+static int describe_model(const struct machine *machine)
+{
+	const struct lwscale_machine *model = machine->model;
+	struct text levels =
+		text_printf("package:%u [numa] l3:%u core:%u pu:%u",
+			    model->sockets, model->clusters, model->cores,
+			    model->threads);
+
+	return hwloc_topology_set_synthetic(machine->topology, levels.s);
+}
+
+/* hwloc's x86 component would move this thread to each CPU in turn. */
+static int stay_on_this_cpu(hwloc_topology_t topology)
+{
+	int err = hwloc_topology_set_components(
+		topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+
+	/* Other architectures have no such component. */
+	return err && errno != EINVAL;
+}
+
+void machine_survey(struct machine *machine, const char *cpus)
+{
+	/* To tell a CPU that is forbidden from one that is offline. */
+	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
+	struct seat *seats;
+	hwloc_bitmap_t set;
+
+	if (hwloc_topology_init(&machine->topology) ||
+	    hwloc_topology_set_flags(machine->topology, flags) ||
+	    stay_on_this_cpu(machine->topology) ||
+	    (machine->model && describe_model(machine)) ||
+	    hwloc_topology_load(machine->topology))
+		die(STATUS_FAILED, "cannot read the machine's topology: %s",
+		    strerror(errno));
+
+	set = choose_cpus(machine, cpus);
+	seats = find_seats(machine->topology, set);
+	machine->nr_cpus = hwloc_bitmap_weight(set);
+	for (enum placement p = 0; p < NR_PLACEMENTS; p++) {
+		qsort_r(seats, machine->nr_cpus, sizeof(*seats), compare_seats,
+			&p);
+		machine->order[p] = xcalloc(machine->nr_cpus, sizeof(uint32_t));
+		for (unsigned int i = 0; i < machine->nr_cpus; i++)
+			machine->order[p][i] = seats[i].cpu;
+	}
+	free(seats);
+	hwloc_bitmap_free(set);
+}
+
+void machine_free(struct machine *machine)
+{
+	names_free(&machine->files);
+	for (enum placement p = 0; p < NR_PLACEMENTS; p++)
+		free(machine->order[p]);
+	hwloc_topology_destroy(machine->topology);
+}
+
+uint32_t *machine_place(const struct machine *machine, enum placement placement,
+			unsigned int workers)
+{
+	uint32_t *cpus = xcalloc(workers, sizeof(*cpus));
+
+	for (unsigned int i = 0; i < workers; i++)
+		cpus[i] = machine->order[placement][i % machine->nr_cpus];
+	return cpus;
+}
+
+unsigned int machine_socket(const struct machine *machine, uint32_t cpu)
+{
+	hwloc_obj_t socket = NULL;
+
+	while ((socket = hwloc_get_next_obj_by_type(machine->topology,
+						    HWLOC_OBJ_PACKAGE,
+						    socket))) {
+		if (!hwloc_bitmap_isset(socket->cpuset, cpu))
+			continue;
+		if (socket->os_index == HWLOC_UNKNOWN_INDEX)
+			return socket->logical_index;
+		return socket->os_index;
+	}
+	return 0;
+}
+
+void machine_check_node(const struct machine *machine, uint32_t node)
+{
+	hwloc_const_bitmap_t nodes;
+
+	nodes = hwloc_topology_get_allowed_nodeset(machine->topology);
+	if (!hwloc_bitmap_isset(nodes, node))
+		die(STATUS_USAGE,
+		    "--mem-node: there is no NUMA node %u for this process; choose from %s, or 'interleave'",
+		    node, list_of(nodes));
+}
