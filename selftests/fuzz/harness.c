@@ -36,7 +36,7 @@ void survive(void (*function)(void *context), void *context)
 	if (!setjmp(landing))
 		function(context);
 	armed = false;
-	blame(NULL);
+	set_error_context(NULL);
 }
 
 void __wrap_exit(int status)

@@ -104,7 +104,7 @@ static _Noreturn void refuse_key(const struct options *options,
 {
 	int nearest = names_nearest(known, key);
 
-	options_blame(options, key);
+	options_set_context(options, key);
 	if (known->count && nearest >= 0)
 		die(STATUS_USAGE, "unknown option '--%s'; did you mean '--%s'?",
 		    key, known->words[nearest]);
@@ -140,10 +140,10 @@ bool options_has(const struct options *options, const char *key)
 	return json_object_get(options->values, key);
 }
 
-void options_blame(const struct options *options, const char *key)
+void options_set_context(const struct options *options, const char *key)
 {
 	if (options->origins)
-		blame(json_string_value(
+		set_error_context(json_string_value(
 			json_object_get(options->origins, key)));
 }
 
@@ -153,7 +153,7 @@ const char *options_get(const struct options *options, const char *key,
 	const struct option_spec *spec = find_key(options->specs, key);
 	json_t *value = json_object_get(options->values, key);
 
-	options_blame(options, key);
+	options_set_context(options, key);
 	if (json_string_length(value))
 		return json_string_value(value);
 	if (!value ||

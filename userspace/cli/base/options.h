@@ -43,11 +43,11 @@ void options_check(const struct options *options, const struct names *more,
 bool options_has(const struct options *options, const char *key);
 
 /* Makes messages name the line that @key came from, if it came from a file. */
-void options_blame(const struct options *options, const char *key);
+void options_set_context(const struct options *options, const char *key);
 
 /*
  * @fallback if the option is absent. Dies if it is there without a value. Calls
- * options_blame(), since what follows is to make sense of the value.
+ * options_set_context(), since what follows is to make sense of the value.
  */
 const char *options_get(const struct options *options, const char *key,
 			const char *fallback);

@@ -20,7 +20,7 @@ void status_line(const char *text)
 
 static char *origin;
 
-void blame(const char *place)
+void set_error_context(const char *place)
 {
 	free(origin);
 	origin = place ? must(strdup(place)) : NULL;

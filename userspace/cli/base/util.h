@@ -25,7 +25,7 @@ _Noreturn void die(enum status status, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
 /* Starts the messages from now on with @place, such as "FILE:LINE"; or NULL. */
-void blame(const char *place);
+void set_error_context(const char *place);
 
 /* Keeps @text on the terminal's last line until the next message; "" clears. */
 void status_line(const char *text);

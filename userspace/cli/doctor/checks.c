@@ -51,37 +51,37 @@ static PRINTF_LIKE(3, 4) struct finding
 	return finding;
 }
 
-static bool is_true(const struct patient *patient, const char *key)
+static bool is_true(const struct subject *subject, const char *key)
 {
-	return json_is_true(lookup(patient->facts, key));
+	return json_is_true(lookup(subject->facts, key));
 }
 
-static bool is_false(const struct patient *patient, const char *key)
+static bool is_false(const struct subject *subject, const char *key)
 {
-	return json_is_false(lookup(patient->facts, key));
+	return json_is_false(lookup(subject->facts, key));
 }
 
-static const char *string(const struct patient *patient, const char *key)
+static const char *string(const struct subject *subject, const char *key)
 {
-	return json_string_value(lookup(patient->facts, key));
+	return json_string_value(lookup(subject->facts, key));
 }
 
-static bool is(const struct patient *patient, const char *key, const char *word)
+static bool is(const struct subject *subject, const char *key, const char *word)
 {
-	return string(patient, key) && !strcmp(string(patient, key), word);
+	return string(subject, key) && !strcmp(string(subject, key), word);
 }
 
-static double number(const struct patient *patient, const char *key)
+static double number(const struct subject *subject, const char *key)
 {
-	return number_at(patient->facts, key);
+	return number_at(subject->facts, key);
 }
 
 /* A container may be given the device, and not /sys. */
-static bool has_module(const struct patient *patient)
+static bool has_module(const struct subject *subject)
 {
-	return is_true(patient, "module_loaded") ||
-	       (!is_false(patient, "module_loaded") &&
-		!is(patient, "device_access", "missing"));
+	return is_true(subject, "module_loaded") ||
+	       (!is_false(subject, "module_loaded") &&
+		!is(subject, "device_access", "missing"));
 }
 
 static bool has_dkms_module(void)
@@ -89,19 +89,19 @@ static bool has_dkms_module(void)
 	return system_has("/var/lib/dkms/lwscale");
 }
 
-static bool wants_signatures(const struct patient *patient)
+static bool wants_signatures(const struct subject *subject)
 {
-	return is_true(patient, "secure_boot") ||
-	       is_true(patient, "signatures_enforced") ||
-	       is(patient, "lockdown", "integrity") ||
-	       is(patient, "lockdown", "confidentiality");
+	return is_true(subject, "secure_boot") ||
+	       is_true(subject, "signatures_enforced") ||
+	       is(subject, "lockdown", "integrity") ||
+	       is(subject, "lockdown", "confidentiality");
 }
 
 /* Several checks find this one obstacle, and they share its remedy. */
-static const char *signature_remedy(const struct patient *patient)
+static const char *signature_remedy(const struct subject *subject)
 {
 	/* The kernel trusts an enrolled key only under Secure Boot. */
-	if (is_false(patient, "secure_boot"))
+	if (is_false(subject, "secure_boot"))
 		return IF_REJECTED(
 			"boot without lockdown= and module.sig_enforce, "
 			"or sign the module with a key built into this kernel");
@@ -122,112 +122,112 @@ static const char *loading_remedy(void)
 	return "'make', then 'sudo insmod lwscale.ko'; or use --backend native";
 }
 
-static struct finding check_module(const struct patient *patient)
+static struct finding check_module(const struct subject *subject)
 {
 	const char *reload =
 		"'make' both, then 'sudo rmmod lwscale; sudo insmod lwscale.ko'";
-	const char *version = string(patient, "module_loaded_version");
+	const char *version = string(subject, "module_loaded_version");
 
-	if (!has_module(patient) && is_false(patient, "modules_allowed"))
+	if (!has_module(subject) && is_false(subject, "modules_allowed"))
 		return found(
 			BLOCKED,
 			"boot a kernel with CONFIG_MODULES=y and kernel.modules_disabled=0, or use --backend native",
 			"not loaded, and this kernel loads no modules");
-	if (!has_module(patient) && wants_signatures(patient))
-		return found(BLOCKED, signature_remedy(patient),
+	if (!has_module(subject) && wants_signatures(subject))
+		return found(BLOCKED, signature_remedy(subject),
 			     "not loaded, and it may need a trusted signature");
-	if (!has_module(patient))
+	if (!has_module(subject))
 		return found(BLOCKED, loading_remedy(), "not loaded");
-	if (patient->open_error && is(patient, "device_access", "granted"))
-		return found(BLOCKED, reload, "%s", patient->open_error);
+	if (subject->open_error && is(subject, "device_access", "granted"))
+		return found(BLOCKED, reload, "%s", subject->open_error);
 	if (!version)
 		return found(UNKNOWN, NULL, "loaded, of unknown version");
-	if (!is(patient, "version", version))
+	if (!is(subject, "version", version))
 		return found(WARNING, reload, "version %s, but the tool is %s",
-			     version, string(patient, "version"));
+			     version, string(subject, "version"));
 	return found(OK, NULL, "version %s is loaded", version);
 }
 
-static struct finding check_permissions(const struct patient *patient)
+static struct finding check_permissions(const struct subject *subject)
 {
-	if (is(patient, "device_access", "denied"))
+	if (is(subject, "device_access", "denied"))
 		return found(
 			BLOCKED,
 			"run with sudo, or have root grant you access: 'sudo setfacl -m u:$USER:rw /dev/lwscale'",
 			"no permission to open /dev/lwscale");
-	if (is(patient, "device_access", "missing") && has_module(patient))
+	if (is(subject, "device_access", "missing") && has_module(subject))
 		return found(
 			BLOCKED,
 			"mount devtmpfs, or pass the device into this container",
 			"the module is loaded, but /dev/lwscale is missing");
-	if (is(patient, "device_access", "missing"))
+	if (is(subject, "device_access", "missing"))
 		return found(UNKNOWN, NULL,
 			     "no /dev/lwscale without the module");
-	if (is_false(patient, "cap_sys_nice"))
+	if (is_false(subject, "cap_sys_nice"))
 		return found(
 			WARNING, "run with sudo, or give --isolation none",
 			"no CAP_SYS_NICE, which every isolation but none needs");
 	return found(OK, NULL, "/dev/lwscale can be opened");
 }
 
-static struct finding check_headers(const struct patient *patient)
+static struct finding check_headers(const struct subject *subject)
 {
-	if (is_true(patient, "kernel_headers"))
+	if (is_true(subject, "kernel_headers"))
 		return found(OK, NULL, "installed for %s",
-			     string(patient, "kernel"));
-	if (!is_false(patient, "kernel_headers"))
+			     string(subject, "kernel"));
+	if (!is_false(subject, "kernel_headers"))
 		return found(UNKNOWN, NULL, "the kernel's release is unknown");
 	return found(
-		has_module(patient) ? NOTE : WARNING,
+		has_module(subject) ? NOTE : WARNING,
 		"to build the module, install linux-headers-$(uname -r) (kernel-devel on Fedora), or set KDIR",
-		"none in /lib/modules/%s/build", string(patient, "kernel"));
+		"none in /lib/modules/%s/build", string(subject, "kernel"));
 }
 
 /* Whether lwscale.ko is signed is not known, so these never block. */
-static struct finding needs_signature(const struct patient *patient,
+static struct finding needs_signature(const struct subject *subject,
 				      const char *cause)
 {
-	if (has_module(patient))
+	if (has_module(subject))
 		return found(OK, NULL, "%s, but the module is loaded", cause);
-	return found(WARNING, signature_remedy(patient),
+	return found(WARNING, signature_remedy(subject),
 		     "%s: an unsigned module may be refused", cause);
 }
 
-static struct finding check_secure_boot(const struct patient *patient)
+static struct finding check_secure_boot(const struct subject *subject)
 {
-	if (is_true(patient, "secure_boot"))
-		return needs_signature(patient, "on");
-	if (is_false(patient, "secure_boot"))
+	if (is_true(subject, "secure_boot"))
+		return needs_signature(subject, "on");
+	if (is_false(subject, "secure_boot"))
 		return found(OK, NULL, "off");
 	return found(UNKNOWN, NULL, "cannot read the EFI variable");
 }
 
-static struct finding check_lockdown(const struct patient *patient)
+static struct finding check_lockdown(const struct subject *subject)
 {
-	if (is(patient, "lockdown", "confidentiality"))
+	if (is(subject, "lockdown", "confidentiality"))
 		return found(
 			WARNING,
 			"boot with lockdown=integrity for perf, or without lockdown for an unsigned module too",
 			"confidentiality: no perf in the kernel, and no unsigned modules");
-	if (is(patient, "lockdown", "integrity"))
-		return needs_signature(patient, "integrity");
-	if (is_true(patient, "signatures_enforced"))
-		return needs_signature(patient, "signatures are enforced");
-	if (is(patient, "lockdown", "none"))
+	if (is(subject, "lockdown", "integrity"))
+		return needs_signature(subject, "integrity");
+	if (is_true(subject, "signatures_enforced"))
+		return needs_signature(subject, "signatures are enforced");
+	if (is(subject, "lockdown", "none"))
 		return found(OK, NULL, "none");
 	return found(UNKNOWN, NULL,
 		     "cannot read /sys/kernel/security/lockdown");
 }
 
-static struct finding check_emulation(const struct patient *patient)
+static struct finding check_emulation(const struct subject *subject)
 {
-	bool in_uml = is(patient, "guest", "uml");
+	bool in_uml = is(subject, "guest", "uml");
 
-	if (in_uml && !patient->needs_module)
+	if (in_uml && !subject->needs_module)
 		return found(
 			BLOCKED, "run it on the host",
 			"the uml guest, where a process's threads take turns");
-	if (in_uml && is_true(patient, "emulated"))
+	if (in_uml && is_true(subject, "emulated"))
 		return found(
 			WARNING, "boot it with selftests/vm/run --kernel uml",
 			"a uml guest whose CPUs are not pinned: timings say nothing about hardware");
@@ -236,23 +236,23 @@ static struct finding check_emulation(const struct patient *patient)
 			NOTE,
 			"keep the host idle, and use isolation preempt or irq",
 			"the uml guest: the host can preempt a lock's holder, and wake-ups are slow");
-	if (is_true(patient, "emulated"))
+	if (is_true(subject, "emulated"))
 		return found(
 			WARNING, "measure on hardware, or give QEMU -accel kvm",
 			"the CPUs are emulated: timings say nothing about hardware");
-	if (is_true(patient, "hypervisor"))
+	if (is_true(subject, "hypervisor"))
 		return found(
 			NOTE,
 			"prefer bare metal, or pin each virtual CPU to an idle core of the host",
 			"a virtual machine: the host can preempt a lock's holder");
-	if (is_false(patient, "emulated"))
+	if (is_false(subject, "emulated"))
 		return found(OK, NULL, "none seen");
 	return found(UNKNOWN, NULL, "cannot identify the CPU");
 }
 
-static struct finding check_clocksource(const struct patient *patient)
+static struct finding check_clocksource(const struct subject *subject)
 {
-	const char *name = string(patient, "clocksource");
+	const char *name = string(subject, "clocksource");
 
 	if (!name)
 		return found(UNKNOWN, NULL, "cannot read current_clocksource");
@@ -264,52 +264,52 @@ static struct finding check_clocksource(const struct patient *patient)
 	return found(OK, NULL, "%s", name);
 }
 
-static struct finding check_governor(const struct patient *patient)
+static struct finding check_governor(const struct subject *subject)
 {
-	if (!string(patient, "governor"))
+	if (!string(subject, "governor"))
 		return found(UNKNOWN, NULL,
 			     "this kernel shows no cpufreq policy");
-	if (is(patient, "governor", "performance"))
+	if (is(subject, "governor", "performance"))
 		return found(OK, NULL, "performance");
 	return found(
 		WARNING, "'sudo cpupower frequency-set -g performance'",
 		"%s: workers that sleep may run slower than those that spin",
-		string(patient, "governor"));
+		string(subject, "governor"));
 }
 
-static struct finding check_turbo(const struct patient *patient)
+static struct finding check_turbo(const struct subject *subject)
 {
-	if (is_true(patient, "turbo"))
+	if (is_true(subject, "turbo"))
 		return found(
 			WARNING,
 			"in /sys/devices/system/cpu, write 1 to intel_pstate/no_turbo or 0 to cpufreq/boost",
 			"on: few workers get a faster clock than many");
-	if (is_false(patient, "turbo"))
+	if (is_false(subject, "turbo"))
 		return found(OK, NULL, "off");
 	return found(UNKNOWN, NULL, "this kernel shows no switch for it");
 }
 
-static struct finding check_smt(const struct patient *patient)
+static struct finding check_smt(const struct subject *subject)
 {
-	if (is_true(patient, "smt"))
+	if (is_true(subject, "smt"))
 		return found(
 			NOTE,
 			"use --placement cores with no more workers than cores, or write off to /sys/devices/system/cpu/smt/control",
 			"on: workers on one core share its cache and its time");
-	if (is_false(patient, "smt"))
+	if (is_false(subject, "smt"))
 		return found(OK, NULL, "off");
 	return found(UNKNOWN, NULL, "cannot read smt/active");
 }
 
-static struct finding check_quota(const struct patient *patient)
+static struct finding check_quota(const struct subject *subject)
 {
-	const char *cgroup = string(patient, "cpu_quota_cgroup");
-	double cpus = number(patient, "topology.allowed_cpus");
-	double quota = number(patient, "cpu_quota");
+	const char *cgroup = string(subject, "cpu_quota_cgroup");
+	double cpus = number(subject, "topology.allowed_cpus");
+	double quota = number(subject, "cpu_quota");
 
-	if (is_false(patient, "cpu_limited"))
+	if (is_false(subject, "cpu_limited"))
 		return found(OK, NULL, "none");
-	if (!is_true(patient, "cpu_limited"))
+	if (!is_true(subject, "cpu_limited"))
 		return found(UNKNOWN, NULL,
 			     "cannot read this process's cgroup");
 	if (quota >= cpus)
@@ -323,12 +323,12 @@ static struct finding check_quota(const struct patient *patient)
 }
 
 /* The average remembers work that has ended, and one glance can mislead. */
-static struct finding check_load(const struct patient *patient)
+static struct finding check_load(const struct subject *subject)
 {
-	double average = number(patient, "load_average");
-	double others = number(patient, "other_tasks");
+	double average = number(subject, "load_average");
+	double others = number(subject, "other_tasks");
 
-	if (!lookup(patient->facts, "load_average"))
+	if (!lookup(subject->facts, "load_average"))
 		return found(UNKNOWN, NULL, "cannot read /proc/loadavg");
 	if (average < BUSY_LOAD)
 		return found(OK, NULL, "average %.2f", average);
@@ -344,15 +344,15 @@ static struct finding check_load(const struct patient *patient)
 		"average %.2f, with %g more running now", average, others);
 }
 
-static struct finding check_perf(const struct patient *patient)
+static struct finding check_perf(const struct subject *subject)
 {
-	double level = number(patient, "perf_event_paranoid");
+	double level = number(subject, "perf_event_paranoid");
 
-	if (!lookup(patient->facts, "perf_event_paranoid"))
+	if (!lookup(subject->facts, "perf_event_paranoid"))
 		return found(UNKNOWN, NULL, "this kernel may lack perf events");
 	if (level <= 1)
 		return found(OK, NULL, "%g", level);
-	if (is_true(patient, "cap_perfmon"))
+	if (is_true(subject, "cap_perfmon"))
 		return found(OK, NULL, "%g, but you are privileged", level);
 	return found(
 		NOTE,
@@ -361,9 +361,9 @@ static struct finding check_perf(const struct patient *patient)
 		level > 2 ? "may be refused" : "cannot see the kernel");
 }
 
-static struct finding check_debug(const struct patient *patient)
+static struct finding check_debug(const struct subject *subject)
 {
-	json_t *options = lookup(patient->facts, "debug_options");
+	json_t *options = lookup(subject->facts, "debug_options");
 	size_t count = json_array_size(options);
 
 	if (!options)
@@ -378,21 +378,21 @@ static struct finding check_debug(const struct patient *patient)
 		     count > 1 ? " and more" : "");
 }
 
-static struct finding check_preemption(const struct patient *patient)
+static struct finding check_preemption(const struct subject *subject)
 {
-	if (is(patient, "preemption", "rt"))
+	if (is(subject, "preemption", "rt"))
 		return found(
 			WARNING,
 			"boot a kernel without PREEMPT_RT, unless that is what you mean to measure",
 			"PREEMPT_RT: the kernel's spinlocks sleep, and wake-ups differ");
-	if (!string(patient, "preemption"))
+	if (!string(subject, "preemption"))
 		return found(UNKNOWN, NULL, "cannot tell the model");
-	return found(OK, NULL, "%s", string(patient, "preemption"));
+	return found(OK, NULL, "%s", string(subject, "preemption"));
 }
 
 static const struct {
 	const char *name;
-	struct finding (*examine)(const struct patient *patient);
+	struct finding (*examine)(const struct subject *subject);
 	bool for_module;
 } checks[] = {
 	{ "module", check_module, true },
@@ -412,14 +412,14 @@ static const struct {
 	{ "preemption", check_preemption, false },
 };
 
-json_t *doctor_examine(const struct patient *patient)
+json_t *doctor_check_all(const struct subject *subject)
 {
 	json_t *findings = json_array();
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
-		struct finding finding = checks[i].examine(patient);
+		struct finding finding = checks[i].examine(subject);
 
-		if (checks[i].for_module && !patient->needs_module &&
+		if (checks[i].for_module && !subject->needs_module &&
 		    finding.severity > NOTE)
 			finding.severity = NOTE;
 		append(findings,

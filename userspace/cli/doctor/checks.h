@@ -6,13 +6,13 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-struct patient {
+struct subject {
 	const json_t *facts; /* from environment_json() */
 	bool needs_module;
 	const char *open_error; /* why the module could not be opened, or NULL */
 };
 
 /* An array with {"check", "status", "finding", "remedy"} for every check. */
-json_t *doctor_examine(const struct patient *patient);
+json_t *doctor_check_all(const struct subject *subject);
 
 #endif

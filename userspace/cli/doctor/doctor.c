@@ -63,16 +63,16 @@ static json_t *examine_model(const struct machine *machine, const json_t *facts)
 static json_t *diagnose(const char *backend, const struct options *options,
 			char **argv)
 {
-	struct patient patient = { .needs_module = !strcmp(backend, "kernel") };
+	struct subject subject = { .needs_module = !strcmp(backend, "kernel") };
 	const char *module = NULL;
 	struct lwscale *lws = NULL;
 	struct machine machine = {};
 	json_t *facts, *checks;
 
 	/* Only the module can say whether it will talk to this tool. */
-	if (patient.needs_module && !*system_root()) {
+	if (subject.needs_module && !*system_root()) {
 		if (lwscale_open(backend, &lws))
-			patient.open_error = lwscale_error();
+			subject.open_error = lwscale_error();
 		else
 			module = lwscale_get_info(lws)->version;
 	}
@@ -85,8 +85,8 @@ static json_t *diagnose(const char *backend, const struct options *options,
 		checks = examine_model(&machine, facts);
 	} else {
 		facts = environment_json(machine.topology, module, argv);
-		patient.facts = facts;
-		checks = doctor_examine(&patient);
+		subject.facts = facts;
+		checks = doctor_check_all(&subject);
 	}
 	machine_free(&machine);
 	lwscale_close(lws);

@@ -11,7 +11,7 @@
 struct client {
 	const struct workload *workload;
 	int holder;
-	uint32_t seat;
+	uint32_t slot;
 	uint64_t random;
 	uint64_t variable; /* as last seen */
 };
@@ -38,14 +38,14 @@ static uint64_t soon_or_never(struct client *client)
 	return draw(client, 2) ? soon(client) : 0;
 }
 
-static void stay_busy(const struct arena *arena, uint64_t ns)
+static void stay_busy(const struct checker *checker, uint64_t ns)
 {
 	uint64_t until;
 
 	if (!ns)
 		return;
 	until = monotonic_ns() + ns;
-	while (!arena->stop && monotonic_ns() < until)
+	while (!checker->stop && monotonic_ns() < until)
 		;
 }
 
@@ -70,18 +70,18 @@ static int acquire(struct client *client, enum lwscale_mode mode)
 	return lwscale_lock_acquire(client->holder, mode, 0);
 }
 
-static int hold(struct client *client, struct visit *visit, bool told)
+static int hold(struct client *client, struct attempt *attempt, bool told)
 {
-	bool sets_variable = visit->exclusive && has_variable(client);
-	struct arena *arena = client->workload->arena;
+	bool sets_variable = attempt->exclusive && has_variable(client);
+	struct checker *checker = client->workload->checker;
 	int err = 0;
 
-	arena_enter(arena, visit, told);
+	checker_enter(checker, attempt, told);
 	if (sets_variable && draw(client, 2))
 		err = lwscale_lock_update_var(client->holder,
-					      arena_announce(arena));
-	stay_busy(arena, client->workload->hold_ns);
-	arena_leave(arena, visit);
+					      checker_announce(checker));
+	stay_busy(checker, client->workload->hold_ns);
+	checker_leave(checker, attempt);
 	if (err)
 		return err;
 	if (sets_variable && draw(client, 2))
@@ -92,28 +92,28 @@ static int hold(struct client *client, struct visit *visit, bool told)
 static int operate(struct client *client)
 {
 	const struct workload *workload = client->workload;
-	struct arena *arena = workload->arena;
-	struct visit visit = { .seat = client->seat };
+	struct checker *checker = workload->checker;
+	struct attempt attempt = { .slot = client->slot };
 	int err;
 
-	visit.writes = draw(client, 1000000) < workload->writes_ppm;
-	visit.exclusive = visit.writes ||
-			  !(workload->lock_flags & LWSCALE_LOCK_SHARED);
-	arena_approach(arena, &visit);
+	attempt.writes = draw(client, 1000000) < workload->writes_ppm;
+	attempt.exclusive = attempt.writes ||
+			    !(workload->lock_flags & LWSCALE_LOCK_SHARED);
+	checker_approach(checker, &attempt);
 	err = acquire(client,
-		      visit.writes ? LWSCALE_EXCLUSIVE : LWSCALE_SHARED);
+		      attempt.writes ? LWSCALE_EXCLUSIVE : LWSCALE_SHARED);
 	if (gave_up(err)) {
-		arena_depart(arena, &visit);
+		checker_depart(checker, &attempt);
 		return 0;
 	}
 	if (!err || err == -EOWNERDEAD)
-		err = hold(client, &visit, err);
+		err = hold(client, &attempt, err);
 	/* It may still hold the lock, so its marks stay. */
 	if (err)
 		return err;
-	arena_depart(arena, &visit);
-	if (!arena->stop)
-		arena->seats[client->seat].ops++;
+	checker_depart(checker, &attempt);
+	if (!checker->stop)
+		checker->slots[client->slot].ops++;
 	return 0;
 }
 
@@ -124,28 +124,28 @@ static int watch_variable(struct client *client)
 					   soon_or_never(client));
 
 	if (result > 0)
-		arena_check_change(client->workload->arena, before,
-				   client->variable);
+		checker_check_change(client->workload->checker, before,
+				     client->variable);
 	return result > 0 || gave_up(result) ? 0 : result;
 }
 
-int client_work(const struct workload *workload, int holder, uint32_t seat,
+int client_work(const struct workload *workload, int holder, uint32_t slot,
 		uint64_t seed)
 {
 	struct client client = {
 		.workload = workload,
 		.holder = holder,
-		.seat = seat,
+		.slot = slot,
 		.random = seed,
 	};
 	int err = 0;
 
-	while (!err && !workload->arena->stop) {
+	while (!err && !workload->checker->stop) {
 		if (has_variable(&client) && !draw(&client, 8))
 			err = watch_variable(&client);
 		else
 			err = operate(&client);
-		stay_busy(workload->arena, workload->think_ns);
+		stay_busy(workload->checker, workload->think_ns);
 	}
 	return err;
 }

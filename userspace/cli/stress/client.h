@@ -3,11 +3,11 @@
 #ifndef LWSCALE_CLI_STRESS_CLIENT_H
 #define LWSCALE_CLI_STRESS_CLIENT_H
 
-#include "userspace/cli/stress/arena.h"
+#include "userspace/cli/stress/checker.h"
 
 /* The same for all clients of a run. */
 struct workload {
-	struct arena *arena;
+	struct checker *checker;
 	int lock; /* its descriptor */
 	uint32_t lock_flags; /* LWSCALE_LOCK_* */
 	uint64_t writes_ppm;
@@ -16,8 +16,8 @@ struct workload {
 	bool mix;
 };
 
-/* Contends until the arena says stop. Returns 0, or the error that ended it. */
-int client_work(const struct workload *workload, int holder, uint32_t seat,
+/* Contends until the checker says stop. Returns 0, or the error that ended it. */
+int client_work(const struct workload *workload, int holder, uint32_t slot,
 		uint64_t seed);
 
 #endif

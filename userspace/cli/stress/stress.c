@@ -10,7 +10,7 @@
 #include "userspace/cli/base/subcommand.h"
 #include "userspace/cli/catalog/param.h"
 #include "userspace/cli/result/format.h"
-#include "userspace/cli/stress/crowd.h"
+#include "userspace/cli/stress/clients.h"
 #include "userspace/cli/sweep/perform.h"
 #include "userspace/cli/sweep/sweep.h"
 
@@ -101,18 +101,18 @@ static void add_record(const struct sweep *sweep, struct outcome *outcome,
 /* With all clients gone, this process must get the lock without waiting. */
 static int inspect(const struct workload *workload)
 {
-	struct visit visit = { .exclusive = true };
-	struct arena *arena = workload->arena;
+	struct attempt attempt = { .exclusive = true };
+	struct checker *checker = workload->checker;
 	struct lwscale_lock_state state;
 	int holder, err;
 
-	arena_audit(arena);
+	checker_audit(checker);
 	err = lwscale_lock_state(workload->lock, &state, sizeof(state));
 	if (err)
 		return err;
 	if (state.attached || state.shared || state.exclusive ||
 	    state.sleeping) {
-		arena->violations[VIOLATION_LEFT_HELD]++;
+		checker->violations[VIOLATION_LEFT_HELD]++;
 		return 0;
 	}
 	holder = lwscale_lock_attach(workload->lock);
@@ -120,11 +120,11 @@ static int inspect(const struct workload *workload)
 		return holder;
 	err = lwscale_lock_try(holder, LWSCALE_EXCLUSIVE);
 	if (err == -EBUSY) {
-		arena->violations[VIOLATION_LEFT_HELD]++;
+		checker->violations[VIOLATION_LEFT_HELD]++;
 		err = 0;
 	} else if (!err || err == -EOWNERDEAD) {
-		arena_enter(arena, &visit, err);
-		arena_leave(arena, &visit);
+		checker_enter(checker, &attempt, err);
+		checker_leave(checker, &attempt);
 		err = lwscale_lock_release(holder);
 	}
 	close(holder);
@@ -134,13 +134,13 @@ static int inspect(const struct workload *workload)
 /* At once, since a run that hangs or is interrupted leaves no result. */
 static uint64_t report_violations(const struct sweep *sweep,
 				  const struct point *point,
-				  const struct arena *arena)
+				  const struct checker *checker)
 {
 	char *label = point_label(sweep, point);
 	uint64_t total = 0;
 
 	for (unsigned int kind = 0; kind < NR_VIOLATIONS; kind++) {
-		uint64_t count = arena->violations[kind];
+		uint64_t count = checker->violations[kind];
 
 		if (count)
 			notice("%s: %" PRIu64 " violations (at %s)",
@@ -164,8 +164,8 @@ static int run_once(const struct sweep *sweep, const struct point *point,
 		.think_ns = spec->args[PARAM_THINK].value,
 		.mix = json_is_true(lookup(fixed, "mix")),
 	};
-	struct crowd_report report;
-	struct arena *arena;
+	struct clients_report report;
+	struct checker *checker;
 	int err;
 
 	/* No spare place, so one that a dead client kept is an error. */
@@ -173,10 +173,10 @@ static int run_once(const struct sweep *sweep, const struct point *point,
 		lwscale_lock_create(sweep->lws, spec->lock, spec->workers);
 	if (workload.lock < 0)
 		return workload.lock;
-	arena = arena_create(spec->workers);
-	workload.arena = arena;
+	checker = checker_create(spec->workers);
+	workload.checker = checker;
 
-	err = crowd_run(&workload, spec, min_kills, &report);
+	err = clients_run(&workload, spec, min_kills, &report);
 	outcome->error = report.error;
 	/* First, so that the inspection is not counted. */
 	if (!err)
@@ -186,13 +186,14 @@ static int run_once(const struct sweep *sweep, const struct point *point,
 
 	if (!report.tampered)
 		add_record(sweep, outcome, 0, "violations",
-			   report_violations(sweep, point, arena));
+			   report_violations(sweep, point, checker));
 	add_record(sweep, outcome, 0, "elapsed_ns", report.elapsed_ns);
 	add_record(sweep, outcome, 0, "kills", report.kills);
-	add_record(sweep, outcome, 0, "owner_deaths", arena->owner_deaths);
-	for (uint32_t seat = 0; seat < spec->workers; seat++)
-		add_record(sweep, outcome, seat, "ops", arena->seats[seat].ops);
-	arena_free(arena);
+	add_record(sweep, outcome, 0, "owner_deaths", checker->owner_deaths);
+	for (uint32_t slot = 0; slot < spec->workers; slot++)
+		add_record(sweep, outcome, slot, "ops",
+			   checker->slots[slot].ops);
+	checker_free(checker);
 	close(workload.lock);
 	return err;
 }

@@ -125,7 +125,7 @@ static void read_entry(struct check *check, const struct entry *entry)
 {
 	struct names keys = names_split(CHECK_KEYS, ' ');
 
-	study_blame(check->study, entry->line);
+	study_set_context(check->study, entry->line);
 	if (strchr(entry->key, '.'))
 		read_pin(check, entry);
 	else
@@ -151,7 +151,7 @@ static const struct sweep *find_sweep(const struct study *study,
 	const struct entry *entry = section_entry(section, "sweep");
 	const struct section *named;
 
-	study_blame(study, entry ? entry->line : section->line);
+	study_set_context(study, entry ? entry->line : section->line);
 	if (!entry && study->sweep_names.count > 1)
 		die(STATUS_USAGE,
 		    "the study has several sweeps; add 'sweep = NAME' to this check");
@@ -173,12 +173,12 @@ static void read_check(struct check *check)
 		read_entry(check, &section->entries[i]);
 		contrast |= !strncmp(section->entries[i].key, "over.", 5);
 	}
-	study_blame(check->study, section->line);
+	study_set_context(check->study, section->line);
 	if (!section_entry(section, "claim") ||
 	    !section_entry(section, "expect") || !contrast)
 		die(STATUS_USAGE,
 		    "a check needs 'claim', 'expect', and a key such as 'over.lock' to say what it compares with");
-	blame(NULL);
+	set_error_context(NULL);
 }
 
 /* The baseline is there to be compared with, unless the check asks for it. */

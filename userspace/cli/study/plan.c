@@ -29,11 +29,11 @@ struct planner {
 	struct names keys; /* of a sweep, with @params */
 };
 
-void study_blame(const struct study *study, unsigned int line)
+void study_set_context(const struct study *study, unsigned int line)
 {
 	char *place = xasprintf("%s:%u", study->file.path, line);
 
-	blame(place);
+	set_error_context(place);
 	free(place);
 }
 
@@ -48,15 +48,15 @@ static void learn_keys(struct planner *planner)
 			 &planner->lws))
 		planner->lws = catalog_open_native();
 	if (entry)
-		study_blame(planner->study, entry->line);
+		study_set_context(planner->study, entry->line);
 	planner->scenario = entry ? entry->value : DEFAULT_SCENARIO;
 	if (options_has(planner->command, "scenario")) {
-		blame(NULL);
+		set_error_context(NULL);
 		planner->scenario =
 			options_get(planner->command, "scenario", NULL);
 	}
 	scenario = catalog_scenario(planner->lws, planner->scenario);
-	blame(NULL);
+	set_error_context(NULL);
 
 	planner->params = catalog_names(planner->lws, LWSCALE_TABLE_PARAMS,
 					scenario->index);
@@ -77,7 +77,7 @@ static void check_keys(const struct planner *planner,
 	for (size_t i = 0; i < section->nr_entries; i++) {
 		const struct entry *entry = &section->entries[i];
 
-		study_blame(planner->study, entry->line);
+		study_set_context(planner->study, entry->line);
 		if (names_choose(&known, "key", entry->key) < head_only &&
 		    section->kind != SECTION_STUDY)
 			die(STATUS_USAGE, "'%s' belongs in [study]",
@@ -88,7 +88,7 @@ static void check_keys(const struct planner *planner,
 			die(STATUS_USAGE,
 			    "a study has one machine; 'machine' belongs in [sim]");
 	}
-	blame(NULL);
+	set_error_context(NULL);
 	names_free(&known);
 }
 
@@ -117,7 +117,7 @@ static void add_section(const struct planner *planner, struct options *options,
 		put(options->origins, entry->key, json_string_nocheck(place));
 		free(place);
 		put(options->values, entry->key, json_string(entry->value));
-		options_blame(options, entry->key);
+		options_set_context(options, entry->key);
 		if (!strcmp(entry->key, "verify") && !is_on(entry->value))
 			json_object_del(options->values, entry->key);
 	}
@@ -213,9 +213,9 @@ static void plan_section(const struct planner *planner,
 	/* With one handle, the study keeps the module from sweep to sweep. */
 	plan_sweep(sweep, &options, NULL,
 		   sweep == study->sweeps ? NULL : study->sweeps->lws);
-	study_blame(study, section->line);
+	study_set_context(study, section->line);
 	validate_sweep(sweep);
-	blame(NULL);
+	set_error_context(NULL);
 	names_add(&study->sweep_names, section->name);
 	options_free(&options);
 }

@@ -24,6 +24,6 @@ void study_plan(struct study *study, const struct options *command);
 void study_shorten(struct study *study, const struct options *command);
 
 /* Makes messages name this line of the file. */
-void study_blame(const struct study *study, unsigned int line);
+void study_set_context(const struct study *study, unsigned int line);
 
 #endif

@@ -223,7 +223,7 @@ static void plan_workers(struct sweep *sweep, const struct options *options)
 	struct machine *machine = &sweep->machine;
 
 	machine_survey(machine, options_get(options, "cpus", NULL));
-	options_blame(options, "workers");
+	options_set_context(options, "workers");
 	for (size_t i = 0; i < items.count; i++)
 		axis_add(axis, plan_worker_count(sweep, items.words[i]));
 	if (!items.count)
@@ -271,7 +271,7 @@ static void check_isolations(const struct sweep *sweep,
 			    sweep->backend, isolation_names[isolation]);
 		windows |= isolation_has_windows(isolation);
 	}
-	options_blame(options, "window");
+	options_set_context(options, "window");
 	if (sweep->common.window_ns && !windows)
 		die(STATUS_USAGE, "--window needs --isolation preempt or irq");
 }
@@ -310,7 +310,7 @@ static void plan_locks(struct sweep *sweep, const struct options *options)
 	}
 	names_free(&items);
 
-	options_blame(options, "baseline");
+	options_set_context(options, "baseline");
 	if (baseline && strchr(baseline, ','))
 		die(STATUS_USAGE, "--baseline '%s': takes one lock, not a list",
 		    baseline);
@@ -369,7 +369,7 @@ void plan_sweep(struct sweep *sweep, const struct options *options,
 		   driver ? LWSCALE_ISOLATION_NONE :
 			    default_isolation(sweep->lws));
 	if (unavailable)
-		blame(NULL);
+		set_error_context(NULL);
 	if (unavailable && driver)
 		die(STATUS_FAILED, "%s", unavailable);
 	if (unavailable)
@@ -379,6 +379,6 @@ void plan_sweep(struct sweep *sweep, const struct options *options,
 
 	check_isolations(sweep, options);
 	plan_locks(sweep, options);
-	options_blame(options, "");
+	options_set_context(options, "");
 	sweep_expand(sweep);
 }

@@ -45,7 +45,7 @@ static void refuse_host_options(const struct options *options)
 	for (size_t i = 0; i < ARRAY_SIZE(host_options); i++) {
 		if (!options_has(options, host_options[i].key))
 			continue;
-		options_blame(options, host_options[i].key);
+		options_set_context(options, host_options[i].key);
 		die(STATUS_USAGE,
 		    "--%s does not go with --backend sim: %s; leave it out, or use another back end",
 		    host_options[i].key, host_options[i].reason);

@@ -3,17 +3,17 @@
  * The memory that stress clients share, and the checks that they make on it.
  * Nothing here takes a lock or makes a system call.
  *
- * A client may die between any two instructions, provided that arena_doom()
+ * A client may die between any two instructions, provided that checker_mark_dying()
  * came first. Whatever it leaves behind must not pass for the lock's fault.
  */
-#ifndef LWSCALE_CLI_STRESS_ARENA_H
-#define LWSCALE_CLI_STRESS_ARENA_H
+#ifndef LWSCALE_CLI_STRESS_CHECKER_H
+#define LWSCALE_CLI_STRESS_CHECKER_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#define ARENA_PADDED __attribute__((aligned(128)))
+#define CHECKER_PADDED __attribute__((aligned(128)))
 
 enum violation {
 	VIOLATION_OVERLAP,
@@ -27,23 +27,23 @@ enum violation {
 
 extern const char *const violation_texts[NR_VIOLATIONS];
 
-/* One client's place, which its replacements inherit. */
-struct seat {
+/* One client's state, which its replacements inherit. */
+struct slot {
 	atomic_uint marks;
 	atomic_int error; /* that made the client give up */
 	atomic_uint_least64_t ops;
 	atomic_uint_least64_t writes;
-} ARENA_PADDED;
+} CHECKER_PADDED;
 
-struct arena {
-	uint32_t nr_seats;
+struct checker {
+	uint32_t nr_slots;
 	atomic_bool stop;
 	atomic_uint attached;
 
 	/* What the lock protects. A write raises @begun, and then @done. */
-	atomic_uint_least64_t begun ARENA_PADDED;
+	atomic_uint_least64_t begun CHECKER_PADDED;
 	atomic_uint_least64_t done;
-	atomic_uint last_owner; /* a seat */
+	atomic_uint last_owner; /* a slot */
 	atomic_uint_least64_t announced; /* the greatest value of the variable */
 
 	/* Deaths of those who may have held it exclusively. */
@@ -52,40 +52,40 @@ struct arena {
 	atomic_uint_least64_t owner_deaths;
 
 	atomic_uint_least64_t violations[NR_VIOLATIONS];
-	struct seat seats[];
+	struct slot slots[];
 };
 
 /* One attempt on the lock. The caller fills in all but @version. */
-struct visit {
-	uint32_t seat;
+struct attempt {
+	uint32_t slot;
 	bool exclusive; /* as the lock will be held, whatever was asked for */
 	bool writes;
 	uint64_t version;
 };
 
 /* Shared with children that are forked later. Dies for lack of memory. */
-struct arena *arena_create(uint32_t nr_seats);
-void arena_free(struct arena *arena);
+struct checker *checker_create(uint32_t nr_slots);
+void checker_free(struct checker *checker);
 
 /*
  * In this order: approach, acquire, enter, leave, release, depart. If the lock
  * was not had, only approach and depart. @told is for EOWNERDEAD.
  */
-void arena_approach(struct arena *arena, const struct visit *visit);
-void arena_enter(struct arena *arena, struct visit *visit, bool told);
-void arena_leave(struct arena *arena, const struct visit *visit);
-void arena_depart(struct arena *arena, const struct visit *visit);
+void checker_approach(struct checker *checker, const struct attempt *attempt);
+void checker_enter(struct checker *checker, struct attempt *attempt, bool told);
+void checker_leave(struct checker *checker, const struct attempt *attempt);
+void checker_depart(struct checker *checker, const struct attempt *attempt);
 
 /* A new value for the lock's variable, and the check of one that was seen. */
-uint64_t arena_announce(struct arena *arena);
-void arena_check_change(struct arena *arena, uint64_t from, uint64_t to);
+uint64_t checker_announce(struct checker *checker);
+void checker_check_change(struct checker *checker, uint64_t from, uint64_t to);
 
 /* Before a client is killed, and after it has been reaped. */
-void arena_doom(struct arena *arena, uint32_t seat);
-bool arena_is_doomed(const struct arena *arena, uint32_t seat);
-void arena_bury(struct arena *arena, uint32_t seat);
+void checker_mark_dying(struct checker *checker, uint32_t slot);
+bool checker_is_dying(const struct checker *checker, uint32_t slot);
+void checker_reap(struct checker *checker, uint32_t slot);
 
 /* Looks for lost updates, once everyone has gone. */
-void arena_audit(struct arena *arena);
+void checker_audit(struct checker *checker);
 
 #endif
