@@ -23,7 +23,7 @@ LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 
 # Portable code is kernel C, so it gets the kernel's dialect and a host_impl.h.
 # Frame pointers are for perf record -g.
-PORTABLE_FLAGS = -Imodule -Iuserspace/compat -fno-strict-aliasing -fno-strict-overflow
+PORTABLE_FLAGS = -Imodule -Iuserspace/kernel_api -fno-strict-aliasing -fno-strict-overflow
 NATIVE_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/native -fno-omit-frame-pointer
 SIM_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/sim
 LIBRARY_FLAGS = -fPIC -fno-semantic-interposition
@@ -34,17 +34,17 @@ TEST_FLAGS = -Iselftests -isystem $(shell selftests/setup/kernel-tools) \
 
 flags_for = $(COMMON_FLAGS) \
 	$(if $(filter-out userspace/cli/% selftests/%,$1),$(LIBRARY_FLAGS)) \
-	$(if $(filter module/% userspace/native/% userspace/compat/% userspace/bench/calibrate.c selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
+	$(if $(filter module/% userspace/native/% userspace/kernel_api/% userspace/bench/calibrate.c selftests/host/portable/%,$1),$(NATIVE_FLAGS)) \
 	$(if $(filter userspace/bench/postgres/%,$1),$(POSTGRES_FLAGS)) \
-	$(if $(filter userspace/sim/% selftests/explorer/%,$1),$(SIM_FLAGS)) \
+	$(if $(filter-out userspace/sim/machine/%,$(filter userspace/sim/% selftests/explorer/%,$1)),$(SIM_FLAGS)) \
 	$(if $(filter selftests/%,$1),$(TEST_FLAGS))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 stepped = $(patsubst %.c,$(BUILD)/obj/stepped/%.o,$(wildcard $1))
 
-PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks scenarios engine) userspace/compat/*.c)
+PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks scenarios engine) userspace/kernel_api/*.c)
 NATIVE = $(call objects,$(PORTABLE) userspace/native/*.c)
 SIM = $(call stepped,$(filter-out %/totals.c,$(PORTABLE))) $(call objects,userspace/sim/*.c)
-LIB = $(call objects,userspace/lib/*.c) $(addprefix $(BUILD)/obj/,native-backend.o sim-backend.o machines.o)
+LIB = $(call objects,userspace/common/*.c userspace/sim/machine/*.c userspace/lib/*.c) $(addprefix $(BUILD)/obj/,native-backend.o sim-backend.o machines.o)
 CLI = $(call objects,userspace/cli/*.c userspace/cli/*/*.c) $(BUILD)/obj/studies.o
 STUDIES = $(sort $(wildcard userspace/studies/*.ini))
 MACHINES = $(sort $(wildcard userspace/machines/*.ini))
@@ -141,7 +141,7 @@ $(BUILD)/obj/machines.c: TABLE = lws_shipped_machines
 $(BUILD)/obj/machines.c: $(MACHINES) userspace/machines
 $(BUILD)/obj/studies.c $(BUILD)/obj/machines.c: Makefile
 	@mkdir -p $(@D)
-	@{ echo '#include "userspace/lib/embedded.h"'; \
+	@{ echo '#include "userspace/common/embedded.h"'; \
 	echo 'const struct embedded_file $(TABLE)[] = {'; \
 	for file in $(filter %.ini,$^); do \
 		echo "{ \"$$(basename $$file .ini)\", \"\""; \
@@ -150,7 +150,7 @@ $(BUILD)/obj/studies.c $(BUILD)/obj/machines.c: Makefile
 	done; \
 	echo '{} };'; } >$@
 
-$(BUILD)/obj/studies.o $(BUILD)/obj/machines.o: %.o: %.c userspace/lib/embedded.h | libraries
+$(BUILD)/obj/studies.o $(BUILD)/obj/machines.o: %.o: %.c userspace/common/embedded.h | libraries
 	$(CC) $(COMMON_FLAGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # A back end is linked on its own and exports its table alone, so that several

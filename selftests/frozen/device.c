@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/lib/backend.h"
+#include "userspace/common/backend.h"
 
 static const struct lwscale_backend *backend = &lwscale_native_backend;
 static void *file;

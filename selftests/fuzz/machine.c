@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "userspace/lib/machine_input.h"
+#include "userspace/sim/machine/input.h"
 
 WRAP(lws_input_read);
 

@@ -6,7 +6,7 @@
 #include "userspace/cli/base/json.h"
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/result/file.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 #define COMPARE "lwscale compare "
 

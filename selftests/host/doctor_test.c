@@ -8,7 +8,7 @@
 #include "lib/command.h"
 #include "uapi/lwscale.h"
 #include "userspace/cli/base/util.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 #define DOCTOR "lwscale doctor --format json "
 #define NATIVE_RUN \

@@ -5,7 +5,7 @@
 
 #include "lib/machines.h"
 #include "userspace/cli/base/util.h"
-#include "userspace/lib/embedded.h"
+#include "userspace/common/embedded.h"
 
 #define BASED "[machine]\nbase = xeon-4s-64\n"
 

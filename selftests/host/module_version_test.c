@@ -10,7 +10,7 @@
 #include "userspace/cli/base/names.h"
 #include "userspace/cli/base/subcommand.h"
 #include "userspace/cli/base/util.h"
-#include "userspace/lib/backend.h"
+#include "userspace/common/backend.h"
 #include "userspace/lib/liblwscale.h"
 
 #define SHORT " --workers 1 --duration 1ms --repeat 1 --format json"

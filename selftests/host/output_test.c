@@ -6,7 +6,7 @@
 
 #include "lib/command.h"
 #include "userspace/cli/base/util.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 FIXTURE(scratch)
 {

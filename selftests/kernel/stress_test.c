@@ -7,7 +7,7 @@
 #include "lib/command.h"
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/catalog/catalog.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 /* Hundreds of forks take longer than the usual limit under the memory checks. */
 #undef TEST_TIMEOUT_DEFAULT

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "uapi/lwscale.h"
-#include "userspace/lib/backend.h"
+#include "userspace/common/backend.h"
 
 /* @cmd, as a caller whose struct has @size bytes would number it. */
 #define SIZED(cmd, size) _IOC(_IOC_DIR(cmd), _IOC_TYPE(cmd), _IOC_NR(cmd), size)

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 
 #include "lib/command.h"
-#include "userspace/lib/machine.h"
+#include "userspace/sim/machine/machine.h"
 
 #define EXPECT_STARTS(start, text) \
 	EXPECT_STREQ(start, cut_if_starts(text, start))

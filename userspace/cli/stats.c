@@ -14,7 +14,7 @@
 #include "userspace/cli/catalog/param.h"
 #include "userspace/cli/result/format.h"
 #include "userspace/cli/system/environment.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 #define LOCKS_DIR "/sys/kernel/lwscale/locks"
 

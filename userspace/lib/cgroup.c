@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "userspace/common/text.h"
 #include "userspace/lib/cgroup.h"
-#include "userspace/lib/text.h"
 
 struct climb {
 	const char *controller;

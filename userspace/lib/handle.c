@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "userspace/lib/internal.h"
+#include "userspace/sim/machine/machine.h"
 
 static const struct {
 	const char *name;

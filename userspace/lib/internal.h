@@ -7,13 +7,13 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "userspace/lib/backend.h"
+#include "userspace/common/backend.h"
+#include "userspace/common/error.h"
 #include "userspace/lib/liblwscale.h"
 
 #define LWS_DEVICE "/dev/lwscale"
 /* User-mode Linux has this file, and no other kernel does. */
 #define LWS_UML_FILE "/proc/exitcode"
-#define LWS_DEFAULT_MACHINE "xeon-4s-64"
 
 struct lwscale {
 	const struct lwscale_backend *backend;
@@ -37,11 +37,6 @@ static inline void lws_export(void *to, size_t to_size, const void *from,
 	memset(to, 0, to_size);
 	memcpy(to, from, to_size < size ? to_size : size);
 }
-
-/* These set lwscale_error(), and return @err. */
-int lws_fail(int err, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-int lws_fail_errno(int err, const char *what);
 
 /* An ioctl on a lock's or a holder's descriptor. */
 int lws_lock_command(int fd, unsigned int cmd, void *arg);

@@ -3,7 +3,8 @@
 #include <errno.h>
 
 #include "userspace/lib/internal.h"
-#include "userspace/lib/machine.h"
+#include "userspace/lib/sim.h"
+#include "userspace/sim/machine/machine.h"
 
 static int not_sim(void)
 {

@@ -2,7 +2,7 @@
 /* The native back end's one exported name. */
 #include "engine/session.h"
 #include "signals.h"
-#include "userspace/lib/backend.h"
+#include "userspace/common/backend.h"
 
 static int native_open(void **file)
 {

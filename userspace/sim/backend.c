@@ -11,7 +11,7 @@
 
 #include "backend.h"
 #include "signals.h"
-#include "userspace/lib/backend.h"
+#include "userspace/common/backend.h"
 
 struct file {
 	_Atomic bool stopping;

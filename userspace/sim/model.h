@@ -14,7 +14,7 @@
 #define LWSCALE_SIM_MODEL_H
 
 #include "stats/random.h"
-#include "userspace/lib/machine.h"
+#include "userspace/sim/machine/machine.h"
 
 /* Times are in ticks, of which a nanosecond has 1024. */
 #define TICK_SHIFT 10

@@ -6,7 +6,7 @@
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/doctor/checks.h"
 #include "userspace/cli/system/files.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 /* Half a CPU, on average over a minute. */
 #define BUSY_LOAD 0.5

@@ -9,7 +9,7 @@
 #include "userspace/cli/base/units.h"
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/observe/event_names.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 #define HARDWARE(name, id)                                   \
 	{                                                    \

@@ -5,8 +5,8 @@
 #include "userspace/cli/base/units.h"
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/observe/noise_sample.h"
+#include "userspace/common/text.h"
 #include "userspace/lib/cgroup.h"
-#include "userspace/lib/text.h"
 
 #define FIRST_INDEX 0x10000
 

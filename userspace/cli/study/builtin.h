@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "userspace/lib/embedded.h"
+#include "userspace/common/embedded.h"
 
 /* An array of {"name", "help"}. */
 json_t *shipped_studies_json(void);

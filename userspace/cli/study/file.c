@@ -13,8 +13,8 @@
 
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/study/file.h"
+#include "userspace/common/text_file.h"
 #include "userspace/lib/liblwscale.h"
-#include "userspace/lib/text_file.h"
 
 #define MAX_NAME 40
 #define SHOWN_TO_INIH 120

@@ -18,7 +18,7 @@
 #include "userspace/cli/sweep/measure.h"
 #include "userspace/cli/sweep/perform.h"
 #include "userspace/cli/sweep/simulation.h"
-#include "userspace/lib/text_file.h"
+#include "userspace/common/text_file.h"
 
 /* Leaves time for the last run, and for writing the result. */
 #define QUICK_DEADLINE_NS (50 * NS_PER_SEC)

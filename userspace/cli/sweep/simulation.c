@@ -11,7 +11,7 @@
 #include "userspace/cli/sweep/settling.h"
 #include "userspace/cli/sweep/simulation.h"
 #include "userspace/cli/system/environment.h"
-#include "userspace/lib/machine.h"
+#include "userspace/lib/sim.h"
 
 /*
  * The most that a run may cost, by how it stands at present. Steps are counted

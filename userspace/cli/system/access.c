@@ -11,7 +11,7 @@
 #include "userspace/cli/base/util.h"
 #include "userspace/cli/system/facts.h"
 #include "userspace/cli/system/files.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"

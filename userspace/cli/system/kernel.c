@@ -10,7 +10,7 @@
 #include "userspace/cli/system/environment.h"
 #include "userspace/cli/system/facts.h"
 #include "userspace/cli/system/files.h"
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 static const struct {
 	const char *name;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The files that users write: studies, machines and latency matrices. */
-#ifndef LWSCALE_LIB_TEXT_FILE_H
-#define LWSCALE_LIB_TEXT_FILE_H
+#ifndef LWSCALE_COMMON_TEXT_FILE_H
+#define LWSCALE_COMMON_TEXT_FILE_H
 
 #include <stddef.h>
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The message that goes with a failed call. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "userspace/lib/internal.h"
+#include "userspace/common/error.h"
+#include "userspace/lib/liblwscale.h"
 
 static __thread char message[2 * LWSCALE_ERROR_LEN];
 

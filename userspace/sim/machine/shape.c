@@ -12,9 +12,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "userspace/lib/internal.h"
-#include "userspace/lib/machine_input.h"
+#include "userspace/common/error.h"
+#include "userspace/sim/machine/input.h"
 
 #define GAP 1.5 /* from one tier's longest link to the next one's shortest */
 #define MAX_TIERS 16 /* each at least halves the number of groups */

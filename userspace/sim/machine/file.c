@@ -2,10 +2,11 @@
 /* Reading machine files. docs/machines.md describes them. */
 #include <ini.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
-#include "userspace/lib/internal.h"
-#include "userspace/lib/machine_input.h"
+#include "userspace/common/error.h"
+#include "userspace/sim/machine/input.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 #define AT(field) offsetof(struct machine_model, field)

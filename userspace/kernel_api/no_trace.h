@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* For a back end with no tracepoints. */
-#ifndef LWSCALE_COMPAT_NO_TRACE_H
-#define LWSCALE_COMPAT_NO_TRACE_H
+#ifndef LWSCALE_KERNEL_API_NO_TRACE_H
+#define LWSCALE_KERNEL_API_NO_TRACE_H
 
 struct trace_run;
 struct trace_worker;

@@ -4,10 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "userspace/lib/internal.h"
-#include "userspace/lib/machine_input.h"
-#include "userspace/lib/text_file.h"
+#include "userspace/common/error.h"
+#include "userspace/common/text_file.h"
+#include "userspace/sim/machine/input.h"
 
 #define DIGITS "0123456789"
 

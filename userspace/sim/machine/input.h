@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What the readers of machine files and of latency matrices share. */
-#ifndef LWSCALE_LIB_MACHINE_INPUT_H
-#define LWSCALE_LIB_MACHINE_INPUT_H
+#ifndef LWSCALE_SIM_MACHINE_INPUT_H
+#define LWSCALE_SIM_MACHINE_INPUT_H
 
 #include <stddef.h>
 
-#include "userspace/lib/machine.h"
+#include "userspace/sim/machine/machine.h"
 
 struct machine_input {
 	const char *path;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Commands that a signal can cut short, for a back end in its caller's process. */
-#ifndef LWSCALE_COMPAT_SIGNALS_H
-#define LWSCALE_COMPAT_SIGNALS_H
+#ifndef LWSCALE_KERNEL_API_SIGNALS_H
+#define LWSCALE_KERNEL_API_SIGNALS_H
 
 #include <stdbool.h>
 

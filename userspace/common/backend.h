@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* What liblwscale needs of a back end: /dev/lwscale's three system calls. */
-#ifndef LWSCALE_LIB_BACKEND_H
-#define LWSCALE_LIB_BACKEND_H
+#ifndef LWSCALE_COMMON_BACKEND_H
+#define LWSCALE_COMMON_BACKEND_H
 
 /* @open and @command return a negative errno on failure. */
 struct lwscale_backend {

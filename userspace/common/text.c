@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/lib/text.h"
+#include "userspace/common/text.h"
 
 char *lws_read_text(const char *path)
 {

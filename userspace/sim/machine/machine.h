@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* A modelled machine: what the library reads from a file, and sim runs on. */
-#ifndef LWSCALE_LIB_MACHINE_H
-#define LWSCALE_LIB_MACHINE_H
+#ifndef LWSCALE_SIM_MACHINE_MACHINE_H
+#define LWSCALE_SIM_MACHINE_MACHINE_H
 
 #include <limits.h>
 #include <stdbool.h>
 
 #include "userspace/lib/liblwscale.h"
 
+#define LWS_DEFAULT_MACHINE "xeon-4s-64"
 #define MACHINE_MAX_CPUS 4096
 /* Bytes in a cache line, unless the file says otherwise; and the most. */
 #define MACHINE_USUAL_LINE 64
@@ -49,8 +50,5 @@ struct machine_model {
 
 /* Reads a shipped machine, a machine file or a latency matrix. */
 int lws_machine_load(const char *name, struct machine_model *model);
-
-/* That file, for a handle on the sim back end. */
-const char *lws_machine_matrix(const struct lwscale *lws);
 
 #endif

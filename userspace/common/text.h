@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Small files of the system, and the words in them. */
-#ifndef LWSCALE_LIB_TEXT_H
-#define LWSCALE_LIB_TEXT_H
+#ifndef LWSCALE_COMMON_TEXT_H
+#define LWSCALE_COMMON_TEXT_H
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Data files that the Makefile turns into strings, in tables that end in zeros. */
-#ifndef LWSCALE_LIB_EMBEDDED_H
-#define LWSCALE_LIB_EMBEDDED_H
+#ifndef LWSCALE_COMMON_EMBEDDED_H
+#define LWSCALE_COMMON_EMBEDDED_H
 
 struct embedded_file {
 	const char *name; /* without its directory and suffix */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The few kernel names, other than atomic operations, that portable code is written in. */
-#ifndef LWSCALE_COMPAT_KERNEL_H
-#define LWSCALE_COMPAT_KERNEL_H
+#ifndef LWSCALE_KERNEL_API_KERNEL_H
+#define LWSCALE_KERNEL_API_KERNEL_H
 
 #include <assert.h>
 #include <errno.h>

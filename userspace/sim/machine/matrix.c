@@ -7,10 +7,11 @@
  */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-#include "userspace/lib/internal.h"
-#include "userspace/lib/machine_input.h"
+#include "userspace/common/error.h"
+#include "userspace/sim/machine/input.h"
 
 #define MIN_NS 0.01
 #define MAX_NS 1e6

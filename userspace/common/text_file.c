@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/lib/internal.h"
-#include "userspace/lib/text_file.h"
+#include "userspace/common/error.h"
+#include "userspace/common/text_file.h"
 
 /* What editors write, and the one character or none that it stands for. */
 static const struct {

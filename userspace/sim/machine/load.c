@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-#include "userspace/lib/embedded.h"
-#include "userspace/lib/internal.h"
-#include "userspace/lib/machine_input.h"
+#include "userspace/common/embedded.h"
+#include "userspace/common/error.h"
+#include "userspace/sim/machine/input.h"
 
 static const struct embedded_file *find_shipped(const char *name)
 {
