@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Data files that the Makefile turns into strings, in tables that end in zeros. */
+/* Data files that the build turns into strings, in tables that end in zeros. */
 #ifndef LWSCALE_COMMON_EMBEDDED_H
 #define LWSCALE_COMMON_EMBEDDED_H
 

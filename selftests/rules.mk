@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# How the tests are built. It follows userspace/rules.mk, and uses its variables.
+
+TEST_FLAGS = -Iselftests -isystem "$$(selftests/setup/kernel-tools)" \
+	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
+
+$(BUILD)/obj/selftests/%: FLAGS = $(TEST_FLAGS)
+$(BUILD)/obj/selftests/explorer/%: FLAGS = $(SIM_FLAGS) $(TEST_FLAGS)
+$(BUILD)/obj/selftests/host/portable/%: FLAGS = $(NATIVE_FLAGS) $(TEST_FLAGS)
+
+TEST_HELPERS = $(call objects,selftests/lib/*.c)
+TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
+PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
+	$(wildcard selftests/host/portable/*_test.c))
+STEPPED = $(call stepped,module/locks/*.c) $(call objects,$(patsubst %,userspace/sim/%.c,coroutine stepper event))
+EXPLORER = $(BUILD)/selftests/host/explorer_test
+FORBID = $(BUILD)/selftests/uml/forbid
+
+.PHONY: tests kernel-tools
+
+tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES) $(FORBID) $(BUILD)/bench/verdict
+
+# Fetches the test harness once, before the compilers start side by side.
+kernel-tools:
+	@selftests/setup/kernel-tools >/dev/null
+
+$(BUILD)/obj/selftests/%.o: selftests/%.c Makefile userspace/rules.mk selftests/rules.mk | libraries kernel-tools
+	$(compile)
+
+$(BUILD)/obj/test-helpers.a: $(TEST_HELPERS)
+
+$(FORBID): $(BUILD)/obj/selftests/uml/forbid.o
+	$(link)
+
+$(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-helpers.a \
+		$(BUILD)/obj/cli.a $(BUILD)/lib/liblwscale.a
+	$(link)
+
+# These reach inside the portable code, as it is built for native.
+$(PORTABLE_TESTS): $(BUILD)/selftests/host/%: \
+		$(BUILD)/obj/selftests/host/portable/%.o $(NATIVE)
+	$(link)
+
+$(EXPLORER): $(call objects,selftests/explorer/*.c) $(STEPPED)
+	$(link)
+
+include selftests/frozen/rules.mk
