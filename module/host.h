@@ -73,13 +73,13 @@ static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
 
 /*
  * Between host_enter() and host_leave() a thread is guarded: if the back end
- * can see to it, it keeps its CPU except in host_offer(), host_breathe() and
+ * can see to it, it keeps its CPU except in host_preempt_point(), host_cond_resched() and
  * host_park(). Its involuntary switches are added to @thread->preemptions and,
  * if it held a lock, to @thread->holder_preemptions. The others are added to
  * @thread->voluntary_switches.
  */
 void host_thread_init(struct host_thread *thread,
-		      enum lwscale_isolation isolation, bool offers);
+		      enum lwscale_isolation isolation, bool preemptible);
 void host_enter(struct host_thread *thread);
 /*
  * Under preempt and irq. Until host_leave(), add to @thread->interrupts and
@@ -88,10 +88,10 @@ void host_enter(struct host_thread *thread);
  */
 void host_open_window(struct host_thread *thread, u64 opened_at);
 void host_leave(struct host_thread *thread);
-/* A backend could be preempted here. Does nothing unless the thread @offers. */
-static inline void host_offer(struct host_thread *thread, bool holding);
+/* A backend could be preempted here. Does nothing unless it is @preemptible. */
+static inline void host_preempt_point(struct host_thread *thread, bool holding);
 /* No lock is held: let others run, unless this is a window. */
-void host_breathe(struct host_thread *thread);
+void host_cond_resched(struct host_thread *thread);
 /* For long loops outside the guard: let others run; -EINTR after a signal. */
 int host_yield(void);
 bool host_signalled(void);

@@ -6,11 +6,11 @@
 
 void run_fail(struct run *run, int err, u32 culprit)
 {
-	/* Before the gate rises, so that whoever sees that finds the cause. */
+	/* Before the state advances, so that whoever sees that finds the cause. */
 	if (atomic_cmpxchg(&run->failure, 0, culprit << CULPRIT_SHIFT | -err))
 		return;
-	crew_raise_gate(&run->crew, GATE_ABORTED);
-	crew_rouse(&run->crew);
+	domain_advance(&run->domain, RUN_ABORTED);
+	domain_wake_all(&run->domain);
 	host_unpark(NULL, &run->rendezvous.event);
 }
 

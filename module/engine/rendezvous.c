@@ -39,7 +39,7 @@ enum {
  */
 static u64 window_end(const struct run *run, u64 opened_at, u64 first_out)
 {
-	bool whole = crew_gate(&run->crew) == GATE_CLOSED;
+	bool whole = domain_state(&run->domain) == RUN_STOPPING;
 	u64 end = opened_at + (whole ? run->rendezvous.window_ns : 0);
 	u64 thinking = whole ? run->stagger_ns : 0;
 	u32 i;
@@ -47,29 +47,29 @@ static u64 window_end(const struct run *run, u64 opened_at, u64 first_out)
 	if (whole && run_joins_phases(run))
 		return max_t(u64, end, first_out);
 	for (i = 0; i < run->setup.workers; i++)
-		if (run->seats[i].finished_at > end + thinking)
-			end = run->seats[i].finished_at - thinking;
+		if (run->slots[i].finished_at > end + thinking)
+			end = run->slots[i].finished_at - thinking;
 	return end;
 }
 
 void run_account_window(struct run *run)
 {
 	struct rendezvous *r = &run->rendezvous;
-	u64 opened_at = (u64)atomic64_read(&run->crew.warmup_end) ?:
-								    r->opened_at;
+	u64 opened_at = (u64)atomic64_read(&run->domain.warmup_end) ?:
+				r->opened_at;
 	u64 all_in = opened_at, first_out = U64_MAX, end;
-	struct seat *seats = run->seats;
+	struct worker_slot *slots = run->slots;
 	u32 i;
 
 	if (!r->opened_at)
 		return;
 	for (i = 0; i < run->setup.workers; i++) {
-		all_in = max_t(u64, all_in, seats[i].entered_at);
-		first_out = min_t(u64, first_out, seats[i].left_at);
+		all_in = max_t(u64, all_in, slots[i].entered_at);
+		first_out = min_t(u64, first_out, slots[i].left_at);
 	}
 	end = window_end(run, opened_at, first_out);
 	for (i = 0; i < run->setup.workers; i++)
-		seats[i].drain_ns += max_t(u64, seats[i].left_at, end) - end;
+		slots[i].drain_ns += max_t(u64, slots[i].left_at, end) - end;
 	r->phase->elapsed_ns += end - opened_at;
 	first_out = min_t(u64, first_out, end);
 	if (first_out > all_in)
@@ -100,9 +100,11 @@ static void plan_window(struct run *run)
 
 	r->window_ns = r->phase->length_ns - r->phase->elapsed_ns;
 	if (run_joins_phases(run))
-		atomic_cmpxchg(&run->crew.gate, GATE_OPEN, GATE_WARMUP);
+		atomic_cmpxchg(&run->domain.run_state, RUN_RUNNING,
+			       RUN_WARMING_UP);
 	else
-		atomic_cmpxchg(&run->crew.gate, GATE_CLOSED, GATE_OPEN);
+		atomic_cmpxchg(&run->domain.run_state, RUN_STOPPING,
+			       RUN_RUNNING);
 	if (run->window_ns)
 		r->window_ns = min_t(u64, r->window_ns, run->window_ns);
 	if (setup_has_windows(&run->setup))
@@ -141,13 +143,13 @@ u64 run_end_warmup(struct run *run, u64 now)
 {
 	s64 ended = 0;
 
-	if (atomic64_try_cmpxchg(&run->crew.warmup_end, &ended, now) &&
-	    crew_gate(&run->crew) == GATE_OPEN) {
+	if (atomic64_try_cmpxchg(&run->domain.warmup_end, &ended, now) &&
+	    domain_state(&run->domain) == RUN_RUNNING) {
 		run_trace_end(run, 0);
 		announce_start(run, &run->phases[LWSCALE_PHASE_MEASURE]);
 	}
 	/* By everyone, since the first may have lost its CPU meanwhile. */
-	crew_raise_gate(&run->crew, GATE_OPEN);
+	domain_advance(&run->domain, RUN_RUNNING);
 	return (u64)ended ?: now;
 }
 
@@ -265,7 +267,7 @@ noinline bool run_meet(struct run *run)
 		if (!(state & MEETING_PENDING))
 			return !state;
 		if (host_clock() > deadline ||
-		    crew_gate(&run->crew) != GATE_OPEN)
+		    domain_state(&run->domain) != RUN_RUNNING)
 			atomic_cmpxchg(meeting, state, MEETING_MISSED);
 	}
 }

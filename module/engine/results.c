@@ -34,7 +34,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 	record_value(out, COUNT_OPS, worker->ops);
 	record_value(out, COUNT_ELAPSED_NS, phase->elapsed_ns);
 	record_value(out, COUNT_OVERLAP_NS, phase->overlap_ns);
-	record_value(out, COUNT_DRAIN_NS, run->seats[worker->index].drain_ns);
+	record_value(out, COUNT_DRAIN_NS, run->slots[worker->index].drain_ns);
 	record_value(out, COUNT_PREEMPTIONS, me->thread.preemptions);
 	if (host_traits.sees_holder_preemptions)
 		record_value(out, COUNT_HOLDER_PREEMPTIONS,
@@ -75,7 +75,7 @@ int run_results(struct run *run, struct lwscale_results *request)
 	err = recorder_start(&out, request, setup->workers);
 	if (err)
 		return err;
-	if (run->seats[request->worker].phases_begun < NR_PHASES)
+	if (run->slots[request->worker].phases_begun < NR_PHASES)
 		return -ENODATA;
 	/* A run that ended early left its last window open. */
 	run_account_window(run);

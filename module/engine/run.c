@@ -10,8 +10,8 @@
 
 static u64 tables_bytes(const struct setup *setup)
 {
-	return CREW_BYTES(setup->workers) +
-	       setup->workers * sizeof(struct seat);
+	return DOMAIN_BYTES(setup->workers) +
+	       setup->workers * sizeof(struct worker_slot);
 }
 
 static u64 shared_bytes(const struct setup *setup)
@@ -64,11 +64,11 @@ static int build_workers(struct run *run)
 	err = host_map(&run->tables, tables_bytes(setup), LWSCALE_CPU_ANY);
 	if (err)
 		return err;
-	crew_init(&run->crew, run->tables.base, setup->workers,
-		  setup_has_windows(setup));
-	run->seats = run->tables.base + CREW_BYTES(setup->workers);
+	domain_init(&run->domain, run->tables.base, setup->workers,
+		    setup_has_windows(setup));
+	run->slots = run->tables.base + DOMAIN_BYTES(setup->workers);
 	for (i = 0; i < setup->workers && !err; i++)
-		err = host_map(&run->seats[i].pages, worker_bytes(setup),
+		err = host_map(&run->slots[i].pages, worker_bytes(setup),
 			       run->cpus[i]);
 	return err;
 }
@@ -91,7 +91,7 @@ static int build_scenario(struct run *run)
 	for (i = 0; i < setup->nr_regions; i++)
 		*setup->regions[i].pointer = base + setup->regions[i].offset;
 	for (i = 0; i < setup->nr_classes && !err; i++)
-		err = lock_array_init(setup->classes[i], &run->crew);
+		err = lock_array_init(setup->classes[i], &run->domain);
 	return err ?: setup->scenario->init(run->state, setup);
 }
 
@@ -135,8 +135,8 @@ void run_free(struct run *run)
 	for (i = 0; i < setup->nr_classes; i++)
 		lock_array_destroy(setup->classes[i]);
 	host_unmap(&run->shared);
-	for (i = 0; run->seats && i < setup->workers; i++)
-		host_unmap(&run->seats[i].pages);
+	for (i = 0; run->slots && i < setup->workers; i++)
+		host_unmap(&run->slots[i].pages);
 	host_unmap(&run->tables);
 	host_free(setup->bands);
 	host_free(run->state);

@@ -13,7 +13,7 @@
 static_assert(MAX_WORKERS <= U16_MAX, "waiter numbers are 16 bits");
 
 /* What the engine knows of a worker. */
-struct seat {
+struct worker_slot {
 	struct host_pages pages; /* a struct worker */
 	/* Under the session's mutex: */
 	bool taken;
@@ -51,7 +51,7 @@ struct rendezvous {
 } __aligned(PAD_BYTES);
 
 struct run {
-	struct crew crew;
+	struct lock_domain domain;
 	struct rendezvous rendezvous;
 	atomic_t failure; /* the first errno, and above it whose */
 	atomic_t traced_phase; /* 1 + the one that has begun and not ended */
@@ -66,14 +66,14 @@ struct run {
 	u32 sample_period; /* in operations */
 	bool continuous; /* one WORK does both phases */
 	bool privileged;
-	struct seat *seats;
-	struct host_pages tables; /* the crew's, then the seats */
+	struct worker_slot *slots;
+	struct host_pages tables; /* the domain's, then the workers' slots */
 	struct host_pages shared;
 };
 
 static inline struct worker *run_worker(const struct run *run, u32 index)
 {
-	return run->seats[index].pages.base;
+	return run->slots[index].pages.base;
 }
 
 /* Windows stop everyone anyway, so with them the phases stay apart. */

@@ -119,7 +119,7 @@ static int refuse_work(struct lwscale_work *request, int err, const char *cause)
 
 static int take_seat(struct run *run, struct lwscale_work *request)
 {
-	struct seat *seat;
+	struct worker_slot *slot;
 	u32 next_phase;
 	int err;
 
@@ -138,11 +138,11 @@ static int take_seat(struct run *run, struct lwscale_work *request)
 
 	request->worker =
 		array_index_nospec(request->worker, run->setup.workers);
-	seat = &run->seats[request->worker];
-	if (seat->taken)
+	slot = &run->slots[request->worker];
+	if (slot->taken)
 		return refuse_work(request, -EBUSY,
 				   "another thread is this worker");
-	next_phase = seat->phases_begun;
+	next_phase = slot->phases_begun;
 	if (!next_phase &&
 	    (run->continuous || !run->phases[LWSCALE_PHASE_WARMUP].length_ns))
 		next_phase = LWSCALE_PHASE_MEASURE;
@@ -152,8 +152,8 @@ static int take_seat(struct run *run, struct lwscale_work *request)
 	if (request->phase != next_phase || next_phase == NR_PHASES)
 		return refuse_work(request, -EINVAL,
 				   "that is not this worker's next phase");
-	seat->phases_begun = next_phase + 1;
-	seat->taken = true;
+	slot->phases_begun = next_phase + 1;
+	slot->taken = true;
 	return 0;
 }
 
@@ -177,7 +177,7 @@ static int do_work(void *owner, void *arg)
 		err = run_failure(run, request->error);
 
 	host_mutex_lock(&session->mutex);
-	run->seats[request->worker].taken = false;
+	run->slots[request->worker].taken = false;
 	session->working--;
 	host_mutex_unlock(&session->mutex);
 	return err;

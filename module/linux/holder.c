@@ -34,11 +34,11 @@ static void set_deadline(struct holder *holder, u64 deadline)
  */
 static int check_sound(const struct holder *holder)
 {
-	struct crew *crew = &holder->object->crew;
+	struct lock_domain *domain = &holder->object->domain;
 
-	if (crew_gate(crew) != GATE_STUCK)
+	if (domain_state(domain) != RUN_STUCK)
 		return 0;
-	crew_rouse(crew);
+	domain_wake_all(domain);
 	return -ENOTRECOVERABLE;
 }
 

@@ -31,7 +31,7 @@
 #endif
 
 struct host_thread {
-	bool offers;
+	bool preemptible;
 	bool guarded;
 	bool in_window;
 	enum lwscale_isolation isolation;
@@ -72,9 +72,10 @@ static __always_inline bool resched_is_due(const struct host_thread *thread)
 	return READ_ONCE(current_thread_info()->flags) & RESCHED_FLAGS;
 }
 
-static __always_inline void host_offer(struct host_thread *thread, bool holding)
+static __always_inline void host_preempt_point(struct host_thread *thread,
+					       bool holding)
 {
-	if (thread->offers && unlikely(resched_is_due(thread)))
+	if (thread->preemptible && unlikely(resched_is_due(thread)))
 		host_reschedule(thread, holding);
 }
 

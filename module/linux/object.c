@@ -40,11 +40,11 @@ static void object_free(struct kref *references)
 
 	if (object->lock && kind->destroy)
 		kind->destroy(object->lock);
-	for (i = 0; object->holders && i < object->crew.size; i++)
+	for (i = 0; object->holders && i < object->domain.size; i++)
 		host_free(object->holders[i]);
 	host_free(object->holders);
 	host_unmap(&object->pages);
-	atomic_sub(places_of(object->crew.size), &places_taken);
+	atomic_sub(places_of(object->domain.size), &places_taken);
 	host_free(object);
 }
 
@@ -56,7 +56,7 @@ void object_put(struct object *object)
 static int build(struct object *object, u32 holders)
 {
 	const struct lock_kind *kind = lock_kinds[object->id];
-	size_t offset = CREW_BYTES(holders);
+	size_t offset = DOMAIN_BYTES(holders);
 	int err;
 
 	object->holders = host_alloc(holders * sizeof(*object->holders));
@@ -67,9 +67,9 @@ static int build(struct object *object, u32 holders)
 	/* This is no wait, so it starts again once the signal is handled. */
 	if (err)
 		return err == -EINTR ? -ERESTARTNOINTR : err;
-	crew_init(&object->crew, object->pages.base, holders, false);
+	domain_init(&object->domain, object->pages.base, holders, false);
 	if (kind->init)
-		err = kind->init(object->pages.base + offset, &object->crew);
+		err = kind->init(object->pages.base + offset, &object->domain);
 	if (!err)
 		object->lock = object->pages.base + offset;
 	return err;
@@ -99,7 +99,7 @@ struct object *object_create(const struct lwscale_lock_create *request)
 	kref_init(&object->references);
 	mutex_init(&object->mutex);
 	object->id = id;
-	object->crew.size = holders;
+	object->domain.size = holders;
 	err = build(object, holders);
 	if (err) {
 		object_put(object);
@@ -116,7 +116,7 @@ static struct holder *new_holder(struct object *object, u32 index)
 		return NULL;
 	/* Like a backend, it may be preempted anywhere. */
 	host_thread_init(&holder->locker.thread, LWSCALE_ISOLATION_NONE, true);
-	locker_init(&holder->locker, &object->crew, index, holder->stats,
+	locker_init(&holder->locker, &object->domain, index, holder->stats,
 		    host_clock());
 	holder->object = object;
 	holder->holds = HOLDS_NOTHING;
@@ -128,7 +128,7 @@ static struct holder *find_place(struct object *object)
 	struct holder **place = object->holders;
 	u32 i;
 
-	for (i = 0; i < object->crew.size; i++, place++) {
+	for (i = 0; i < object->domain.size; i++, place++) {
 		if (!*place)
 			*place = new_holder(object, i);
 		if (!*place)
@@ -161,11 +161,11 @@ void object_read_state(struct object *object, struct lwscale_lock_state *state)
 
 	state->flags =
 		READ_ONCE(object->owner_died) ? LWSCALE_STATE_OWNER_DIED : 0;
-	state->max_holders = object->crew.size;
+	state->max_holders = object->domain.size;
 	state->variable = atomic64_read(&object->variable);
 
 	mutex_lock(&object->mutex);
-	for (i = 0; i < object->crew.size && object->holders[i]; i++) {
+	for (i = 0; i < object->domain.size && object->holders[i]; i++) {
 		holder = object->holders[i];
 		state->attached += holder->attached;
 		state->shared += READ_ONCE(holder->holds) == LWSCALE_SHARED;
@@ -183,7 +183,7 @@ int object_results(struct object *object, struct lwscale_results *request)
 {
 	const struct holder *holder;
 	struct recorder out;
-	int err = recorder_start(&out, request, object->crew.size);
+	int err = recorder_start(&out, request, object->domain.size);
 
 	if (err)
 		return err;

@@ -12,7 +12,7 @@ enum {
 };
 
 /*
- * One place in the lock's crew. It outlasts each process that has it, and so do
+ * One place in the lock's domain. It outlasts each process that has it, and so do
  * its counts. Whoever has it is its only writer; others may glance at it.
  */
 struct holder {
@@ -27,7 +27,7 @@ struct holder {
 };
 
 struct object {
-	struct crew crew;
+	struct lock_domain domain;
 	struct kref references; /* its own file, and each attachment */
 	enum lock_id id;
 	void *lock;
@@ -35,7 +35,7 @@ struct object {
 	bool owner_died; /* written only with the lock held exclusively */
 	struct mutex mutex; /* covers @holders, and who is attached */
 	struct holder **holders; /* NULL until a number's first use */
-	struct host_pages pages; /* the crew's, and then the lock */
+	struct host_pages pages; /* the domain's, and then the lock */
 };
 
 /* These two return an ERR_PTR() on failure. */

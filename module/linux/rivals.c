@@ -9,31 +9,31 @@
 	 (IS_ENABLED(CONFIG_PREEMPT_RT) ? LWSCALE_LOCK_MUST_SLEEP : \
 					  LWSCALE_LOCK_NEVER_SLEEPS))
 
-static int k_spinlock_init(void *lock, const struct crew *crew)
+static int k_spinlock_init(void *lock, const struct lock_domain *domain)
 {
 	spin_lock_init((spinlock_t *)lock);
 	return 0;
 }
 
-static int k_rwlock_init(void *lock, const struct crew *crew)
+static int k_rwlock_init(void *lock, const struct lock_domain *domain)
 {
 	rwlock_init((rwlock_t *)lock);
 	return 0;
 }
 
-static int k_mutex_init(void *lock, const struct crew *crew)
+static int k_mutex_init(void *lock, const struct lock_domain *domain)
 {
 	mutex_init((struct mutex *)lock);
 	return 0;
 }
 
-static int k_rwsem_init(void *lock, const struct crew *crew)
+static int k_rwsem_init(void *lock, const struct lock_domain *domain)
 {
 	init_rwsem((struct rw_semaphore *)lock);
 	return 0;
 }
 
-static int k_percpu_rwsem_init(void *lock, const struct crew *crew)
+static int k_percpu_rwsem_init(void *lock, const struct lock_domain *domain)
 {
 	return percpu_init_rwsem(lock);
 }

@@ -38,10 +38,10 @@ noinline void host_burn(u32 loops)
 }
 
 void host_thread_init(struct host_thread *thread,
-		      enum lwscale_isolation isolation, bool offers)
+		      enum lwscale_isolation isolation, bool preemptible)
 {
 	thread->isolation = isolation;
-	thread->offers = offers;
+	thread->preemptible = preemptible;
 }
 
 static bool has_windows(const struct host_thread *thread)
@@ -136,7 +136,7 @@ static void report_quiescent_state(void)
 	local_irq_restore(flags);
 }
 
-void host_breathe(struct host_thread *thread)
+void host_cond_resched(struct host_thread *thread)
 {
 	if (has_windows(thread))
 		return;

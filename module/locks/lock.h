@@ -80,10 +80,10 @@ struct lock_kind {
 	u32 flags; /* LWSCALE_LOCK_* */
 	enum lock_order order;
 	u32 size;
-	u32 size_per_locker; /* further bytes for each member of the crew */
+	u32 size_per_locker; /* further bytes for each member of the domain */
 	u32 max_count; /* if each takes memory that we cannot charge for */
 	/* Both optional. The memory starts zeroed. */
-	int (*init)(void *lock, const struct crew *crew);
+	int (*init)(void *lock, const struct lock_domain *domain);
 	void (*destroy)(void *lock);
 	lock_try_fn *try_acquire; /* all of ours */
 	const struct watch_ops *watching; /* all LWLocks */

@@ -3,7 +3,7 @@
 #include "locks/locker.h"
 #include "locks/spin.h"
 
-/* Pauses between two looks at the gate and the clock. */
+/* Pauses between two looks at the run's state and the clock. */
 #define POLL_SPINS 1000
 /*
  * A point's holds all fit in 100 ms, so polling for this long after closing
@@ -13,48 +13,48 @@
 /* A waker that is this late is as good as a stuck spinlock. */
 #define WAKER_PATIENCE_NS (100ULL * NSEC_PER_SEC)
 
-void crew_init(struct crew *crew, void *memory, u32 size, bool polls)
+void domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls)
 {
 	struct waiter *waiters = memory;
 	u32 i;
 
-	atomic_set(&crew->gate, GATE_OPEN);
-	crew->size = size;
-	crew->waiters = waiters;
-	crew->rows = (struct pool_row *)(waiters + size);
-	crew->polls = polls;
-	pool_init(&crew->pool, POOL_COLUMNS);
+	atomic_set(&domain->run_state, RUN_RUNNING);
+	domain->size = size;
+	domain->waiters = waiters;
+	domain->rows = (struct pool_row *)(waiters + size);
+	domain->polls = polls;
+	pool_init(&domain->pool, POOL_COLUMNS);
 	for (i = 0; i < size; i++)
 		host_event_init(&waiters[i].event);
 }
 
-/* It publishes no data. Sleepers see it through crew_rouse()'s unparking. */
-bool crew_raise_gate(struct crew *crew, enum gate gate)
+/* It publishes no data. Sleepers see it through domain_wake_all()'s unparking. */
+bool domain_advance(struct lock_domain *domain, enum run_state run_state)
 {
-	int old = atomic_read(&crew->gate);
+	int old = atomic_read(&domain->run_state);
 
-	while (old < (int)gate)
-		if (atomic_try_cmpxchg(&crew->gate, &old, gate))
+	while (old < (int)run_state)
+		if (atomic_try_cmpxchg(&domain->run_state, &old, run_state))
 			return true;
 	return false;
 }
 
-void crew_rouse(struct crew *crew)
+void domain_wake_all(struct lock_domain *domain)
 {
 	u32 i;
 
-	for (i = 0; i < crew->size && !crew->polls; i++)
-		host_unpark(NULL, &crew->waiters[i].event);
+	for (i = 0; i < domain->size && !domain->polls; i++)
+		host_unpark(NULL, &domain->waiters[i].event);
 }
 
-void locker_init(struct locker *me, struct crew *crew, u32 index,
+void locker_init(struct locker *me, struct lock_domain *domain, u32 index,
 		 struct lock_stats *stats, u64 seed)
 {
-	me->crew = crew;
+	me->domain = domain;
 	me->number = index + 1;
 	me->trace.index = index;
-	me->waiter = crew_waiter(crew, me->number);
-	me->row = &crew->rows[index];
+	me->waiter = domain_waiter(domain, me->number);
+	me->row = &domain->rows[index];
 	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
 	me->deadline = HOST_FOREVER;
 	me->closing_time = HOST_FOREVER;
@@ -91,7 +91,7 @@ static bool wait_counts(struct locker *me, u64 *ns)
 
 	if (likely(!me->nr_warmup_stats))
 		return true;
-	ended = atomic64_read(&me->crew->warmup_end);
+	ended = atomic64_read(&me->domain->warmup_end);
 	if (!ended)
 		return false;
 	locker_end_warmup(me);
@@ -106,7 +106,7 @@ void locker_record_wait(struct locker *me, u64 ns, int error)
 		locker_count(me, COUNT_WAIT_NS, ns);
 		histogram_add(&me->tally->waits, ns);
 		me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
-		if (crew_gate(me->crew) != GATE_OPEN || error)
+		if (domain_state(me->domain) != RUN_RUNNING || error)
 			locker_count(me, COUNT_CUT_SHORT, 1);
 	}
 	host_trace_wait_end(&me->trace, ns, error);
@@ -123,7 +123,7 @@ int locker_end_release_wait(struct locker *me, u64 began, int result)
 
 int locker_stuck(struct locker *me)
 {
-	crew_raise_gate(me->crew, GATE_STUCK);
+	domain_advance(me->domain, RUN_STUCK);
 	return -EDEADLK;
 }
 
@@ -145,13 +145,14 @@ static bool is_overdue(const struct locker *me)
 
 int locker_check(struct locker *me, bool optional)
 {
-	enum gate gate = crew_gate(me->crew);
+	enum run_state run_state = domain_state(me->domain);
 
-	if (gate == GATE_STUCK)
+	if (run_state == RUN_STUCK)
 		return -EDEADLK;
-	if (optional && (gate == GATE_ABORTED || atomic_read(&me->cancelled)))
+	if (optional &&
+	    (run_state == RUN_ABORTED || atomic_read(&me->cancelled)))
 		return -ECANCELED;
-	if (me->crew->polls && is_overdue(me))
+	if (me->domain->polls && is_overdue(me))
 		return locker_stuck(me);
 	return 0;
 }
@@ -216,7 +217,7 @@ int locker_wait(struct locker *me)
 	bool slept = false;
 
 	me->was_queued = true;
-	if (me->crew->polls)
+	if (me->domain->polls)
 		return poll_for_wakeup(me, true);
 	return sleep_for_wakeup(me, me->deadline, true, &slept);
 }
@@ -227,7 +228,7 @@ int locker_nap(struct locker *me, u64 ns, bool *slept)
 	int err;
 
 	me->was_queued = true;
-	if (me->crew->polls)
+	if (me->domain->polls)
 		return poll_a_while(me, true);
 	until = host_clock() + ns;
 	if (me->deadline <= until)
@@ -240,7 +241,7 @@ int locker_absorb_wakeup(struct locker *me)
 {
 	bool slept = false;
 
-	if (me->crew->polls)
+	if (me->domain->polls)
 		return poll_for_wakeup(me, false);
 	if (sleep_for_wakeup(me, host_clock() + WAKER_PATIENCE_NS, false,
 			     &slept))
@@ -251,17 +252,18 @@ int locker_absorb_wakeup(struct locker *me)
 void locker_wake(struct locker *me, struct waiter *waiter)
 {
 	locker_count(me, COUNT_WAKEUPS, 1);
-	host_trace_wake(&me->trace, waiter - me->crew->waiters);
+	host_trace_wake(&me->trace, waiter - me->domain->waiters);
 	/*
 	 * Pairs with the acquire in woken(). Without it the waiter could join
 	 * another queue while we still read its old links.
 	 */
 	atomic_set_release(&waiter->waiting, 0);
-	if (!me->crew->polls)
+	if (!me->domain->polls)
 		host_unpark(&me->thread, &waiter->event);
 }
 
-int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional)
+int locker_sleep(struct locker *me, u64 ns, enum run_state run_state,
+		 bool optional)
 {
 	struct host_event *event = &me->waiter->event;
 	u64 until = host_clock() + ns;
@@ -270,7 +272,7 @@ int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional)
 
 	do {
 		ticket = host_ticket(event);
-		if (crew_gate(me->crew) > gate)
+		if (domain_state(me->domain) > run_state)
 			return 0;
 		err = locker_check(me, optional) ?:
 			      host_park(&me->thread, event, ticket,
@@ -284,10 +286,10 @@ void locker_stall(struct locker *me)
 {
 	/* An operation with many holds must still be able to end. */
 	if (!random_hits(&me->random, me->stall_chance) ||
-	    crew_gate(me->crew) != GATE_OPEN ||
+	    domain_state(me->domain) != RUN_RUNNING ||
 	    host_clock() >= me->closing_time)
 		return;
 	me->stalls++;
 	/* A signal only ends the stall; whoever runs us will notice it too. */
-	locker_sleep(me, me->stall_ns, GATE_OPEN, true);
+	locker_sleep(me, me->stall_ns, RUN_RUNNING, true);
 }

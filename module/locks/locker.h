@@ -2,9 +2,9 @@
 /*
  * Those who take locks.
  *
- * A crew is everyone who can meet at a lock. Each member has a waiter, which
- * others link into queues and wake, and a locker, which is private: its place
- * to count, and the rules by which it waits.
+ * A lock domain is all the threads that can contend for the same locks. Each has
+ * a waiter, which others link into queues and wake, and a locker, which is
+ * private and holds its statistics and its rules for waiting.
  */
 #ifndef LWSCALE_LOCKS_LOCKER_H
 #define LWSCALE_LOCKS_LOCKER_H
@@ -13,13 +13,13 @@
 #include "stats/counters.h"
 #include "stats/random.h"
 
-/* The gate only rises, except that its owner may lower it between windows. */
-enum gate {
-	GATE_WARMUP = -1, /* open, as far as the locks are concerned */
-	GATE_OPEN,
-	GATE_CLOSED, /* start nothing new, but finish what is begun */
-	GATE_ABORTED, /* also stop waiting, and leave the locks sound */
-	GATE_STUCK, /* a lock is broken: get out, and never mind its state */
+/* A run's state only advances, except that it starts again for each window. */
+enum run_state {
+	RUN_WARMING_UP = -1, /* running, as far as the locks are concerned */
+	RUN_RUNNING,
+	RUN_STOPPING, /* start nothing new, but finish what is begun */
+	RUN_ABORTED, /* also stop waiting, and leave the locks sound */
+	RUN_STUCK, /* a lock is broken: get out, and never mind its state */
 };
 
 /* What a waiter that does not want the lock itself is waiting for. */
@@ -30,7 +30,7 @@ enum watch_kind {
 };
 
 /*
- * Waiters live as long as their crew, so a waker may go on using one whose
+ * Waiters live as long as their domain, so a waker may go on using one whose
  * thread has already seen the flag, returned and exited.
  */
 struct waiter {
@@ -48,19 +48,19 @@ struct waiter {
 	struct host_event event;
 } __aligned(PAD_BYTES);
 
-struct crew {
-	atomic_t gate;
+struct lock_domain {
+	atomic_t run_state;
 	u32 size;
 	struct waiter *waiters;
 	struct pool_row *rows;
 	bool polls; /* nobody may sleep */
-	atomic64_t warmup_end; /* 0 until the gate leaves GATE_WARMUP */
+	atomic64_t warmup_end; /* 0 until the state leaves RUN_WARMING_UP */
 	struct pool pool;
 } __aligned(PAD_BYTES);
 
 struct locker {
 	struct host_thread thread;
-	struct crew *crew;
+	struct lock_domain *domain;
 	struct waiter *waiter;
 	struct pool_row *row;
 	u16 number; /* from 1, so that 0 can end a queue */
@@ -85,36 +85,38 @@ struct locker {
 	u32 stall_ns;
 	u64 stalls;
 	u64 backoff_ns;
-	u64 closing_time; /* when the gate is due to close */
+	u64 closing_time; /* when the window is due to end */
 	struct random random;
 	struct trace_worker trace;
 };
 
 /* A waiter and a row of the pool, for each member. */
-#define CREW_BYTES(size) \
+#define DOMAIN_BYTES(size) \
 	((size_t)(size) * (sizeof(struct waiter) + sizeof(struct pool_row)))
 
-/* In zeroed @memory of CREW_BYTES(), which starts with the waiters. */
-void crew_init(struct crew *crew, void *memory, u32 size, bool polls);
-/* Returns whether it was this call that raised the gate. */
-bool crew_raise_gate(struct crew *crew, enum gate gate);
-/* Makes every sleeper look at the gate. */
-void crew_rouse(struct crew *crew);
+/* In zeroed @memory of DOMAIN_BYTES(), which starts with the waiters. */
+void domain_init(struct lock_domain *domain, void *memory, u32 size,
+		 bool polls);
+/* Returns whether it was this call that advanced the state. */
+bool domain_advance(struct lock_domain *domain, enum run_state run_state);
+/* Makes every sleeper look at the run's state. */
+void domain_wake_all(struct lock_domain *domain);
 
-static inline enum gate crew_gate(const struct crew *crew)
+static inline enum run_state domain_state(const struct lock_domain *domain)
 {
-	int gate = atomic_read(&crew->gate);
+	int run_state = atomic_read(&domain->run_state);
 
-	return gate == GATE_WARMUP ? GATE_OPEN : gate;
+	return run_state == RUN_WARMING_UP ? RUN_RUNNING : run_state;
 }
 
-static inline struct waiter *crew_waiter(const struct crew *crew, u16 number)
+static inline struct waiter *domain_waiter(const struct lock_domain *domain,
+					   u16 number)
 {
-	return &crew->waiters[number - 1];
+	return &domain->waiters[number - 1];
 }
 
 /* @stats has one for each mode. */
-void locker_init(struct locker *me, struct crew *crew, u32 index,
+void locker_init(struct locker *me, struct lock_domain *domain, u32 index,
 		 struct lock_stats *stats, u64 seed);
 
 /* Clears the warm-up's counts, unless that is done. */
@@ -170,7 +172,7 @@ int locker_end_release_wait(struct locker *me, u64 began, int result);
 
 /*
  * A wait that is @optional may fail with -EINTR, -ETIMEDOUT or -ECANCELED. Any
- * wait fails with -EDEADLK once the crew is stuck.
+ * wait fails with -EDEADLK once the domain is stuck.
  */
 void locker_cancel(struct locker *other);
 int locker_check(struct locker *me, bool optional);
@@ -189,20 +191,21 @@ void locker_wake(struct locker *me, struct waiter *waiter);
 
 /* Counts and traces a sleep: in a queue, or for @backoff_ns. */
 void locker_will_sleep(struct locker *me, u32 backoff_ns);
-/* Sleep for all of @ns, unless it fails or finds the gate above @gate. */
-int locker_sleep(struct locker *me, u64 ns, enum gate gate, bool optional);
+/* Sleep for all of @ns, unless it fails or the run is past @run_state. */
+int locker_sleep(struct locker *me, u64 ns, enum run_state run_state,
+		 bool optional);
 void locker_stall(struct locker *me);
 
 /* A backend could lose its CPU here, while it waits or is about to. */
-static inline void locker_offer(struct locker *me)
+static inline void locker_preempt_point(struct locker *me)
 {
-	host_offer(&me->thread, me->held);
+	host_preempt_point(&me->thread, me->held);
 }
 
 /* And here, with a lock or an inner spinlock held. */
-static inline void locker_linger(struct locker *me)
+static inline void locker_preempt_point_held(struct locker *me)
 {
-	host_offer(&me->thread, true);
+	host_preempt_point(&me->thread, true);
 	if (unlikely(me->stall_chance))
 		locker_stall(me);
 }

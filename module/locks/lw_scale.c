@@ -12,7 +12,7 @@ void lw_scale_back_out(struct lw_scale *lock, struct locker *me, int place)
 	if (!place)
 		return;
 	/* If the column has changed hands, we were in another lock's way. */
-	other = READ_ONCE(me->crew->pool.borrowers[lw_scale_column(place)]);
+	other = READ_ONCE(me->domain->pool.borrowers[lw_scale_column(place)]);
 	if (other && other != lock)
 		lw_scale_wake_if_due(other, me);
 }
@@ -32,12 +32,12 @@ int lw_scale_take(struct lw_scale *lock, struct locker *me,
 	if (mode == LWSCALE_SHARED)
 		return lw_scale_enter(lock, me);
 	/* To close the gate in vain would turn readers away. */
-	if (lw_scale_has_readers(lock, me->crew, atomic_read(&lock->gate)))
+	if (lw_scale_has_readers(lock, me->domain, atomic_read(&lock->gate)))
 		return -EBUSY;
 	gate = lw_scale_close(lock, me);
 	if (gate < 0)
 		return gate;
-	if (lw_scale_has_readers(lock, me->crew, gate))
+	if (lw_scale_has_readers(lock, me->domain, gate))
 		return lw_scale_reopen(lock, me, gate);
 	return lw_scale_next_gate(gate);
 }

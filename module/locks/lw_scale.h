@@ -16,7 +16,7 @@
  *
  * A reader's mark is a count in the word, as in lw-xadd, until the lock proves
  * hot and read-mostly. Then the lock is SPREAD: it borrows a column of the
- * crew's pool, each reader marks its own slot there, and writers check both the
+ * domain's pool, each reader marks its own slot there, and writers check both the
  * count and the column. Anyone may spread a lock whose gate is open. Only its
  * exclusive holder gathers it again, so a column is never taken from a holder.
  *
@@ -123,28 +123,28 @@ static __always_inline int lw_scale_next_gate(int open)
  * empty. The loads pair with the readers' releases, which follow their reads.
  */
 static __always_inline const atomic_t *
-lw_scale_find_reader(const struct lw_scale *lock, const struct crew *crew,
-		     int gate, u32 *row)
+lw_scale_find_reader(const struct lw_scale *lock,
+		     const struct lock_domain *domain, int gate, u32 *row)
 {
 	const atomic_t *slot;
 
 	if (unlikely(atomic_read_acquire(&lock->lw.state) & LW_READERS))
 		return &lock->lw.state;
-	for (; (gate & SCALE_SPREAD) && *row < crew->size; ++*row) {
-		slot = &crew->rows[*row].slots[lw_scale_column(gate)];
+	for (; (gate & SCALE_SPREAD) && *row < domain->size; ++*row) {
+		slot = &domain->rows[*row].slots[lw_scale_column(gate)];
 		if (unlikely(atomic_read_acquire(slot)))
 			return slot;
 	}
 	return NULL;
 }
 
-static __always_inline bool lw_scale_has_readers(const struct lw_scale *lock,
-						 const struct crew *crew,
-						 int gate)
+static __always_inline bool
+lw_scale_has_readers(const struct lw_scale *lock,
+		     const struct lock_domain *domain, int gate)
 {
 	u32 row = 0;
 
-	return lw_scale_find_reader(lock, crew, gate, &row);
+	return lw_scale_find_reader(lock, domain, gate, &row);
 }
 
 /* Returns the gate as it was, or -EBUSY. */
@@ -211,7 +211,7 @@ static __always_inline int lw_scale_acquire(void *memory, struct locker *me,
 	} else {
 		result = lw_scale_close(lock, me);
 		if (unlikely(result < 0 ||
-			     lw_scale_has_readers(lock, me->crew, result)))
+			     lw_scale_has_readers(lock, me->domain, result)))
 			return lw_scale_wait(lock, me, mode, result);
 		result = lw_scale_next_gate(result);
 	}

@@ -19,18 +19,19 @@
 #define LEAST_TO_SPREAD (8 * READ_HEAT)
 
 /* Half a read for each row, except that the first two are nearly free. */
-static u32 write_cost(const struct crew *crew)
+static u32 write_cost(const struct lock_domain *domain)
 {
-	u32 eighths = crew->size > 1 ? 4 * crew->size - 6 : 1;
+	u32 eighths = domain->size > 1 ? 4 * domain->size - 6 : 1;
 
 	return eighths * READ_HEAT * SCALE_WRITES_A_SAMPLE /
 	       (8 * SCALE_READS_A_SAMPLE);
 }
 
-/* One sample of writes must not undo it, or a large crew's lock would flap. */
-static u32 heat_to_spread(const struct crew *crew)
+/* One sample of writes must not undo it, or a large domain's lock would flap. */
+static u32 heat_to_spread(const struct lock_domain *domain)
 {
-	return clamp_t(u32, 2 * write_cost(crew), LEAST_TO_SPREAD, U16_MAX / 2);
+	return clamp_t(u32, 2 * write_cost(domain), LEAST_TO_SPREAD,
+		       U16_MAX / 2);
 }
 
 static u16 epoch_now(void)
@@ -56,7 +57,7 @@ static void set_heat(struct lw_scale *lock, u32 old, u32 new)
 int lw_scale_gather(struct locker *me, int note)
 {
 	if (note & SCALE_SPREAD) {
-		pool_give_back(&me->crew->pool, lw_scale_column(note));
+		pool_give_back(&me->domain->pool, lw_scale_column(note));
 		locker_note(me, LWSCALE_EXCLUSIVE, COUNT_GATHERS);
 	}
 	return note & ~SCALE_PLACE;
@@ -65,7 +66,7 @@ int lw_scale_gather(struct locker *me, int note)
 /* A lock that nobody uses any more would keep its column for ever. */
 static void evict(struct lw_scale *lock, struct locker *me, u32 column)
 {
-	struct lw_scale *other = READ_ONCE(me->crew->pool.borrowers[column]);
+	struct lw_scale *other = READ_ONCE(me->domain->pool.borrowers[column]);
 	int note;
 
 	if (!other || other == lock ||
@@ -79,7 +80,7 @@ static void evict(struct lw_scale *lock, struct locker *me, u32 column)
 
 void lw_scale_spread(struct lw_scale *lock, struct locker *me)
 {
-	struct pool *pool = &me->crew->pool;
+	struct pool *pool = &me->domain->pool;
 	int gate = atomic_read(&lock->gate);
 	int column;
 
@@ -103,7 +104,7 @@ void lw_scale_spread(struct lw_scale *lock, struct locker *me)
 
 void lw_scale_warm(struct lw_scale *lock, struct locker *me)
 {
-	u32 enough = heat_to_spread(me->crew);
+	u32 enough = heat_to_spread(me->domain);
 	u16 epoch = epoch_now();
 	u32 old = atomic_read(&lock->heat);
 	u32 heat = min_t(u32, heat_at(old, epoch) + READ_HEAT, 2 * enough);
@@ -128,7 +129,7 @@ static u32 take_heat(struct lw_scale *lock, u32 cost)
 
 int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note)
 {
-	if (take_heat(lock, write_cost(me->crew)))
+	if (take_heat(lock, write_cost(me->domain)))
 		return note;
 	return lw_scale_gather(me, note);
 }

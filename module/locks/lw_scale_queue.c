@@ -39,7 +39,8 @@ static enum vacancy look(const struct lw_scale *lock, const struct locker *me)
 
 	if (gate & SCALE_CLOSED)
 		return SHUT;
-	return lw_scale_has_readers(lock, me->crew, gate) ? READ_HELD : VACANT;
+	return lw_scale_has_readers(lock, me->domain, gate) ? READ_HELD :
+							      VACANT;
 }
 
 /* lw_lock_queue() alone would sleep for 1 ms at the first sign of a crowd. */
@@ -76,7 +77,7 @@ static int unlock_line(struct lw_scale *lock, struct locker *me, int add)
 	if (head)
 		new = LW_HAS_WAITERS |
 		      (queue_watch(me, head) ? SCALE_WATCHED : 0);
-	locker_linger(me);
+	locker_preempt_point_held(me);
 	/* Pairs with lock_line(), and with a leader that resigns. */
 	return atomic_add_return(add + new - old, &lock->lw.state);
 }
@@ -104,7 +105,7 @@ static u16 detach_watchers(struct lw_scale *lock, struct locker *me,
 	for (number = READ_ONCE(queue->head); number && queue_watch(me, number);
 	     number = next) {
 		next = queue_next(me, number);
-		if (is_due(lock, crew_waiter(me->crew, number), vacancy))
+		if (is_due(lock, domain_waiter(me->domain, number), vacancy))
 			queue_detach(queue, me, number, batch);
 	}
 	return number;
@@ -124,7 +125,7 @@ static void wake(struct lw_scale *lock, struct locker *me, enum vacancy vacancy)
 		return;
 	first = detach_watchers(lock, me, vacancy, &batch);
 	if (lead && first) {
-		WRITE_ONCE(crew_waiter(me->crew, first)->leads, true);
+		WRITE_ONCE(domain_waiter(me->domain, first)->leads, true);
 		queue_detach(queue, me, first, &batch);
 	}
 	unlock_line(lock, me, lead && !first ? SCALE_LEADERLESS : 0);
@@ -176,7 +177,7 @@ bool lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
 	for (number = READ_ONCE(queue->head); number; number = next) {
 		next = queue_next(me, number);
 		if (!queue_watch(me, number) &&
-		    READ_ONCE(crew_waiter(me->crew, number)->follows))
+		    READ_ONCE(domain_waiter(me->domain, number)->follows))
 			queue_detach(queue, me, number, &batch);
 	}
 	unlock_line(lock, me, 0);
@@ -227,7 +228,7 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 	queue_join(&lock->lw.queue, me, mode);
 	if (unlock_line(lock, me, 0) & SCALE_LEADERLESS)
 		wake(lock, me, SHUT);
-	if (mode == LWSCALE_SHARED && !me->crew->polls)
+	if (mode == LWSCALE_SHARED && !me->domain->polls)
 		err = sleep_with_alarm(lock, me);
 	else
 		err = locker_wait(me);

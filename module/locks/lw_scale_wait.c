@@ -54,7 +54,8 @@ static int drain(struct wait *wait, int gate)
 
 	me->held++;
 	do {
-		reader = lw_scale_find_reader(wait->lock, me->crew, gate, &row);
+		reader = lw_scale_find_reader(wait->lock, me->domain, gate,
+					      &row);
 	} while (reader && glance(wait, reader, LW_READERS));
 	me->held--;
 	return reader ? lw_scale_reopen(wait->lock, me, gate) :
@@ -139,7 +140,8 @@ static bool await_holders(struct wait *wait)
 	u32 row = 0;
 
 	if (!(gate & SCALE_CLOSED) && wait->mode == LWSCALE_EXCLUSIVE)
-		reader = lw_scale_find_reader(lock, wait->me->crew, gate, &row);
+		reader = lw_scale_find_reader(lock, wait->me->domain, gate,
+					      &row);
 	return reader ? glance(wait, reader, LW_READERS) :
 			glance(wait, &lock->gate, SCALE_CLOSED);
 }

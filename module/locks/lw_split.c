@@ -124,12 +124,12 @@ static const struct watch_ops lw_split_watching = {
 	.is_exclusive = lw_split_is_exclusive,
 };
 
-static int lw_split_init(void *lock, const struct crew *crew)
+static int lw_split_init(void *lock, const struct lock_domain *domain)
 {
 	u32 i;
 
 	for (i = 0; i < SPLIT_PARTS; i++)
-		lw_init(part(lock, i), crew);
+		lw_init(part(lock, i), domain);
 	return 0;
 }
 

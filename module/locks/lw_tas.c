@@ -197,14 +197,14 @@ static const struct watch_ops guarded_watching = {
 	.is_exclusive = guarded_is_exclusive,
 };
 
-static int lw_tas_init(void *lock, const struct crew *crew)
+static int lw_tas_init(void *lock, const struct lock_domain *domain)
 {
 	*(struct guarded *)lock =
 		(struct guarded){ .release_ok = true, .retry = GUARD_TAS };
 	return 0;
 }
 
-static int lw_tas_spin_init(void *lock, const struct crew *crew)
+static int lw_tas_spin_init(void *lock, const struct lock_domain *domain)
 {
 	*(struct guarded *)lock =
 		(struct guarded){ .release_ok = true, .retry = GUARD_TAS_SPIN };

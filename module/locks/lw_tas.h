@@ -52,7 +52,7 @@ void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
 static __always_inline void guard_unlock(struct guarded *lock,
 					 struct locker *me)
 {
-	locker_linger(me);
+	locker_preempt_point_held(me);
 	tas_unlock(&lock->guard);
 }
 

@@ -11,7 +11,7 @@ static noinline int lw_queue_retry(struct lw *lock, struct locker *me)
 	do {
 		err = spin_until_clear(&lock->state, LW_QUEUE_LOCKED, me);
 		/* Or a preemption that came due now would hit us as holder. */
-		locker_offer(me);
+		locker_preempt_point(me);
 	} while (!err && !lw_try_queue(&lock->state));
 	return err;
 }
@@ -28,7 +28,7 @@ int lw_lock_queue_to_wake(struct lw *lock, struct locker *me)
 
 int lw_unlock_queue(struct lw *lock, struct locker *me)
 {
-	locker_linger(me);
+	locker_preempt_point_held(me);
 	/* Pairs with lw_try_queue(). */
 	return atomic_fetch_and(~LW_QUEUE_LOCKED, &lock->state) &
 	       ~LW_QUEUE_LOCKED;
@@ -39,7 +39,7 @@ int lw_update_and_unlock_queue(struct lw *lock, struct locker *me, int clear)
 	int waiters = queue_is_empty(&lock->queue) ? 0 : LW_HAS_WAITERS;
 	int old, new;
 
-	locker_linger(me);
+	locker_preempt_point_held(me);
 	clear |= LW_QUEUE_LOCKED | LW_HAS_WAITERS;
 	old = atomic_read(&lock->state);
 	/* Pairs with lw_try_queue(), and for HAS_WAITERS with lw_subtract(). */
@@ -49,7 +49,7 @@ int lw_update_and_unlock_queue(struct lw *lock, struct locker *me, int clear)
 	return new;
 }
 
-int lw_init(void *memory, const struct crew *crew)
+int lw_init(void *memory, const struct lock_domain *domain)
 {
 	struct lw *lock = memory;
 

@@ -114,7 +114,7 @@ lw_lock_queue_timed(struct lw *lock, struct locker *me,
 	return locker_end_release_wait(me, began, retry(lock, me));
 }
 
-int lw_init(void *lock, const struct crew *crew);
+int lw_init(void *lock, const struct lock_domain *domain);
 void lw_notify(void *lock, struct locker *me);
 int lw_is_exclusive(void *lock, struct locker *me);
 

@@ -31,7 +31,7 @@ static inline void patience_spend(struct patience *patience, struct locker *me,
 {
 	patience->pauses += pauses ?: 1;
 	locker_count(me, COUNT_SPINS, pauses);
-	locker_offer(me);
+	locker_preempt_point(me);
 }
 
 /* Uses up the rest, and touches no shared memory. */

@@ -2,9 +2,9 @@
 /*
  * Where lw-scale's readers go when a lock is hot.
  *
- * A crew has one pool: a table with a row for each locker, in cache lines of
+ * A domain has one pool: a table with a row for each locker, in cache lines of
  * that locker's own. A hot lock borrows a whole column. So the memory grows
- * with the crew, and not with the number of locks.
+ * with the domain, and not with the number of locks.
  */
 #ifndef LWSCALE_LOCKS_POOL_H
 #define LWSCALE_LOCKS_POOL_H
@@ -22,7 +22,7 @@ struct pool_row {
 struct pool {
 	u32 columns;
 	atomic_t free; /* a bit for each */
-	/* Set by whoever cleared the bit. Locks live as long as their crew. */
+	/* Set by whoever cleared the bit. Locks live as long as their domain. */
 	struct lw_scale *borrowers[POOL_COLUMNS];
 } __aligned(PAD_BYTES);
 

@@ -3,23 +3,24 @@
 #include "locks/queue.h"
 
 /* Make @prev and @next neighbours; 0 stands for the queue's own end. */
-static void link_up(struct queue *queue, const struct crew *crew, u16 prev,
-		    u16 next)
+static void link_up(struct queue *queue, const struct lock_domain *domain,
+		    u16 prev, u16 next)
 {
 	if (prev)
-		WRITE_ONCE(crew_waiter(crew, prev)->next, next);
+		WRITE_ONCE(domain_waiter(domain, prev)->next, next);
 	else
 		WRITE_ONCE(queue->head, next);
 	if (next)
-		WRITE_ONCE(crew_waiter(crew, next)->prev, prev);
+		WRITE_ONCE(domain_waiter(domain, next)->prev, prev);
 	else
 		WRITE_ONCE(queue->tail, prev);
 }
 
-static void unlink_waiter(struct queue *queue, const struct crew *crew,
+static void unlink_waiter(struct queue *queue, const struct lock_domain *domain,
 			  struct waiter *waiter)
 {
-	link_up(queue, crew, READ_ONCE(waiter->prev), READ_ONCE(waiter->next));
+	link_up(queue, domain, READ_ONCE(waiter->prev),
+		READ_ONCE(waiter->next));
 	WRITE_ONCE(waiter->queued, false);
 }
 
@@ -31,8 +32,8 @@ static enum standing insert(struct queue *queue, struct locker *me,
 	atomic_set(&waiter->waiting, 1);
 	WRITE_ONCE(waiter->watch, watch);
 	WRITE_ONCE(waiter->queued, true);
-	link_up(queue, me->crew, prev, me->number);
-	link_up(queue, me->crew, me->number, next);
+	link_up(queue, me->domain, prev, me->number);
+	link_up(queue, me->domain, me->number, next);
 	return prev || next ? BEHIND : DUE;
 }
 
@@ -58,7 +59,7 @@ bool queue_leave(struct queue *queue, struct locker *me)
 {
 	if (!READ_ONCE(me->waiter->queued))
 		return false;
-	unlink_waiter(queue, me->crew, me->waiter);
+	unlink_waiter(queue, me->domain, me->waiter);
 	atomic_set(&me->waiter->waiting, 0);
 	return true;
 }
@@ -66,9 +67,10 @@ bool queue_leave(struct queue *queue, struct locker *me)
 void queue_detach(struct queue *queue, struct locker *me, u16 number,
 		  struct batch *batch)
 {
-	unlink_waiter(queue, me->crew, crew_waiter(me->crew, number));
+	unlink_waiter(queue, me->domain, domain_waiter(me->domain, number));
 	if (batch->last)
-		WRITE_ONCE(crew_waiter(me->crew, batch->last)->next, number);
+		WRITE_ONCE(domain_waiter(me->domain, batch->last)->next,
+			   number);
 	else
 		batch->first = number;
 	batch->last = number;
@@ -97,8 +99,8 @@ void batch_wake(const struct batch *batch, struct locker *me)
 			continue;
 		}
 		readers += queue_wants(me, number, LWSCALE_SHARED);
-		locker_wake(me, crew_waiter(me->crew, number));
-		locker_offer(me);
+		locker_wake(me, domain_waiter(me->domain, number));
+		locker_preempt_point(me);
 	}
 	locker_count(me, COUNT_READER_BATCHES, !!readers);
 	locker_count(me, COUNT_BATCHED_READERS, readers);

@@ -31,17 +31,17 @@ static inline bool queue_is_empty(const struct queue *queue)
 
 static inline enum lwscale_mode queue_mode(const struct locker *me, u16 number)
 {
-	return READ_ONCE(crew_waiter(me->crew, number)->mode);
+	return READ_ONCE(domain_waiter(me->domain, number)->mode);
 }
 
 static inline u16 queue_next(const struct locker *me, u16 number)
 {
-	return READ_ONCE(crew_waiter(me->crew, number)->next);
+	return READ_ONCE(domain_waiter(me->domain, number)->next);
 }
 
 static inline enum watch_kind queue_watch(const struct locker *me, u16 number)
 {
-	return READ_ONCE(crew_waiter(me->crew, number)->watch);
+	return READ_ONCE(domain_waiter(me->domain, number)->watch);
 }
 
 static inline bool queue_wants(const struct locker *me, u16 number,

@@ -11,19 +11,19 @@ static u32 next_delay(struct locker *me, u32 last)
 
 int spin_back_off(struct locker *me, struct backoff *backoff, bool optional)
 {
-	enum gate gate = crew_gate(me->crew);
+	enum run_state run_state = domain_state(me->domain);
 	int err = locker_check(me, optional);
 
-	if (err || me->crew->polls)
+	if (err || me->domain->polls)
 		return err;
 	/* Giving up on an inner spinlock leaves its lock in no state to use. */
 	if (backoff->sleeps == SPIN_MAX_SLEEPS)
 		return optional ? -EDEADLK : locker_stuck(me);
 
 	/* Once the run is over, a long sleep would only hold up its end. */
-	if (gate != backoff->gate)
+	if (run_state != backoff->run_state)
 		backoff->delay_ns = 0;
-	backoff->gate = gate;
+	backoff->run_state = run_state;
 	backoff->delay_ns = next_delay(me, backoff->delay_ns);
 	backoff->sleeps++;
 	locker_will_sleep(me, backoff->delay_ns);
@@ -31,7 +31,7 @@ int spin_back_off(struct locker *me, struct backoff *backoff, bool optional)
 	 * A signal either ends the wait or is ignored. If it merely shortened
 	 * the sleep, a healthy lock would soon be declared stuck.
 	 */
-	return locker_sleep(me, backoff->delay_ns, gate, optional);
+	return locker_sleep(me, backoff->delay_ns, run_state, optional);
 }
 
 void spin_learn(struct locker *me, const struct backoff *backoff)

@@ -25,7 +25,7 @@
 struct backoff {
 	u32 sleeps;
 	u32 delay_ns;
-	enum gate gate; /* as it stood at the last sleep */
+	enum run_state run_state; /* as it stood at the last sleep */
 };
 
 int spin_back_off(struct locker *me, struct backoff *backoff, bool optional);
@@ -57,7 +57,7 @@ static __always_inline int spin_retry(atomic_t *word, int busy,
 			continue;
 		}
 		/* Or a preemption that came due now would hit us as holder. */
-		locker_offer(me);
+		locker_preempt_point(me);
 		if (attempt(word))
 			break;
 		host_spin_delay();

@@ -130,7 +130,7 @@ static __always_inline void hold(const struct micro *micro,
 		line = (void *)line + host_line_bytes();
 	}
 	worker_delay(worker, micro->hold_ns, true);
-	locker_linger(&worker->locker);
+	locker_preempt_point_held(&worker->locker);
 }
 
 static noinline void hold_and_verify(const struct micro *micro,
@@ -190,7 +190,7 @@ static noinline int micro_sample(const struct micro *micro,
 	u64 asked, got, done;
 	int note;
 
-	locker_offer(me);
+	locker_preempt_point(me);
 	asked = host_sample_clock();
 	note = lock_acquire_by_id(micro->locks.id, lock, me, mode);
 	if (note < 0)
@@ -226,12 +226,12 @@ static __always_inline int turn(const struct shape shape,
 	struct locker *me = &worker->locker;
 	int note;
 
-	host_offer(&me->thread, false);
+	host_preempt_point(&me->thread, false);
 	note = shape.acquire(lock, me, mode);
 	if (unlikely(note < 0))
 		return note;
 	if (shape.bare)
-		host_offer(&me->thread, true);
+		host_preempt_point(&me->thread, true);
 	else
 		critical_section(micro, worker, index, mode);
 	shape.release(lock, me, mode, note);
@@ -244,15 +244,15 @@ static __always_inline int loop(const struct shape shape,
 				const struct micro *micro,
 				struct worker *worker, u32 count)
 {
-	const atomic_t *gate = &worker->locker.crew->gate;
-	int open = worker->gate;
+	const atomic_t *run_state = &worker->locker.domain->run_state;
+	int open = worker->run_state;
 	u64 chance = write_chance(micro, worker);
 	struct random random = worker->random;
 	u32 ops, writes = 0, index = 0;
 	void *lock = micro->locks.base;
 	int err = 0;
 
-	for (ops = 0; ops < count && atomic_read(gate) == open; ops++) {
+	for (ops = 0; ops < count && atomic_read(run_state) == open; ops++) {
 		if (!shape.bare) {
 			index = pick_lock(micro, &random);
 			lock = lock_at(&micro->locks, index);

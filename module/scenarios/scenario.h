@@ -26,7 +26,7 @@ struct scenario {
 	/* The memory exists and the locks are ready: fill in the rest. */
 	int (*init)(void *state, struct setup *setup);
 	/*
-	 * Do up to @count operations, fewer if the gate closes, and time the
+	 * Do up to @count operations, fewer if the window ends, and time the
 	 * first if @sample. Returns, with no lock held, 0 or a lock's error.
 	 */
 	int (*run)(const void *state, struct worker *worker, u32 count,

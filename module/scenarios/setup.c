@@ -172,7 +172,7 @@ int setup_add_locks(struct setup *setup, struct lock_array *locks,
 	return 0;
 }
 
-int lock_array_init(struct lock_array *locks, const struct crew *crew)
+int lock_array_init(struct lock_array *locks, const struct lock_domain *domain)
 {
 	const struct lock_kind *kind = lock_kinds[locks->id];
 	int err;
@@ -180,7 +180,7 @@ int lock_array_init(struct lock_array *locks, const struct crew *crew)
 	for (; kind->init && locks->ready < locks->count; locks->ready++) {
 		err = yield_now_and_then(locks->ready);
 		if (!err)
-			err = kind->init(lock_at(locks, locks->ready), crew);
+			err = kind->init(lock_at(locks, locks->ready), domain);
 		if (err)
 			return err;
 	}

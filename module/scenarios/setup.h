@@ -124,7 +124,7 @@ static inline void *lock_payload(const struct lock_array *locks, u32 index)
 	return lock_at(locks, index) + locks->payload_offset;
 }
 
-int lock_array_init(struct lock_array *locks, const struct crew *crew);
+int lock_array_init(struct lock_array *locks, const struct lock_domain *domain);
 void lock_array_destroy(struct lock_array *locks);
 
 /* For loops over a scenario's data, outside the guard. */

@@ -5,7 +5,7 @@
 void hold_ask(struct hold *hold, struct worker *worker,
 	      const struct lock_array *locks, u32 index, enum lwscale_mode mode)
 {
-	locker_offer(locker_for(worker, locks));
+	locker_preempt_point(locker_for(worker, locks));
 	hold->locks = locks;
 	hold->lock = lock_at(locks, index);
 	hold->mode = mode;
@@ -54,7 +54,7 @@ void hold_end(struct hold *hold, struct worker *worker)
 {
 	struct locker *me = locker_for(worker, hold->locks);
 
-	locker_linger(me);
+	locker_preempt_point_held(me);
 	if (hold->witness)
 		witness_leave(hold->witness, worker, hold->mode, hold->version);
 	me->held--;

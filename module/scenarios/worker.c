@@ -38,7 +38,7 @@ static void touch_footprint(struct worker *worker, u32 from, u32 to)
 }
 
 void worker_init(struct worker *worker, const struct setup *setup,
-		 struct crew *crew, u32 index)
+		 struct lock_domain *domain, u32 index)
 {
 	struct locker *me = &worker->locker;
 	u64 stall = setup_get(setup, &param_stall);
@@ -46,7 +46,7 @@ void worker_init(struct worker *worker, const struct setup *setup,
 
 	host_thread_init(&me->thread, setup->isolation,
 			 setup->isolation == LWSCALE_ISOLATION_NONE && !atomic);
-	locker_init(me, crew, index, worker->stats[0], ~setup->seed);
+	locker_init(me, domain, index, worker->stats[0], ~setup->seed);
 	me->stall_chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
 	me->stall_ns = LWSCALE_STALL_NS(stall);
 
@@ -104,7 +104,7 @@ void worker_reset(struct worker *worker, const struct setup *setup,
 	forget_counts(worker);
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
-	worker->gate = warming_up ? GATE_WARMUP : GATE_OPEN;
+	worker->run_state = warming_up ? RUN_WARMING_UP : RUN_RUNNING;
 	worker->locker.warmup_stats = worker->stats[0];
 	worker->locker.nr_warmup_stats =
 		warming_up ? worker->nr_classes * NR_MODES : 0;
@@ -120,7 +120,7 @@ void worker_end_warmup(struct worker *worker)
 	for (i = 0; i < worker->nr_classes; i++)
 		for (mode = 0; mode < NR_MODES; mode++)
 			worker->stats[i][mode].count[COUNT_ACQUIRED] = 0;
-	worker->gate = GATE_OPEN;
+	worker->run_state = RUN_RUNNING;
 }
 
 int worker_calibrate(struct worker *worker, const struct setup *setup)
@@ -145,10 +145,10 @@ static bool carry_on(struct worker *worker, bool holding)
 	struct locker *me = &worker->locker;
 
 	if (holding)
-		host_offer(&me->thread, true);
+		host_preempt_point(&me->thread, true);
 	else
-		host_breathe(&me->thread);
-	return crew_gate(me->crew) < GATE_ABORTED && !host_signalled();
+		host_cond_resched(&me->thread);
+	return domain_state(me->domain) < RUN_ABORTED && !host_signalled();
 }
 
 bool worker_has_time(struct worker *worker)
@@ -176,7 +176,7 @@ void worker_think_partly(struct worker *worker)
 
 	worker_delay(worker, left - asleep, false);
 	if (asleep)
-		locker_sleep(me, asleep, GATE_OPEN, true);
+		locker_sleep(me, asleep, RUN_RUNNING, true);
 }
 
 noinline void worker_think(struct worker *worker, bool sample)
@@ -194,7 +194,7 @@ noinline void worker_think(struct worker *worker, bool sample)
 	touch_footprint(worker, line, lines);
 	worker_delay(worker, worker->think_ns, false);
 	if (worker->think_sleep_ns)
-		locker_sleep(me, worker->think_sleep_ns, GATE_CLOSED, true);
+		locker_sleep(me, worker->think_sleep_ns, RUN_STOPPING, true);
 	if (sample)
 		histogram_add(&worker->think_times,
 			      worker_interval(worker, began,

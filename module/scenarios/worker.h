@@ -5,7 +5,7 @@
 
 #include "scenarios/setup.h"
 
-/* The longest stretch of a delay in which the CPU is not on offer. */
+/* The longest stretch of a delay that has no preemption point. */
 #define DELAY_STEP_NS 5000
 #define BURN_RATE_SHIFT 16
 
@@ -13,7 +13,7 @@
 struct worker {
 	struct locker locker;
 	u32 index;
-	enum gate gate; /* it starts operations while the gate stands here */
+	enum run_state run_state; /* in which it starts operations */
 	u32 burn_rate; /* loops a nanosecond, in fixed point */
 	u64 clock_cost; /* of one reading, which every interval includes */
 	struct random random; /* the scenario's, which no lock draws from */
@@ -39,7 +39,7 @@ struct worker {
 size_t worker_bytes(const struct setup *setup);
 /* On the worker's own thread, in zeroed memory. */
 void worker_init(struct worker *worker, const struct setup *setup,
-		 struct crew *crew, u32 index);
+		 struct lock_domain *domain, u32 index);
 /* Before each phase: forget the counts. It may be @warming_up at first. */
 void worker_reset(struct worker *worker, const struct setup *setup,
 		  bool warming_up);
@@ -50,7 +50,8 @@ int worker_calibrate(struct worker *worker, const struct setup *setup);
 
 static inline bool worker_may_start(const struct worker *worker)
 {
-	return atomic_read(&worker->locker.crew->gate) == worker->gate;
+	return atomic_read(&worker->locker.domain->run_state) ==
+	       worker->run_state;
 }
 
 static inline u64 worker_interval(const struct worker *worker, u64 from, u64 to)

@@ -8,7 +8,7 @@
 #define X LWSCALE_EXCLUSIVE
 #define BASIC_OPS 8
 #define LWLOCK_OPS 14
-#define CREW_ROOM 48
+#define DOMAIN_ROOM 48
 #define LOCK_ROOM 16384
 /* The clock starts after this, so the deadline may strike at any step. */
 #define OVERDUE 1
@@ -48,8 +48,8 @@ static struct cast cast;
 static struct execution execution;
 static picker_fn *picker;
 
-static struct crew crew;
-static char crew_memory[CREW_BYTES(CREW_ROOM)] __aligned(PAD_BYTES);
+static struct lock_domain domain;
+static char domain_memory[DOMAIN_BYTES(DOMAIN_ROOM)] __aligned(PAD_BYTES);
 static atomic64_t variable;
 static u32 updates;
 
@@ -313,7 +313,7 @@ static void init_lock(void *memory, u32 bytes)
 		abort();
 	memset(memory, 0, bytes);
 	if (kind->init)
-		kind->init(memory, &crew);
+		kind->init(memory, &domain);
 }
 
 static void check_final_state(u32 bytes)
@@ -321,10 +321,10 @@ static void check_final_state(u32 bytes)
 	static char fresh[LOCK_ROOM] __aligned(PAD_BYTES);
 	void *lock = places[0].lock;
 
-	if (crew_gate(&crew) != GATE_OPEN)
+	if (domain_state(&domain) != RUN_RUNNING)
 		fail("the lock is stuck");
 	if (cast.program->lock == LOCK_lw_scale) {
-		fail(check_idle_pool(&crew, lock, (void *)places[1].lock));
+		fail(check_idle_pool(&domain, lock, (void *)places[1].lock));
 		return;
 	}
 	init_lock(fresh, bytes);
@@ -337,9 +337,9 @@ static void check_final_state(u32 bytes)
 
 const struct execution *play(const struct program *program, picker_fn *pick)
 {
-	/* Elsewhere a large crew would only add steps. */
+	/* Elsewhere a large domain would only add steps. */
 	bool split = program->lock == LOCK_lw_split;
-	u32 members = split ? CREW_ROOM : program->threads;
+	u32 members = split ? DOMAIN_ROOM : program->threads;
 	u32 bytes = lock_bytes(lock_kinds[program->lock], members);
 
 	cast.program = program;
@@ -349,9 +349,9 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 	variable.counter = 0;
 	stepper_now = OVERDUE + 1;
 	updates = 0;
-	memset(crew_memory, 0, CREW_BYTES(members));
-	crew_init(&crew, crew_memory, members, program->polls);
-	pool_init(&crew.pool, 1);
+	memset(domain_memory, 0, DOMAIN_BYTES(members));
+	domain_init(&domain, domain_memory, members, program->polls);
+	pool_init(&domain.pool, 1);
 	for (u32 i = 0; i < ARRAY_SIZE(places); i++) {
 		init_lock(places[i].lock, bytes);
 		places[i].readers = 0;
@@ -362,7 +362,7 @@ const struct execution *play(const struct program *program, picker_fn *pick)
 
 		player->turn = (struct turn){};
 		player->locker = (struct locker){};
-		locker_init(&player->locker, &crew,
+		locker_init(&player->locker, &domain,
 			    split ? split_numbers[i] - 1 : i, player->stats, 1);
 		/* Here the operations change modes, and not the heat. */
 		player->locker.reads_to_sample = MAX_STEPS;

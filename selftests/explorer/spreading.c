@@ -25,11 +25,11 @@ static bool agrees_with_pool(const struct lw_scale *lock,
 	return place == (pool->borrowers[0] == lock ? SCALE_SPREAD : 0);
 }
 
-const char *check_idle_pool(const struct crew *crew,
+const char *check_idle_pool(const struct lock_domain *domain,
 			    const struct lw_scale *lock,
 			    const struct lw_scale *neighbour)
 {
-	const struct pool *pool = &crew->pool;
+	const struct pool *pool = &domain->pool;
 
 	if (!is_idle(lock) || !is_idle(neighbour))
 		return "the lock did not return to its first state";
@@ -37,8 +37,8 @@ const char *check_idle_pool(const struct crew *crew,
 	    !agrees_with_pool(neighbour, pool) ||
 	    pool->free.counter != !pool->borrowers[0])
 		return "a column was lost, or lent twice";
-	for (u32 i = 0; i < crew->size; i++)
-		if (crew->rows[i].slots[0].counter)
+	for (u32 i = 0; i < domain->size; i++)
+		if (domain->rows[i].slots[0].counter)
 			return "a reader left its mark in the pool";
 	return NULL;
 }

@@ -8,7 +8,7 @@
 /* Whether it polls for only so long, and then does something else. */
 bool spins_briefly(const struct cast *cast, const struct stepped *thread);
 /* Returns what is wrong with the idle locks and their pool, or NULL. */
-const char *check_idle_pool(const struct crew *crew,
+const char *check_idle_pool(const struct lock_domain *domain,
 			    const struct lw_scale *lock,
 			    const struct lw_scale *neighbour);
 

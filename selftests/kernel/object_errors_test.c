@@ -271,7 +271,7 @@ TEST_F(errors, locks_and_holders_are_charged_to_the_caller)
 	ASSERT_EQ(0, mkdir(GROUP, 0755));
 	ASSERT_EQ(0, write_text(GROUP "/cgroup.procs", "0"));
 
-	/* Its crew alone takes 1 MiB. Each failure gives its places back. */
+	/* Its domain alone takes 1 MiB. Each failure gives its places back. */
 	ASSERT_EQ(0, write_text(GROUP "/memory.max", "448K"));
 	for (int i = 0; i <= MAX_PLACES / MAX_HOLDERS; i++)
 		ASSERT_EQ(-ENOMEM, CREATE("tas", .max_holders = MAX_HOLDERS));

@@ -19,21 +19,21 @@
 #define TICK_MS 250
 
 /* Where the workers wait until the calling thread lets them go on. */
-enum gate {
+enum barrier {
 	/* So that a slow start does not use up the time that they have to meet. */
-	GATE_START,
-	GATE_MEASURE,
+	BARRIER_START,
+	BARRIER_MEASURE,
 	/* So that the exit of threads is not taken for measured time. */
-	GATE_EXIT,
-	NR_GATES,
+	BARRIER_EXIT,
+	NR_BARRIERS,
 };
 
 struct team {
 	struct lwscale *lws;
 	const struct lwscale_spec *spec;
-	sem_t gates[NR_GATES];
+	sem_t barriers[NR_BARRIERS];
 	uint32_t started;
-	atomic_uint running; /* those that have yet to reach the next gate */
+	atomic_uint running; /* those that have yet to reach the next barrier */
 	atomic_int err; /* the first; whoever sets it may write @failed */
 	struct lwscale_work failed;
 };
@@ -92,16 +92,16 @@ static void measure(struct worker *worker)
 		heed_hook(team, spec->worker_end(spec->context, worker->index));
 }
 
-static void pass(sem_t *gate)
+static void pass(sem_t *barrier)
 {
 	/*
 	 * Each lets in two more. If the calling thread woke them all, the
 	 * scheduler would make it wait its turn for seconds, deaf to Ctrl-C.
 	 */
-	while (sem_wait(gate))
+	while (sem_wait(barrier))
 		;
-	sem_post(gate);
-	sem_post(gate);
+	sem_post(barrier);
+	sem_post(barrier);
 }
 
 static void arrive(struct team *team)
@@ -115,16 +115,16 @@ static void *worker_main(void *arg)
 	struct worker *worker = arg;
 	struct team *team = worker->team;
 
-	pass(&team->gates[GATE_START]);
+	pass(&team->barriers[BARRIER_START]);
 	if (team->spec->warmup_ns && !lws_is_continuous(team->spec))
 		work(worker, LWSCALE_PHASE_WARMUP);
 	arrive(team);
 
-	pass(&team->gates[GATE_MEASURE]);
+	pass(&team->barriers[BARRIER_MEASURE]);
 	measure(worker);
 	arrive(team);
 
-	pass(&team->gates[GATE_EXIT]);
+	pass(&team->barriers[BARRIER_EXIT]);
 	return NULL;
 }
 
@@ -207,15 +207,15 @@ static int start_workers(struct team *team, struct worker *workers)
 	return err;
 }
 
-/* Opens @gate, and returns when all workers have reached the next. */
-static void watch(struct team *team, enum gate gate)
+/* Opens @barrier, and returns when all workers have reached the next. */
+static void watch(struct team *team, enum barrier barrier)
 {
 	struct pollfd wake = { .fd = team->lws->wake_fd, .events = POLLIN };
 	const struct lwscale_spec *spec = team->spec;
 	eventfd_t count;
 
 	atomic_store(&team->running, team->started);
-	sem_post(&team->gates[gate]);
+	sem_post(&team->barriers[barrier]);
 	while (atomic_load(&team->running)) {
 		if (poll(&wake, 1, spec->tick ? TICK_MS : -1))
 			eventfd_read(wake.fd, &count);
@@ -230,15 +230,15 @@ static void conduct(struct team *team)
 	const struct lwscale_spec *spec = team->spec;
 	bool begun;
 
-	watch(team, GATE_START);
+	watch(team, BARRIER_START);
 	begun = !atomic_load(&team->err);
 	if (begun && spec->measure_begin)
 		begun = heed_hook(team, spec->measure_begin(spec->context));
 	heed_stop(team);
-	watch(team, GATE_MEASURE);
+	watch(team, BARRIER_MEASURE);
 	if (begun && spec->measure_end)
 		heed_hook(team, spec->measure_end(spec->context));
-	sem_post(&team->gates[GATE_EXIT]);
+	sem_post(&team->barriers[BARRIER_EXIT]);
 }
 
 static int explain(const struct team *team)
@@ -261,8 +261,8 @@ int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec)
 
 	if (!workers)
 		return lws_fail_errno(-ENOMEM, "allocate the workers");
-	for (int gate = 0; gate < NR_GATES; gate++)
-		sem_init(&team.gates[gate], 0, 0);
+	for (int barrier = 0; barrier < NR_BARRIERS; barrier++)
+		sem_init(&team.barriers[barrier], 0, 0);
 	err = start_workers(&team, workers);
 	/* No sooner, or the workers would inherit it. */
 	lws_priority_raise(&priority);
@@ -271,8 +271,8 @@ int lws_run_workers(struct lwscale *lws, const struct lwscale_spec *spec)
 
 	for (uint32_t i = 0; i < team.started; i++)
 		pthread_join(workers[i].thread, NULL);
-	for (int gate = 0; gate < NR_GATES; gate++)
-		sem_destroy(&team.gates[gate]);
+	for (int barrier = 0; barrier < NR_BARRIERS; barrier++)
+		sem_destroy(&team.barriers[barrier]);
 	free(workers);
 	return err ? err : explain(&team);
 }

@@ -81,7 +81,7 @@ static inline u64 host_ns_since(u64 stamp)
 }
 
 /* The scheduler does not wait to be asked. */
-static inline void host_offer(struct host_thread *thread, bool holding)
+static inline void host_preempt_point(struct host_thread *thread, bool holding)
 {
 }
 

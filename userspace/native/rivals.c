@@ -4,7 +4,7 @@
 
 #define RIVAL (KIND_RW | LWSCALE_LOCK_RIVAL)
 
-static int glibc_init(void *lock, const struct crew *crew)
+static int glibc_init(void *lock, const struct lock_domain *domain)
 {
 	return -pthread_rwlock_init(lock, NULL);
 }
@@ -14,25 +14,25 @@ static void glibc_destroy(void *lock)
 	pthread_rwlock_destroy(lock);
 }
 
-static int rwlock_init(void *lock, const struct crew *crew)
+static int rwlock_init(void *lock, const struct lock_domain *domain)
 {
 	ck_rwlock_init(lock);
 	return 0;
 }
 
-static int pflock_init(void *lock, const struct crew *crew)
+static int pflock_init(void *lock, const struct lock_domain *domain)
 {
 	ck_pflock_init(lock);
 	return 0;
 }
 
-static int brlock_init(void *memory, const struct crew *crew)
+static int brlock_init(void *memory, const struct lock_domain *domain)
 {
 	struct brlock *br = memory;
 	u32 i;
 
 	ck_brlock_init(&br->lock);
-	for (i = 0; i < crew->size; i++)
+	for (i = 0; i < domain->size; i++)
 		ck_brlock_read_register(&br->lock, &br->readers[i].reader);
 	return 0;
 }

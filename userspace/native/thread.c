@@ -30,7 +30,7 @@ static struct rusage thread_usage(void)
 }
 
 void host_thread_init(struct host_thread *thread,
-		      enum lwscale_isolation isolation, bool offers)
+		      enum lwscale_isolation isolation, bool preemptible)
 {
 	stamps_init();
 }
@@ -56,7 +56,7 @@ void host_leave(struct host_thread *thread)
 		usage.ru_nvcsw - thread->voluntary_at_entry;
 }
 
-void host_breathe(struct host_thread *thread)
+void host_cond_resched(struct host_thread *thread)
 {
 }
 

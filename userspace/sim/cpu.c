@@ -4,7 +4,7 @@
  *
  * A task that wakes up cuts the running one's slice short, and goes ahead of those
  * that were preempted less than a slice ago. Any switch waits for the running task
- * to offer its CPU, as in the module.
+ * to reach a preemption point, as in the module.
  */
 #include "model.h"
 
@@ -59,7 +59,7 @@ static void run_next(u32 number, u64 now)
 	cpu->slice_end =
 		task->now + model.costs.slice / 2 +
 		(model.costs.slice >> 10) * random_below(&model.random, 1024);
-	agenda_set(task, task->now);
+	event_queue_set(task, task->now);
 }
 
 static void enqueue(struct task *task, struct task **link)
@@ -67,7 +67,7 @@ static void enqueue(struct task *task, struct task **link)
 	task->state = TASK_QUEUED;
 	task->next = *link;
 	*link = task;
-	agenda_set(task, NEVER);
+	event_queue_set(task, NEVER);
 }
 
 void cpu_arrive(struct task *task)
@@ -94,7 +94,7 @@ void cpu_leave(struct task *task, enum task_state state)
 	run_next(task->cpu, task->now);
 }
 
-bool cpu_offer(struct task *task)
+bool cpu_preempt_point(struct task *task)
 {
 	struct cpu *cpu = &cpus[task->cpu];
 	struct task **link = &cpu->queue;

@@ -39,8 +39,8 @@ struct host_thread {
 	u64 interrupts;
 	u64 stolen_ns;
 
-	bool offers;
-	bool breathes;
+	bool preemptible;
+	bool reschedules;
 };
 
 struct host_event {
@@ -96,10 +96,10 @@ static inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 	return stepper_poll(&word->counter, bits, limit);
 }
 
-static inline void host_offer(struct host_thread *thread, bool holding)
+static inline void host_preempt_point(struct host_thread *thread, bool holding)
 {
-	if (thread->offers)
-		stepper_local(STEP_OFFER, holding);
+	if (thread->preemptible)
+		stepper_local(STEP_PREEMPT_POINT, holding);
 }
 
 static inline int host_ticket(struct host_event *event)

@@ -36,20 +36,21 @@ static bool name_in_region(struct session *session, u64 address, char *name)
 
 static void name_line(struct session *session, u64 address, char *name)
 {
-	const struct crew *crew = ((struct locker *)model.tasks->thread)->crew;
+	const struct lock_domain *domain =
+		((struct locker *)model.tasks->thread)->domain;
 
 	static_assert(!offsetof(struct locker, thread));
 	if (name_in_region(session, address, name))
 		return;
-	if (line_holds(address, crew->waiters,
-		       crew->size * sizeof(struct waiter)))
+	if (line_holds(address, domain->waiters,
+		       domain->size * sizeof(struct waiter)))
 		sprintf(name, "waiter[%llu]",
-			(address - (uintptr_t)crew->waiters) /
+			(address - (uintptr_t)domain->waiters) /
 				sizeof(struct waiter));
-	else if (line_holds(address, crew->rows,
-			    crew->size * sizeof(struct pool_row)))
+	else if (line_holds(address, domain->rows,
+			    domain->size * sizeof(struct pool_row)))
 		sprintf(name, "pool[%llu]",
-			(address - (uintptr_t)crew->rows) /
+			(address - (uintptr_t)domain->rows) /
 				sizeof(struct pool_row));
 	else
 		sprintf(name, "engine");
@@ -61,7 +62,7 @@ u32 find_hot_lines(struct session *session, struct lwscale_line *hot)
 	u32 count = 0, place;
 
 	for (u32 i = 0; (line = line_at(i)); i++) {
-		/* Stopping the run moves the gate's line to everyone, once. */
+		/* Stopping the run moves its state's line to everyone, once. */
 		if (line->transfers <= 2ULL * model.nr_tasks)
 			continue;
 		for (place = count;

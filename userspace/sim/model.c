@@ -38,7 +38,7 @@ static void watch(struct task *task, struct line *line, u64 until)
 	*link = task;
 	task->next = NULL;
 	task->watched = line;
-	agenda_set(task, until);
+	event_queue_set(task, until);
 }
 
 static void unwatch(struct task *task)
@@ -61,7 +61,7 @@ static void stop_polling(struct task *task, u64 now)
 	task->stepped.spins -= spins;
 	task->now += spins * pause;
 	task->state = TASK_RUNNING;
-	agenda_set(task, task->now);
+	event_queue_set(task, task->now);
 }
 
 static void stop_sleeping(struct task *task, u64 now)
@@ -70,17 +70,17 @@ static void stop_sleeping(struct task *task, u64 now)
 	task->now = greatest_of(task->now, now);
 	task->state = TASK_WAKING;
 	task->resumed = true;
-	agenda_set(task, task->now);
+	event_queue_set(task, task->now);
 }
 
-static void rouse_pollers(const struct task *writer, struct line *line)
+static void wake_pollers(const struct task *writer, struct line *line)
 {
 	for (struct task *task = line->watchers, *next; task; task = next) {
 		next = task->next;
 		if (task->state == TASK_POLLING)
 			stop_polling(task, line->free_at);
 	}
-	horizon = agenda_horizon(writer);
+	horizon = event_queue_horizon(writer);
 }
 
 static bool may_run_ahead(const struct task *task, const struct line *line,
@@ -149,7 +149,7 @@ static bool do_access(struct task *task)
 	if (step != STEP_UPDATE)
 		task->now += cpu_work(task, model.costs.hit);
 	if (writes && line->watchers)
-		rouse_pollers(task, line);
+		wake_pollers(task, line);
 	return true;
 }
 
@@ -187,7 +187,7 @@ static bool do_wake(struct task *waker)
 			      waker->now +
 				      (pays ? model.costs.wake_latency : 0));
 	}
-	horizon = agenda_horizon(waker);
+	horizon = event_queue_horizon(waker);
 	return true;
 }
 
@@ -208,9 +208,9 @@ static bool do_burn(struct task *task)
 	return true;
 }
 
-static bool do_offer(struct task *task)
+static bool do_preempt_point(struct task *task)
 {
-	if (!cpu_offer(task))
+	if (!cpu_preempt_point(task))
 		return true;
 	task->thread->preemptions++;
 	task->thread->holder_preemptions += task->stepped.operand;
@@ -228,8 +228,8 @@ static bool do_step(struct task *task)
 	case STEP_CLOCK:
 		task->now += model.costs.clock * task->stepped.operand / 2;
 		return true;
-	case STEP_OFFER:
-		return do_offer(task);
+	case STEP_PREEMPT_POINT:
+		return do_preempt_point(task);
 	case STEP_PAUSE:
 		task->now += model.costs.pause;
 		return true;
@@ -239,7 +239,7 @@ static bool do_step(struct task *task)
 		return task->now <= horizon && do_sleep(task);
 	case STEP_DONE:
 		cpu_leave(task, TASK_DONE);
-		agenda_set(task, NEVER);
+		event_queue_set(task, NEVER);
 		return false;
 	default:
 		return task->guarded ? do_access(task) : task->now <= horizon;
@@ -269,7 +269,7 @@ static struct task *earliest_task(void)
 {
 	for (;;) {
 		u64 due;
-		struct task *task = agenda_first(&due);
+		struct task *task = event_queue_first(&due);
 
 		if (due == NEVER) {
 			if (!break_deadlock())
@@ -281,7 +281,7 @@ static struct task *earliest_task(void)
 		} else if (task->state == TASK_WAKING) {
 			cpu_arrive(task);
 		} else {
-			horizon = agenda_horizon(task);
+			horizon = event_queue_horizon(task);
 			return task;
 		}
 	}
@@ -294,7 +294,7 @@ static struct stepped *next_task(struct stepped *running)
 	while (task && !do_step(task)) {
 		task->steps += STEPS_PER_SWITCH;
 		if (task->state == TASK_RUNNING)
-			agenda_set(task, task->now);
+			event_queue_set(task, task->now);
 		task = earliest_task();
 	}
 	model.current = task;
@@ -327,7 +327,7 @@ void model_run(void (*body)(struct stepped *))
 	for (u32 i = 0; i < model.nr_tasks; i++)
 		now = greatest_of(now, model.tasks[i].now);
 	cpus_reset();
-	agenda_reset(model.tasks, model.nr_tasks);
+	event_queue_reset(model.tasks, model.nr_tasks);
 	for (u32 i = 0; i < model.nr_tasks; i++) {
 		model.tasks[i].now = now;
 		stepper_prepare(&model.tasks[i].stepped, body);

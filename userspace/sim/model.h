@@ -3,7 +3,7 @@
  * The timing model: a scheduler for the stepper that keeps a clock for each
  * task, and always lets the earliest go next.
  *
- *	agenda.c	who is the earliest
+ *	event_queue.c	who is the earliest
  *	cache.c		what a memory access costs
  *	cpu.c		which tasks have a CPU
  *	model.c		each kind of step, from those three
@@ -40,7 +40,7 @@ struct task {
 	u64 steps;
 	enum task_state state;
 	u32 cpu;
-	u32 place; /* in the agenda */
+	u32 place; /* in the event queue */
 	struct host_thread *thread;
 	bool guarded; /* only then does it pay for anything but delays */
 	bool resumed; /* from the sleep that is its step */
@@ -97,12 +97,12 @@ int model_create(const struct machine_model *machine, u32 tasks,
 void model_run(void (*body)(struct stepped *));
 void model_destroy(void);
 
-/* agenda.c */
-void agenda_reset(struct task *tasks, u32 count);
-void agenda_set(struct task *task, u64 due);
-struct task *agenda_first(u64 *due);
+/* event_queue.c */
+void event_queue_reset(struct task *tasks, u32 count);
+void event_queue_set(struct task *task, u64 due);
+struct task *event_queue_first(u64 *due);
 /* When the first task other than @task is due. */
-u64 agenda_horizon(const struct task *task);
+u64 event_queue_horizon(const struct task *task);
 
 /* cache.c */
 int cache_create(u64 bytes);
@@ -123,6 +123,6 @@ u64 cpu_work(const struct task *task, u64 ticks);
 void cpu_arrive(struct task *task);
 void cpu_leave(struct task *task, enum task_state state);
 /* Returns whether the task has lost its CPU. */
-bool cpu_offer(struct task *task);
+bool cpu_preempt_point(struct task *task);
 
 #endif

@@ -18,7 +18,7 @@ enum step {
 	STEP_BURN, /* @operand loops */
 	STEP_REST, /* @operand pauses */
 	STEP_CLOCK, /* @operand halves of a reading: a stamp is one */
-	STEP_OFFER, /* its CPU; @operand says whether it holds a lock */
+	STEP_PREEMPT_POINT, /* @operand says whether it holds a lock */
 	/* These touch @address: */
 	STEP_READ,
 	STEP_WRITE,

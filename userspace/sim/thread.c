@@ -17,10 +17,10 @@ void host_burn(u32 loops)
 }
 
 void host_thread_init(struct host_thread *thread,
-		      enum lwscale_isolation isolation, bool offers)
+		      enum lwscale_isolation isolation, bool preemptible)
 {
-	thread->offers = offers;
-	thread->breathes = isolation < LWSCALE_ISOLATION_PREEMPT;
+	thread->preemptible = preemptible;
+	thread->reschedules = isolation < LWSCALE_ISOLATION_PREEMPT;
 	model.current->thread = thread;
 }
 
@@ -38,10 +38,10 @@ void host_leave(struct host_thread *thread)
 	model.current->guarded = false;
 }
 
-void host_breathe(struct host_thread *thread)
+void host_cond_resched(struct host_thread *thread)
 {
-	if (thread->breathes)
-		stepper_local(STEP_OFFER, false);
+	if (thread->reschedules)
+		stepper_local(STEP_PREEMPT_POINT, false);
 }
 
 bool host_signalled(void)

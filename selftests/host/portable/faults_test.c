@@ -197,22 +197,22 @@ TEST(leaving_the_queue_does_not_search_it)
 		MIDDLE = COUNT / 2 + 8
 	};
 	size_t bytes = COUNT * sizeof(struct waiter), page = getpagesize();
-	struct waiter *waiters = mmap(NULL, CREW_BYTES(COUNT),
+	struct waiter *waiters = mmap(NULL, DOMAIN_BYTES(COUNT),
 				      PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct locker *me = &actors[0].locker;
 
 	stage_open(LOCK_lw_cas);
-	crew_init(&stage.crew, waiters, COUNT, false);
+	domain_init(&stage.domain, waiters, COUNT, false);
 	for (int i = 0; i < COUNT; i++) {
-		locker_init(me, &stage.crew, i, me->stats, 1);
+		locker_init(me, &stage.domain, i, me->stats, 1);
 		lw_join_queue(&stage.lock.lw, me, X);
 	}
 	ASSERT_TRUE(try_as(1, X));
 	ASSERT_EQ(0, mprotect((char *)waiters + page, bytes - page, PROT_NONE));
 	ASSERT_EQ(0, mprotect((char *)waiters + bytes / 2, page,
 			      PROT_READ | PROT_WRITE));
-	locker_init(me, &stage.crew, MIDDLE, me->stats, 1);
+	locker_init(me, &stage.domain, MIDDLE, me->stats, 1);
 	lw_leave_queue(&stage.lock.lw, me);
 	EXPECT_EQ(me->number + 1, waiters[MIDDLE - 1].next);
 	EXPECT_EQ(me->number - 1, waiters[MIDDLE + 1].prev);
@@ -301,7 +301,7 @@ TEST(the_back_off_grows_learns_and_gives_up)
 
 	backoff.sleeps = SPIN_MAX_SLEEPS;
 	EXPECT_EQ(-EDEADLK, spin_back_off(me, &backoff, false));
-	EXPECT_EQ(GATE_STUCK, crew_gate(&stage.crew));
+	EXPECT_EQ(RUN_STUCK, domain_state(&stage.domain));
 }
 
 TEST(a_back_out_wakes_like_a_release)

@@ -188,7 +188,7 @@ TEST(split_readers_share_no_word_and_a_writer_needs_them_all)
 TEST(a_poller_with_no_closing_time_goes_on_waiting)
 {
 	for_each_lwlock("") {
-		stage.crew.polls = true;
+		stage.domain.polls = true;
 		ASSERT_TRUE(try_as(0, X));
 		launch(1, ACQUIRE, X);
 		while (READ_ONCE(actors[1].stats[X].count[COUNT_SPINS]) <

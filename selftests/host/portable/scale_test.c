@@ -31,7 +31,7 @@ static void open_with_others(void)
 	stage_open(LOCK_lw_scale);
 	memset(others, 0, sizeof(others));
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-		lw_init(&others[i], &stage.crew);
+		lw_init(&others[i], &stage.domain);
 }
 
 TEST(reads_spread_it_and_writes_gather_it)
@@ -47,7 +47,7 @@ TEST(reads_spread_it_and_writes_gather_it)
 		EXPECT_EQ(round, counted(COUNT_SPREADS));
 		EXPECT_EQ(round, counted(COUNT_GATHERS));
 	}
-	EXPECT_EQ(-1, atomic_read(&stage.crew.pool.free));
+	EXPECT_EQ(-1, atomic_read(&stage.domain.pool.free));
 	EXPECT_EQ(0, counted(COUNT_CONTENDED));
 }
 
@@ -59,14 +59,14 @@ TEST(a_lock_that_is_half_written_stays_as_it_is)
 	EXPECT_EQ(0, counted(COUNT_SPREADS));
 }
 
-TEST(a_large_crew_does_not_make_it_flap)
+TEST(a_large_domain_does_not_make_it_flap)
 {
-	static char memory[CREW_BYTES(300)] __aligned(PAD_BYTES);
+	static char memory[DOMAIN_BYTES(300)] __aligned(PAD_BYTES);
 	struct lw_scale *lock = &stage.lock.scale;
 
 	stage_open(LOCK_lw_scale);
-	crew_init(&stage.crew, memory, 300, false);
-	locker_init(&actors[0].locker, &stage.crew, 0, actors[0].stats, 1);
+	domain_init(&stage.domain, memory, 300, false);
+	locker_init(&actors[0].locker, &stage.domain, 0, actors[0].stats, 1);
 	/* A write costs it 150 reads. */
 	for (int i = 0; i < 1000000; i++)
 		pass(lock, 0, i % 100 ? S : X);
@@ -113,7 +113,7 @@ TEST(a_hot_lock_takes_the_column_of_an_idle_one)
 	open_with_others();
 	for (int i = 0; i < POOL_COLUMNS; i++)
 		lw_scale_spread(&others[i], &actors[0].locker);
-	ASSERT_EQ(0, atomic_read(&stage.crew.pool.free));
+	ASSERT_EQ(0, atomic_read(&stage.domain.pool.free));
 	ASSERT_TRUE(read_until_spread(&others[POOL_COLUMNS]));
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		spread += is_spread(&others[i]);

@@ -39,10 +39,10 @@ struct actor {
 };
 
 static struct {
-	struct crew crew;
+	struct lock_domain domain;
 	union {
 		struct waiter waiters[ACTORS];
-		char crew_memory[CREW_BYTES(ACTORS)];
+		char domain_memory[DOMAIN_BYTES(ACTORS)];
 	};
 	union {
 		struct lw lw;
@@ -61,12 +61,12 @@ static inline void stage_open(enum lock_id id)
 	memset(&stage, 0, sizeof(stage));
 	memset(actors, 0, sizeof(actors));
 	stage.id = id;
-	crew_init(&stage.crew, stage.waiters, ACTORS, false);
+	domain_init(&stage.domain, stage.waiters, ACTORS, false);
 	if (lock_kinds[id]->init)
-		lock_kinds[id]->init(&stage.lock, &stage.crew);
+		lock_kinds[id]->init(&stage.lock, &stage.domain);
 	for (int i = 0; i < ACTORS; i++) {
-		locker_init(&actors[i].locker, &stage.crew, i, actors[i].stats,
-			    1);
+		locker_init(&actors[i].locker, &stage.domain, i,
+			    actors[i].stats, 1);
 	}
 }
 

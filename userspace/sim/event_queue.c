@@ -17,7 +17,7 @@ static void put(u32 place, struct entry entry)
 	entry.task->place = place;
 }
 
-void agenda_reset(struct task *tasks, u32 count)
+void event_queue_reset(struct task *tasks, u32 count)
 {
 	for (size = 0; size < count; size++)
 		put(size, (struct entry){ NEVER, &tasks[size] });
@@ -25,7 +25,7 @@ void agenda_reset(struct task *tasks, u32 count)
 	heap[size + 1].due = NEVER;
 }
 
-void agenda_set(struct task *task, u64 due)
+void event_queue_set(struct task *task, u64 due)
 {
 	u32 place = task->place, child;
 
@@ -41,13 +41,13 @@ void agenda_set(struct task *task, u64 due)
 	put(place, (struct entry){ due, task });
 }
 
-struct task *agenda_first(u64 *due)
+struct task *event_queue_first(u64 *due)
 {
 	*due = heap[0].due;
 	return heap[0].task;
 }
 
-u64 agenda_horizon(const struct task *task)
+u64 event_queue_horizon(const struct task *task)
 {
 	return task->place ? heap[0].due : least_of(heap[1].due, heap[2].due);
 }
