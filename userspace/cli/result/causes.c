@@ -21,9 +21,11 @@ static const struct {
 	[CAUSE_DRAIN] = { "drain",
 			  "the run took over 1.5 times its duration to finish; raise --duration" },
 	[CAUSE_SLEEP] = { "sleep",
-			  "workers slept, and User-mode Linux wakes them too slowly for a measurement" },
+			  "workers slept, and User-mode Linux wakes them "
+			  "too slowly for a measurement" },
 	[CAUSE_THROTTLED] = { "throttled",
-			      "a cgroup's CPU quota held the workers back for over 5% of the time" },
+			      "a cgroup's CPU quota held the workers back "
+			      "for over 5% of the time" },
 	[CAUSE_UNSETTLED] = { "unsettled",
 			      "the runs had not reached a steady state; raise --duration" },
 };
