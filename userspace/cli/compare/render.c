@@ -9,6 +9,7 @@
 #include "userspace/cli/catalog/param.h"
 #include "userspace/cli/compare/match.h"
 #include "userspace/cli/compare/render.h"
+#include "userspace/cli/result/render.h"
 #include "userspace/cli/result/verdict.h"
 
 static json_t *setting_cell(const char *name, json_t *value)
@@ -227,19 +228,6 @@ void compare_render_table(FILE *file, const json_t *comparison)
 	compare_render_caveats(file, comparison);
 }
 
-static void put_members(json_t *row, const json_t *item, const char *name)
-{
-	json_t *object = lookup(item, name), *value;
-	const char *key;
-
-	json_object_foreach(object, key, value) {
-		char *column = xasprintf("%s_%s", name, key);
-
-		put(row, column, json_incref(value));
-		free(column);
-	}
-}
-
 void compare_render_csv(FILE *file, const json_t *comparison)
 {
 	json_t *items = lookup(comparison, "comparisons"), *item;
@@ -249,9 +237,9 @@ void compare_render_csv(FILE *file, const json_t *comparison)
 	json_array_foreach(items, i, item) {
 		json_t *row = must(json_copy(lookup(item, "settings")));
 
-		put_members(row, item, "a");
-		put_members(row, item, "b");
-		put_members(row, item, "ratio");
+		put_csv_columns(row, "a", lookup(item, "a"));
+		put_csv_columns(row, "b", lookup(item, "b"));
+		put_csv_columns(row, "ratio", lookup(item, "ratio"));
 		put(row, "drift", copy_at(item, "drift"));
 		put(row, "threshold", copy_at(comparison, "threshold"));
 		put(row, "verdict", copy_at(item, "verdict"));

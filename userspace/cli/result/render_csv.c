@@ -10,8 +10,7 @@
 #include "userspace/cli/result/file.h"
 #include "userspace/cli/result/render.h"
 
-/* A column is named by the path to its value, with '_' between the keys. */
-static void flatten(json_t *row, const char *prefix, json_t *object)
+void put_csv_columns(json_t *row, const char *prefix, json_t *object)
 {
 	const char *key;
 	json_t *value;
@@ -21,7 +20,8 @@ static void flatten(json_t *row, const char *prefix, json_t *object)
 			xasprintf("%s%s%s", prefix, *prefix ? "_" : "", key);
 
 		if (json_is_object(value))
-			flatten(row, strcmp(name, "params") ? name : "", value);
+			put_csv_columns(row, strcmp(name, "params") ? name : "",
+					value);
 		else if (!json_is_array(value))
 			put(row, name, json_incref(value));
 		free(name);
@@ -38,8 +38,8 @@ void render_csv(FILE *file, const json_t *result)
 		json_t *row = json_object();
 		struct names causes = {};
 
-		flatten(row, "", point);
-		flatten(row, "", lookup(result, "environment"));
+		put_csv_columns(row, "", point);
+		put_csv_columns(row, "", lookup(result, "environment"));
 		json_object_del(row, "lines");
 		point_add_causes(&causes, point);
 		put(row, "disturbed", json_joined(&causes, " "));

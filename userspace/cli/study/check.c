@@ -163,12 +163,17 @@ static const struct sweep *find_sweep(const struct study *study,
 	return &study->sweeps[names_find(&study->sweep_names, named->name)];
 }
 
-static void read_check(struct check *check)
+/* Returns false if @section is not a check. */
+static bool read_check(struct check *check, const struct study *study,
+		       const struct section *section)
 {
-	const struct section *section = check->section;
 	bool contrast = false;
 
-	check->sweep = find_sweep(check->study, section);
+	if (section->kind != SECTION_CHECK)
+		return false;
+	*check = (struct check){ .study = study,
+				 .section = section,
+				 .sweep = find_sweep(study, section) };
 	for (size_t i = 0; i < section->nr_entries; i++) {
 		read_entry(check, &section->entries[i]);
 		contrast |= !strncmp(section->entries[i].key, "over.", 5);
@@ -179,6 +184,7 @@ static void read_check(struct check *check)
 		die(STATUS_USAGE,
 		    "a check needs 'claim', 'expect', and a key such as 'over.lock' to say what it compares with");
 	set_error_context(NULL);
+	return true;
 }
 
 /* The baseline is there to be compared with, unless the check asks for it. */
@@ -331,18 +337,11 @@ static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
 static json_t *all_verdicts(const struct study *study, bool warn)
 {
 	json_t *verdicts = json_array();
+	struct check check;
 
-	for (size_t i = 0; i < study->file.nr_sections; i++) {
-		struct check check = {
-			.study = study,
-			.section = &study->file.sections[i],
-		};
-
-		if (check.section->kind != SECTION_CHECK)
-			continue;
-		read_check(&check);
-		add_verdicts(verdicts, &check, warn);
-	}
+	for (size_t i = 0; i < study->file.nr_sections; i++)
+		if (read_check(&check, study, &study->file.sections[i]))
+			add_verdicts(verdicts, &check, warn);
 	return verdicts;
 }
 
@@ -382,18 +381,12 @@ void study_keep_checked_points(struct study *study)
 	bool(*needed)[MAX_POINTS] =
 		xcalloc(study->sweep_names.count, sizeof(*needed));
 	bool any = false;
+	struct check check;
 
-	for (size_t i = 0; i < study->file.nr_sections; i++) {
-		struct check check = {
-			.study = study,
-			.section = &study->file.sections[i],
-		};
-
-		if (check.section->kind != SECTION_CHECK)
-			continue;
-		read_check(&check);
-		any |= mark_points(&check, needed[check.sweep - study->sweeps]);
-	}
+	for (size_t i = 0; i < study->file.nr_sections; i++)
+		if (read_check(&check, study, &study->file.sections[i]))
+			any |= mark_points(&check,
+					   needed[check.sweep - study->sweeps]);
 	for (size_t i = 0; any && i < study->sweep_names.count; i++)
 		sweep_select(&study->sweeps[i], needed[i]);
 	free(needed);
