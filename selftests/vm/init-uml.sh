@@ -13,10 +13,10 @@ load_drivers() {
 }
 
 mount_host() {
-	mkdir /host /work
+	mkdir /host /ports
 	mount -t hostfs -o ro hostfs /root
 	mount -t hostfs hostfs /host
-	mount --bind "/host$work" /work
+	mount --bind "/host$work" /ports
 }
 
 # The results come last, since they may be below something that the guest has covered.
@@ -39,7 +39,7 @@ start_cpus() {
 }
 
 port() {
-	echo "/work/$1"
+	echo "/ports/$1"
 }
 
 # The host writes a line to this terminal at Ctrl-C, so that a sweep can save what it has.
