@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Whose turn it is, and how a run ends when its workers do not play along. */
+/* Who owns the device, and how a run ends when its workers misbehave. */
 #include <kselftest_harness.h>
 
 #include "lib/device.h"

@@ -28,8 +28,8 @@ enum {
 };
 
 #define MEETING_SPINS 200
-#define MEETING_PATIENCE_NS (50ULL * NSEC_PER_MSEC)
-#define GATHER_PATIENCE_NS (5ULL * NSEC_PER_SEC)
+#define MEETING_TIMEOUT_NS (50ULL * NSEC_PER_MSEC)
+#define GATHER_TIMEOUT_NS (5ULL * NSEC_PER_SEC)
 
 /*
  * The operations that count are those begun in the window. One that opened with
@@ -84,7 +84,7 @@ static int close_window(struct run *run, u64 now)
 	if (atomic_read(&r->meeting) == MEETING_MISSED) {
 		r->phase->windows_missed++;
 		r->opened_at = 0;
-		return now - r->last_window_at > GATHER_PATIENCE_NS ?
+		return now - r->last_window_at > GATHER_TIMEOUT_NS ?
 			       -ETIMEDOUT :
 			       0;
 	}
@@ -154,8 +154,8 @@ u64 run_end_warmup(struct run *run, u64 now)
 }
 
 /* By the last to gather, while all others wait. */
-static int turn_over(struct run *run, struct worker *worker,
-		     struct phase *entering)
+static int advance_phase(struct run *run, struct worker *worker,
+			 struct phase *entering)
 {
 	struct rendezvous *r = &run->rendezvous;
 	int err;
@@ -181,7 +181,7 @@ static int turn_over(struct run *run, struct worker *worker,
 }
 
 static int await_round(struct run *run, struct worker *worker, int round,
-		       bool patient)
+		       bool untimed)
 {
 	struct rendezvous *r = &run->rendezvous;
 	u64 deadline = HOST_FOREVER;
@@ -196,14 +196,14 @@ static int await_round(struct run *run, struct worker *worker, int round,
 		if (err)
 			return err;
 		/* Once all are here, only an audit can be taking the time. */
-		if (!patient && atomic_read(&r->arrived))
+		if (!untimed && atomic_read(&r->arrived))
 			deadline = atomic64_read(&r->last_arrival) +
-				   GATHER_PATIENCE_NS;
+				   GATHER_TIMEOUT_NS;
 		else
 			deadline = HOST_FOREVER;
 		if (host_clock() >= deadline)
 			return -ETIMEDOUT;
-		if (host_park(&worker->locker.thread, &r->event, ticket,
+		if (host_park(&worker->lock_ctx.thread, &r->event, ticket,
 			      deadline, true) == -EINTR)
 			return -EINTR;
 	}
@@ -225,7 +225,7 @@ int run_gather(struct run *run, struct worker *worker, struct phase *entering)
 					   !setup_has_windows(&run->setup));
 
 	atomic_set(&r->arrived, 0);
-	err = run_failure(run, NULL) ?: turn_over(run, worker, entering);
+	err = run_failure(run, NULL) ?: advance_phase(run, worker, entering);
 	if (err)
 		return err;
 	/* Pairs with the acquire in await_round(). */
@@ -256,7 +256,7 @@ static void join_meeting(struct run *run)
 noinline bool run_meet(struct run *run)
 {
 	atomic_t *meeting = &run->rendezvous.meeting;
-	u64 deadline = host_clock() + MEETING_PATIENCE_NS;
+	u64 deadline = host_clock() + MEETING_TIMEOUT_NS;
 	int state;
 
 	join_meeting(run);

@@ -10,7 +10,7 @@ static bool knows_stolen_time(const struct run *run,
 	return setup_has_windows(&run->setup) ||
 	       (host_traits.sees_steal_while_busy &&
 		run->cpus[worker->index] != LWSCALE_CPU_ANY &&
-		!worker->locker.thread.voluntary_switches);
+		!worker->lock_ctx.thread.voluntary_switches);
 }
 
 static void record_intervals(struct recorder *out, const struct worker *worker,
@@ -28,7 +28,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 			  const struct worker *worker)
 {
 	const struct phase *phase = &run->phases[LWSCALE_PHASE_MEASURE];
-	const struct locker *me = &worker->locker;
+	const struct lock_ctx *me = &worker->lock_ctx;
 	int which;
 
 	record_value(out, COUNT_OPS, worker->ops);

@@ -41,7 +41,7 @@ static u32 sample_period(const struct setup *setup)
 }
 
 /*
- * Workers that started in step would reach the lock in a crowd after every
+ * Workers that started in step would reach the lock all at once after every
  * think. In the steady state each is at a random place in its own.
  */
 static u64 stagger_ns(const struct run *run)

@@ -14,24 +14,24 @@ struct session {
 	struct host_mutex mutex;
 	struct run *run; /* mutex */
 	u32 working; /* mutex: threads inside run_work() */
-	bool has_turn; /* mutex */
+	bool is_owner; /* mutex */
 };
 
 /* Two runs at once would measure each other. */
-static atomic_t turn_taken;
+static atomic_t device_owned;
 
-static bool take_turn(struct session *session)
+static bool become_owner(struct session *session)
 {
-	if (!session->has_turn)
-		session->has_turn = !atomic_xchg(&turn_taken, 1);
-	return session->has_turn;
+	if (!session->is_owner)
+		session->is_owner = !atomic_xchg(&device_owned, 1);
+	return session->is_owner;
 }
 
-static void give_up_turn(struct session *session)
+static void stop_owning(struct session *session)
 {
-	if (session->has_turn)
-		atomic_set(&turn_taken, 0);
-	session->has_turn = false;
+	if (session->is_owner)
+		atomic_set(&device_owned, 0);
+	session->is_owner = false;
 }
 
 static int do_info(void *session, void *arg)
@@ -47,21 +47,21 @@ static int do_describe(void *session, void *arg)
 
 static int install_run(struct session *session, struct run *run)
 {
-	bool had_turn = session->has_turn;
+	bool was_owner = session->is_owner;
 	int err;
 
 	if (session->run)
 		return setup_refuse(&run->setup, -EBUSY,
 				    "this file has a run; destroy it first");
-	if (!take_turn(session))
+	if (!become_owner(session))
 		return setup_refuse(
 			&run->setup, -EBUSY,
 			"another run is in progress; wait for it to end");
 	err = run_build(run);
 	if (!err)
 		session->run = run;
-	else if (!had_turn)
-		give_up_turn(session);
+	else if (!was_owner)
+		stop_owning(session);
 	return err;
 }
 
@@ -117,7 +117,7 @@ static int refuse_work(struct lwscale_work *request, int err, const char *cause)
 	return err;
 }
 
-static int take_seat(struct run *run, struct lwscale_work *request)
+static int take_slot(struct run *run, struct lwscale_work *request)
 {
 	struct worker_slot *slot;
 	u32 next_phase;
@@ -167,7 +167,7 @@ static int do_work(void *owner, void *arg)
 	request->error[0] = '\0';
 	host_mutex_lock(&session->mutex);
 	run = session->run;
-	err = take_seat(run, request);
+	err = take_slot(run, request);
 	session->working += !err;
 	host_mutex_unlock(&session->mutex);
 	if (err)
@@ -227,13 +227,13 @@ static int do_region(void *owner, void *arg)
 	return err;
 }
 
-static void drop_run(struct session *session, bool keep_turn)
+static void drop_run(struct session *session, bool stay_owner)
 {
 	if (session->run)
 		run_free(session->run);
 	session->run = NULL;
-	if (!keep_turn)
-		give_up_turn(session);
+	if (!stay_owner)
+		stop_owning(session);
 }
 
 static int do_destroy(void *owner, void *arg)
@@ -245,7 +245,7 @@ static int do_destroy(void *owner, void *arg)
 	if (request->flags & ~LWSCALE_DESTROY_KEEP_TURN || request->pad)
 		return -EINVAL;
 	host_mutex_lock(&session->mutex);
-	if (!session->has_turn)
+	if (!session->is_owner)
 		err = -ENOENT;
 	else if (session->working)
 		err = -EBUSY;

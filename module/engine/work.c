@@ -36,7 +36,7 @@ static void publish(struct phase_ctx *ctx, u64 now)
 	u32 i;
 
 	ctx->next_publication = now + PUBLISH_EVERY_NS;
-	if (!ctx->worker->locker.trace.measured ||
+	if (!ctx->worker->lock_ctx.trace.measured ||
 	    ctx->worker->run_state == RUN_WARMING_UP)
 		return;
 	for (i = 0; i < setup->nr_classes; i++)
@@ -95,7 +95,7 @@ static int run_batches(struct phase_ctx *ctx, u64 until)
 		ops = worker->ops;
 		err = run_batch(ctx);
 		if (worker_may_start(worker))
-			host_cond_resched(&worker->locker.thread);
+			host_cond_resched(&worker->lock_ctx.thread);
 		began = ctx->now;
 		ctx->now = host_clock();
 		if (worker->ops != ops)
@@ -116,15 +116,15 @@ static int warm_up_and_calibrate(struct phase_ctx *ctx, u64 opened_at,
 	struct worker *worker = ctx->worker;
 	u64 halfway =
 		length / 4 +
-		(length >> 11) * random_below(&worker->locker.random, 1024);
+		(length >> 11) * random_below(&worker->lock_ctx.random, 1024);
 	int err = 0;
 
 	if (length >= MIN_RECALIBRATING_WARMUP_NS) {
 		err = run_batches(ctx, opened_at + halfway);
 		if (!err && worker_may_start(worker)) {
-			host_leave(&worker->locker.thread);
+			host_leave(&worker->lock_ctx.thread);
 			err = worker_calibrate(worker, &ctx->run->setup);
-			host_enter(&worker->locker.thread);
+			host_enter(&worker->lock_ctx.thread);
 		}
 	}
 	return err ?: run_batches(ctx, opened_at + length);
@@ -138,21 +138,21 @@ static int warm_up(struct phase_ctx *ctx, u64 *opened_at)
 	u64 length = run->phases[LWSCALE_PHASE_WARMUP].length_ns;
 	int err;
 
-	worker->locker.closing_time += length;
+	worker->lock_ctx.closing_time += length;
 	err = warm_up_and_calibrate(ctx, *opened_at, length);
 	/* First, or the others would go on into measured time. */
 	if (err) {
-		host_leave(&worker->locker.thread);
+		host_leave(&worker->lock_ctx.thread);
 		run_fail(run, err, worker->index);
-		host_enter(&worker->locker.thread);
+		host_enter(&worker->lock_ctx.thread);
 	}
 	*opened_at = run_end_warmup(run, ctx->now);
 
 	/* The thread's switches are added up as it leaves the guard. */
-	host_leave(&worker->locker.thread);
+	host_leave(&worker->lock_ctx.thread);
 	worker_end_warmup(worker);
-	host_enter(&worker->locker.thread);
-	worker->locker.closing_time = *opened_at + run->rendezvous.window_ns;
+	host_enter(&worker->lock_ctx.thread);
+	worker->lock_ctx.closing_time = *opened_at + run->rendezvous.window_ns;
 	ctx->finished_at = 0;
 	return err;
 }
@@ -165,7 +165,7 @@ static int fill_window(struct phase_ctx *ctx)
 	u64 entered_at = host_clock(), opened_at = run->rendezvous.opened_at;
 	int err = 0;
 
-	worker->locker.closing_time = opened_at + run->rendezvous.window_ns;
+	worker->lock_ctx.closing_time = opened_at + run->rendezvous.window_ns;
 	if (run->stagger_ns)
 		worker_think_partly(worker);
 	ctx->now = run->stagger_ns ? host_clock() : entered_at;
@@ -175,7 +175,7 @@ static int fill_window(struct phase_ctx *ctx)
 		err = warm_up(ctx, &opened_at);
 	ctx->origin = opened_at - run->rendezvous.phase->elapsed_ns;
 	if (!err)
-		err = run_batches(ctx, worker->locker.closing_time);
+		err = run_batches(ctx, worker->lock_ctx.closing_time);
 
 	/* A worker that failed leaves the closing to run_fail(). */
 	if (!err)
@@ -198,7 +198,7 @@ static int guarded_window(struct phase_ctx *ctx)
 	if (setup_has_windows(&ctx->run->setup)) {
 		if (!run_meet(ctx->run))
 			return 0;
-		host_open_window(&ctx->worker->locker.thread,
+		host_open_window(&ctx->worker->lock_ctx.thread,
 				 ctx->run->rendezvous.opened_at);
 	}
 	return fill_window(ctx);
@@ -206,7 +206,7 @@ static int guarded_window(struct phase_ctx *ctx)
 
 static int work_window(struct phase_ctx *ctx)
 {
-	struct host_thread *thread = &ctx->worker->locker.thread;
+	struct host_thread *thread = &ctx->worker->lock_ctx.thread;
 	int err;
 
 	ctx->ended_window = false;
@@ -228,8 +228,8 @@ static int work_phase(struct run *run, struct worker *worker,
 	int err;
 
 	worker_reset(worker, &run->setup, run_joins_phases(run));
-	worker->locker.trace.measured = phase == LWSCALE_PHASE_MEASURE &&
-					!run_joins_phases(run);
+	worker->lock_ctx.trace.measured = phase == LWSCALE_PHASE_MEASURE &&
+					  !run_joins_phases(run);
 	run->slots[worker->index].drain_ns = 0;
 	err = worker_calibrate(worker, &run->setup) ?:
 		      run_gather(run, worker, &run->phases[phase]);
@@ -247,7 +247,7 @@ int run_work(struct run *run, u32 index, enum lwscale_phase phase)
 	struct worker *worker = run_worker(run, index);
 	int err = 0;
 
-	if (!worker->locker.domain)
+	if (!worker->lock_ctx.domain)
 		worker_init(worker, &run->setup, &run->domain, index);
 	if (run->continuous && !run_joins_phases(run))
 		err = work_phase(run, worker, LWSCALE_PHASE_WARMUP);

@@ -18,14 +18,14 @@ static void set_deadline(struct holder *holder, u64 deadline)
 	struct timespec64 now;
 	u64 left;
 
-	holder->locker.deadline = HOST_FOREVER;
+	holder->lock_ctx.deadline = HOST_FOREVER;
 	if (!deadline)
 		return;
 	ktime_get_ts64(&now);
 	timens_add_monotonic(&now);
 	left = deadline - min_t(u64, deadline, timespec64_to_ns(&now));
 	if (left < KTIME_MAX / 2)
-		holder->locker.deadline = host_clock() + left;
+		holder->lock_ctx.deadline = host_clock() + left;
 }
 
 /*
@@ -45,11 +45,11 @@ static int check_sound(const struct holder *holder)
 static int take(struct holder *holder, enum lwscale_mode mode, u32 flags)
 {
 	struct object *object = holder->object;
-	struct locker *me = &holder->locker;
+	struct lock_ctx *me = &holder->lock_ctx;
 
 	if (flags & LWSCALE_ACQUIRE_TRY)
 		return kind_of(holder)->try_acquire(object->lock, me, mode,
-						    NEWCOMER);
+						    ATTEMPT_FIRST);
 	if (flags & LWSCALE_ACQUIRE_OR_WAIT)
 		return lwlock_acquire_or_wait(object->id, object->lock, me,
 					      mode);
@@ -79,7 +79,7 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 	const struct lock_kind *kind = kind_of(holder);
 	enum lwscale_mode mode;
 	u64 asked_at = host_sample_clock(), waits;
-	int note, err;
+	int token, err;
 
 	if (request->mode > LWSCALE_EXCLUSIVE ||
 	    request->flags & ~ACQUIRE_FLAGS || request->flags == ACQUIRE_FLAGS)
@@ -93,16 +93,16 @@ int holder_acquire(struct holder *holder, struct lwscale_acquire *request)
 
 	waits = holder->stats[mode].count[COUNT_CONTENDED];
 	set_deadline(holder, request->deadline_ns);
-	note = check_sound(holder) ?: take(holder, mode, request->flags);
+	token = check_sound(holder) ?: take(holder, mode, request->flags);
 	err = check_sound(holder);
-	if (note < 0)
-		return err ?: note;
+	if (token < 0)
+		return err ?: token;
 
 	WRITE_ONCE(holder->holds, kind->flags & LWSCALE_LOCK_SHARED ?
 					  mode :
 					  LWSCALE_EXCLUSIVE);
 	holder->asked = mode;
-	holder->note = note;
+	holder->token = token;
 	holder->acquired_at = host_sample_clock();
 	holder->stats[mode].count[COUNT_ACQUIRED]++;
 	lock_stats_add_acquire(&holder->stats[mode],
@@ -120,11 +120,11 @@ static void let_go(struct holder *holder, const u64 *clear_to)
 	WRITE_ONCE(holder->holds, HOLDS_NOTHING);
 	if (clear_to)
 		lwlock_release_and_clear(object->id, object->lock,
-					 &holder->locker, holder->note,
+					 &holder->lock_ctx, holder->token,
 					 &object->variable, *clear_to);
 	else
-		lock_release_by_id(object->id, object->lock, &holder->locker,
-				   mode, holder->note);
+		lock_release_by_id(object->id, object->lock, &holder->lock_ctx,
+				   mode, holder->token);
 	check_sound(holder);
 }
 
@@ -171,7 +171,7 @@ int holder_wait_var(struct holder *holder, struct lwscale_wait_var *request)
 	set_deadline(holder, request->deadline_ns);
 	result = check_sound(holder) ?:
 			 lwlock_wait_for_variable(object->id, object->lock,
-						  &holder->locker,
+						  &holder->lock_ctx,
 						  &object->variable,
 						  &request->value);
 	request->changed = result > 0;
@@ -188,7 +188,7 @@ int holder_update_var(struct holder *holder, struct lwscale_update_var *request)
 	err = check_may_set_variable(holder);
 	if (err)
 		return err;
-	lwlock_update_variable(object->id, object->lock, &holder->locker,
+	lwlock_update_variable(object->id, object->lock, &holder->lock_ctx,
 			       &object->variable, request->value);
 	check_sound(holder);
 	return 0;

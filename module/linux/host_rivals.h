@@ -19,7 +19,7 @@ extern const struct lock_kind k_spinlock_kind, k_rwlock_kind, k_mutex_kind,
  * Sparse cannot pair a lock with an unlock that a switch selects, so
  * __release() and __acquire() tell it not to try. They generate no code.
  */
-static __always_inline int k_spinlock_acquire(void *memory, struct locker *me,
+static __always_inline int k_spinlock_acquire(void *memory, struct lock_ctx *me,
 					      enum lwscale_mode mode)
 {
 	spinlock_t *lock = memory;
@@ -31,8 +31,10 @@ static __always_inline int k_spinlock_acquire(void *memory, struct locker *me,
 	return 0;
 }
 
-static __always_inline void k_spinlock_release(void *memory, struct locker *me,
-					       enum lwscale_mode mode, int note)
+static __always_inline void k_spinlock_release(void *memory,
+					       struct lock_ctx *me,
+					       enum lwscale_mode mode,
+					       int token)
 {
 	spinlock_t *lock = memory;
 
@@ -42,7 +44,7 @@ static __always_inline void k_spinlock_release(void *memory, struct locker *me,
 	host_retake_guard_on_rt(&me->thread);
 }
 
-static __always_inline int k_rwlock_acquire(void *memory, struct locker *me,
+static __always_inline int k_rwlock_acquire(void *memory, struct lock_ctx *me,
 					    enum lwscale_mode mode)
 {
 	rwlock_t *lock = memory;
@@ -57,8 +59,8 @@ static __always_inline int k_rwlock_acquire(void *memory, struct locker *me,
 	return 0;
 }
 
-static __always_inline void k_rwlock_release(void *memory, struct locker *me,
-					     enum lwscale_mode mode, int note)
+static __always_inline void k_rwlock_release(void *memory, struct lock_ctx *me,
+					     enum lwscale_mode mode, int token)
 {
 	rwlock_t *lock = memory;
 
@@ -71,7 +73,7 @@ static __always_inline void k_rwlock_release(void *memory, struct locker *me,
 	host_retake_guard_on_rt(&me->thread);
 }
 
-static __always_inline int k_mutex_acquire(void *lock, struct locker *me,
+static __always_inline int k_mutex_acquire(void *lock, struct lock_ctx *me,
 					   enum lwscale_mode mode)
 {
 	int err;
@@ -82,15 +84,15 @@ static __always_inline int k_mutex_acquire(void *lock, struct locker *me,
 	return err;
 }
 
-static __always_inline void k_mutex_release(void *lock, struct locker *me,
-					    enum lwscale_mode mode, int note)
+static __always_inline void k_mutex_release(void *lock, struct lock_ctx *me,
+					    enum lwscale_mode mode, int token)
 {
 	host_drop_guard_on_rt(&me->thread);
 	mutex_unlock(lock);
 	host_retake_guard_on_rt(&me->thread);
 }
 
-static __always_inline int k_rwsem_acquire(void *lock, struct locker *me,
+static __always_inline int k_rwsem_acquire(void *lock, struct lock_ctx *me,
 					   enum lwscale_mode mode)
 {
 	int err;
@@ -104,8 +106,8 @@ static __always_inline int k_rwsem_acquire(void *lock, struct locker *me,
 	return err;
 }
 
-static __always_inline void k_rwsem_release(void *lock, struct locker *me,
-					    enum lwscale_mode mode, int note)
+static __always_inline void k_rwsem_release(void *lock, struct lock_ctx *me,
+					    enum lwscale_mode mode, int token)
 {
 	host_drop_guard_on_rt(&me->thread);
 	if (mode == LWSCALE_SHARED)
@@ -115,8 +117,8 @@ static __always_inline void k_rwsem_release(void *lock, struct locker *me,
 	host_retake_guard_on_rt(&me->thread);
 }
 
-static __always_inline int k_percpu_rwsem_acquire(void *lock, struct locker *me,
-						  enum lwscale_mode mode)
+static __always_inline int
+k_percpu_rwsem_acquire(void *lock, struct lock_ctx *me, enum lwscale_mode mode)
 {
 	host_drop_guard(&me->thread);
 	if (mode == LWSCALE_SHARED)
@@ -128,9 +130,9 @@ static __always_inline int k_percpu_rwsem_acquire(void *lock, struct locker *me,
 }
 
 static __always_inline void k_percpu_rwsem_release(void *lock,
-						   struct locker *me,
+						   struct lock_ctx *me,
 						   enum lwscale_mode mode,
-						   int note)
+						   int token)
 {
 	host_drop_guard_on_rt(&me->thread);
 	if (mode == LWSCALE_SHARED)

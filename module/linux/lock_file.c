@@ -29,7 +29,7 @@ static void end_attachment(struct attachment *attachment)
 	mutex_lock(&attachment->ending);
 	if (!atomic_xchg(&attachment->ended, 1)) {
 		/* Another thread of the process may be asleep, with the mutex. */
-		locker_cancel(&attachment->holder->locker);
+		wait_cancel(&attachment->holder->lock_ctx);
 		mutex_lock(&attachment->mutex);
 		holder_detach(attachment->holder);
 		mutex_unlock(&attachment->mutex);

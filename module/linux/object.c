@@ -115,9 +115,10 @@ static struct holder *new_holder(struct object *object, u32 index)
 	if (!holder)
 		return NULL;
 	/* Like a backend, it may be preempted anywhere. */
-	host_thread_init(&holder->locker.thread, LWSCALE_ISOLATION_NONE, true);
-	locker_init(&holder->locker, &object->domain, index, holder->stats,
-		    host_clock());
+	host_thread_init(&holder->lock_ctx.thread, LWSCALE_ISOLATION_NONE,
+			 true);
+	lock_ctx_init(&holder->lock_ctx, &object->domain, index, holder->stats,
+		      host_clock());
 	holder->object = object;
 	holder->holds = HOLDS_NOTHING;
 	return holder;
@@ -147,7 +148,7 @@ struct holder *object_attach(struct object *object)
 	holder = find_place(object);
 	if (!IS_ERR(holder)) {
 		holder->attached = true;
-		atomic_set(&holder->locker.cancelled, 0);
+		atomic_set(&holder->lock_ctx.cancelled, 0);
 		kref_get(&object->references);
 	}
 	mutex_unlock(&object->mutex);
@@ -173,7 +174,7 @@ void object_read_state(struct object *object, struct lwscale_lock_state *state)
 				    LWSCALE_EXCLUSIVE;
 		/* A wake-up takes its sleeper off the wait queue at once. */
 		state->sleeping +=
-			wq_has_sleeper(&holder->locker.waiter->event.queue);
+			wq_has_sleeper(&holder->lock_ctx.waiter->event.queue);
 	}
 	mutex_unlock(&object->mutex);
 }

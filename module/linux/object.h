@@ -16,12 +16,12 @@ enum {
  * its counts. Whoever has it is its only writer; others may glance at it.
  */
 struct holder {
-	struct locker locker;
+	struct lock_ctx lock_ctx;
 	struct object *object;
 	bool attached; /* object->mutex */
 	int holds; /* an enum lwscale_mode, or HOLDS_NOTHING */
 	enum lwscale_mode asked; /* differs if the lock has no shared mode */
-	int note;
+	int token;
 	u64 acquired_at;
 	struct lock_stats stats[NR_MODES];
 };

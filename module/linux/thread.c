@@ -125,7 +125,7 @@ void host_reschedule(struct host_thread *thread, bool holding)
 /*
  * A preemptible kernel leaves it to the tick to see that a CPU is outside RCU,
  * and the tick finds ours guarded. Every grace period on the machine would last
- * until RCU lost patience and had us preempted.
+ * until RCU had us preempted.
  */
 static void report_quiescent_state(void)
 {

@@ -20,7 +20,7 @@ int lock_find(const char *name)
 		result = name##_acquire(lock, me, mode); \
 		break;
 
-int lock_acquire_by_id(enum lock_id id, void *lock, struct locker *me,
+int lock_acquire_by_id(enum lock_id id, void *lock, struct lock_ctx *me,
 		       enum lwscale_mode mode)
 {
 	int result;
@@ -33,13 +33,13 @@ int lock_acquire_by_id(enum lock_id id, void *lock, struct locker *me,
 	return result;
 }
 
-#define RELEASE_CASE(name)                            \
-	case LOCK_##name:                             \
-		name##_release(lock, me, mode, note); \
+#define RELEASE_CASE(name)                             \
+	case LOCK_##name:                              \
+		name##_release(lock, me, mode, token); \
 		break;
 
-void lock_release_by_id(enum lock_id id, void *lock, struct locker *me,
-			enum lwscale_mode mode, int note)
+void lock_release_by_id(enum lock_id id, void *lock, struct lock_ctx *me,
+			enum lwscale_mode mode, int token)
 {
 	switch (id) {
 		ALL_LOCKS(RELEASE_CASE)

@@ -41,9 +41,9 @@ extern const struct lock_kind *const lock_kinds[NR_LOCKS];
 int lock_find(const char *name);
 
 /* Direct calls, for code that has no loop of its own for each lock. */
-int lock_acquire_by_id(enum lock_id id, void *lock, struct locker *me,
+int lock_acquire_by_id(enum lock_id id, void *lock, struct lock_ctx *me,
 		       enum lwscale_mode mode);
-void lock_release_by_id(enum lock_id id, void *lock, struct locker *me,
-			enum lwscale_mode mode, int note);
+void lock_release_by_id(enum lock_id id, void *lock, struct lock_ctx *me,
+			enum lwscale_mode mode, int token);
 
 #endif

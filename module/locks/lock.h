@@ -2,13 +2,13 @@
 /*
  * What every lock provides. A lock called foo has, in its header,
  *
- *	int foo_acquire(void *lock, struct locker *me, enum lwscale_mode mode);
- *	void foo_release(void *lock, struct locker *me, enum lwscale_mode mode,
- *			 int note);
+ *	int foo_acquire(void *lock, struct lock_ctx *me, enum lwscale_mode mode);
+ *	void foo_release(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
+ *			 int token);
  *	extern const struct lock_kind foo_kind;
  *
  * and a line in list.h. Acquire returns a negative errno if the locker gave up
- * (see locker_check()). Otherwise it returns a note to itself, which the
+ * (see wait_check()). Otherwise it returns a token to itself, which the
  * holder keeps and passes to release.
  */
 #ifndef LWSCALE_LOCKS_LOCK_H
@@ -16,49 +16,49 @@
 
 #include "locks/locker.h"
 
-typedef int lock_acquire_fn(void *lock, struct locker *me,
+typedef int lock_acquire_fn(void *lock, struct lock_ctx *me,
 			    enum lwscale_mode mode);
-typedef void lock_release_fn(void *lock, struct locker *me,
-			     enum lwscale_mode mode, int note);
+typedef void lock_release_fn(void *lock, struct lock_ctx *me,
+			     enum lwscale_mode mode, int token);
 
 #define KIND_MUTEX LWSCALE_LOCK_EXCLUDES
 #define KIND_RW (LWSCALE_LOCK_EXCLUDES | LWSCALE_LOCK_SHARED)
 #define KIND_LWLOCK (KIND_RW | LWSCALE_LOCK_LWLOCK)
 
-/* Where one who tries stands. */
-enum standing {
-	NEWCOMER,
-	BEHIND, /* it has just queued, and others were there */
-	DUE, /* it has just queued, alone; or it has slept */
+/* Which attempt of a thread this is, for the locks that treat them differently. */
+enum attempt {
+	ATTEMPT_FIRST,
+	ATTEMPT_QUEUED, /* it has just queued, and others were there */
+	ATTEMPT_WOKEN, /* it has just queued, alone; or it has slept */
 };
 
 /* Like acquire, but -EBUSY instead of waiting for a holder. */
-typedef int lock_try_fn(void *lock, struct locker *me, enum lwscale_mode mode,
-			enum standing standing);
+typedef int lock_try_fn(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
+			enum attempt attempt);
 
 /* From these, lwlock.c makes acquire-or-wait and the variable's operations. */
 struct watch_ops {
 	/* Optional, for acquire-or-wait: a Try that queues if it is -EBUSY. */
-	int (*try_or_watch)(void *lock, struct locker *me,
+	int (*try_or_watch)(void *lock, struct lock_ctx *me,
 			    enum lwscale_mode mode);
-	/* Queue at the head, as one kept out of @mode. Returns a standing. */
-	int (*watch)(void *lock, struct locker *me, enum watch_kind watch,
+	/* Queue at the head, as one kept out of @mode. Returns an enum attempt. */
+	int (*watch)(void *lock, struct lock_ctx *me, enum watch_kind watch,
 		     enum lwscale_mode mode);
-	/* Optional: in place of locker_wait(). */
-	int (*sleep)(void *lock, struct locker *me);
+	/* Optional: in place of wait_for_wakeup(). */
+	int (*sleep)(void *lock, struct lock_ctx *me);
 	/* Leave again, whether or not a wake-up is on its way. */
-	void (*unwatch)(void *lock, struct locker *me);
+	void (*unwatch)(void *lock, struct lock_ctx *me);
 	/* By the exclusive holder: wake all who watch. */
-	void (*notify)(void *lock, struct locker *me);
+	void (*notify)(void *lock, struct lock_ctx *me);
 	/* 1, or 0 with the last exclusive holder's writes visible, or an error. */
-	int (*is_exclusive)(void *lock, struct locker *me);
+	int (*is_exclusive)(void *lock, struct lock_ctx *me);
 };
 
 /* However this ends, the watcher has left the queue. */
 static inline int watch_sleep(const struct watch_ops *ops, void *lock,
-			      struct locker *me)
+			      struct lock_ctx *me)
 {
-	int err = ops->sleep ? ops->sleep(lock, me) : locker_wait(me);
+	int err = ops->sleep ? ops->sleep(lock, me) : wait_for_wakeup(me);
 
 	if (err)
 		ops->unwatch(lock, me);
@@ -80,7 +80,7 @@ struct lock_kind {
 	u32 flags; /* LWSCALE_LOCK_* */
 	enum lock_order order;
 	u32 size;
-	u32 size_per_locker; /* further bytes for each member of the domain */
+	u32 size_per_thread; /* further bytes for each member of the domain */
 	u32 max_count; /* if each takes memory that we cannot charge for */
 	/* Both optional. The memory starts zeroed. */
 	int (*init)(void *lock, const struct lock_domain *domain);
@@ -89,9 +89,9 @@ struct lock_kind {
 	const struct watch_ops *watching; /* all LWLocks */
 };
 
-static inline u32 lock_bytes(const struct lock_kind *kind, u32 lockers)
+static inline u32 lock_bytes(const struct lock_kind *kind, u32 threads)
 {
-	return kind->size + kind->size_per_locker * lockers;
+	return kind->size + kind->size_per_thread * threads;
 }
 
 /* Whether its slow paths are ours, and so count and time their waits. */

@@ -9,9 +9,9 @@
  * A point's holds all fit in 100 ms, so polling for this long after closing
  * time means a broken lock. It is well short of the 10 s of the watchdog.
  */
-#define POLL_PATIENCE_NS (4ULL * NSEC_PER_SEC)
+#define POLL_TIMEOUT_NS (4ULL * NSEC_PER_SEC)
 /* A waker that is this late is as good as a stuck spinlock. */
-#define WAKER_PATIENCE_NS (100ULL * NSEC_PER_SEC)
+#define WAKER_TIMEOUT_NS (100ULL * NSEC_PER_SEC)
 
 void domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls)
 {
@@ -47,8 +47,8 @@ void domain_wake_all(struct lock_domain *domain)
 		host_unpark(NULL, &domain->waiters[i].event);
 }
 
-void locker_init(struct locker *me, struct lock_domain *domain, u32 index,
-		 struct lock_stats *stats, u64 seed)
+void lock_ctx_init(struct lock_ctx *me, struct lock_domain *domain, u32 index,
+		   struct lock_stats *stats, u64 seed)
 {
 	me->domain = domain;
 	me->number = index + 1;
@@ -59,20 +59,20 @@ void locker_init(struct locker *me, struct lock_domain *domain, u32 index,
 	me->deadline = HOST_FOREVER;
 	me->closing_time = HOST_FOREVER;
 	me->stats = stats;
-	locker_charge(me, LWSCALE_SHARED);
+	stat_select(me, LWSCALE_SHARED);
 	random_seed(&me->random, seed, me->number);
 }
 
-u64 locker_start_timing(struct locker *me, const void *lock,
-			enum lwscale_mode mode)
+u64 stat_start_timing(struct lock_ctx *me, const void *lock,
+		      enum lwscale_mode mode)
 {
 	me->trace.lock = lock;
 	host_trace_wait_start(&me->trace, mode);
-	locker_charge(me, mode);
+	stat_select(me, mode);
 	return host_stamp();
 }
 
-void locker_end_warmup(struct locker *me)
+void stat_end_warmup(struct lock_ctx *me)
 {
 	struct lock_stats *stats = me->warmup_stats;
 
@@ -85,7 +85,7 @@ void locker_end_warmup(struct locker *me)
  * A wait that began in the warm-up counts from the end of that. Dropping it
  * would hide a worker who starved throughout.
  */
-static bool wait_counts(struct locker *me, u64 *ns)
+static bool wait_counts(struct lock_ctx *me, u64 *ns)
 {
 	u64 ended;
 
@@ -94,40 +94,40 @@ static bool wait_counts(struct locker *me, u64 *ns)
 	ended = atomic64_read(&me->domain->warmup_end);
 	if (!ended)
 		return false;
-	locker_end_warmup(me);
+	stat_end_warmup(me);
 	*ns = min_t(u64, *ns, host_clock() - ended);
 	return true;
 }
 
-void locker_record_wait(struct locker *me, u64 ns, int error)
+void stat_record_wait(struct lock_ctx *me, u64 ns, int error)
 {
 	if (wait_counts(me, &ns)) {
-		locker_count(me, COUNT_CONTENDED, 1);
-		locker_count(me, COUNT_WAIT_NS, ns);
+		stat_add(me, COUNT_CONTENDED, 1);
+		stat_add(me, COUNT_WAIT_NS, ns);
 		histogram_add(&me->tally->waits, ns);
 		me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
 		if (domain_state(me->domain) != RUN_RUNNING || error)
-			locker_count(me, COUNT_CUT_SHORT, 1);
+			stat_add(me, COUNT_CUT_SHORT, 1);
 	}
 	host_trace_wait_end(&me->trace, ns, error);
 }
 
-int locker_end_release_wait(struct locker *me, u64 began, int result)
+int stat_end_release_wait(struct lock_ctx *me, u64 began, int result)
 {
 	u64 ns = host_ns_since(began);
 
 	if (wait_counts(me, &ns))
-		locker_count(me, COUNT_RELEASE_WAIT_NS, ns);
+		stat_add(me, COUNT_RELEASE_WAIT_NS, ns);
 	return result;
 }
 
-int locker_stuck(struct locker *me)
+int mark_stuck(struct lock_ctx *me)
 {
 	domain_advance(me->domain, RUN_STUCK);
 	return -EDEADLK;
 }
 
-void locker_cancel(struct locker *other)
+void wait_cancel(struct lock_ctx *other)
 {
 	/* host_unpark() orders this for the sleeper's next host_ticket(). */
 	atomic_set(&other->cancelled, 1);
@@ -135,15 +135,15 @@ void locker_cancel(struct locker *other)
 }
 
 /* The closing time may be HOST_FOREVER, to which nothing can be added. */
-static bool is_overdue(const struct locker *me)
+static bool is_overdue(const struct lock_ctx *me)
 {
 	u64 now = host_clock();
 
 	return now > me->closing_time &&
-	       now - me->closing_time > POLL_PATIENCE_NS;
+	       now - me->closing_time > POLL_TIMEOUT_NS;
 }
 
-int locker_check(struct locker *me, bool optional)
+int wait_check(struct lock_ctx *me, bool optional)
 {
 	enum run_state run_state = domain_state(me->domain);
 
@@ -153,34 +153,34 @@ int locker_check(struct locker *me, bool optional)
 	    (run_state == RUN_ABORTED || atomic_read(&me->cancelled)))
 		return -ECANCELED;
 	if (me->domain->polls && is_overdue(me))
-		return locker_stuck(me);
+		return mark_stuck(me);
 	return 0;
 }
 
-void locker_will_sleep(struct locker *me, u32 backoff_ns)
+void stat_sleep(struct lock_ctx *me, u32 backoff_ns)
 {
-	locker_count(me, COUNT_SLEEPS, 1);
+	stat_add(me, COUNT_SLEEPS, 1);
 	me->backoff_ns += backoff_ns;
 	host_trace_sleep(&me->trace, backoff_ns);
 }
 
-/* Pairs with the release in locker_wake(). */
-static bool woken(const struct locker *me)
+/* Pairs with the release in wake_waiter(). */
+static bool woken(const struct lock_ctx *me)
 {
 	return !atomic_read_acquire(&me->waiter->waiting);
 }
 
 /* -EAGAIN if nothing happened. */
-static int poll_a_while(struct locker *me, bool optional)
+static int poll_a_while(struct lock_ctx *me, bool optional)
 {
-	locker_count(me, COUNT_SPINS,
-		     host_poll(&me->waiter->waiting, 1, POLL_SPINS));
+	stat_add(me, COUNT_SPINS,
+		 host_poll(&me->waiter->waiting, 1, POLL_SPINS));
 	if (woken(me))
 		return 0;
-	return locker_check(me, optional) ?: -EAGAIN;
+	return wait_check(me, optional) ?: -EAGAIN;
 }
 
-static noinline int poll_for_wakeup(struct locker *me, bool optional)
+static noinline int poll_for_wakeup(struct lock_ctx *me, bool optional)
 {
 	int err;
 
@@ -190,7 +190,7 @@ static noinline int poll_for_wakeup(struct locker *me, bool optional)
 	return err;
 }
 
-static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
+static noinline int sleep_for_wakeup(struct lock_ctx *me, u64 deadline,
 				     bool optional, bool *slept)
 {
 	struct host_event *event = &me->waiter->event;
@@ -200,11 +200,11 @@ static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
 		ticket = host_ticket(event);
 		if (woken(me))
 			return 0;
-		err = locker_check(me, optional);
+		err = wait_check(me, optional);
 		if (err)
 			return err;
 		if (!*slept)
-			locker_will_sleep(me, 0);
+			stat_sleep(me, 0);
 		*slept = true;
 		err = host_park(&me->thread, event, ticket, deadline, optional);
 		if (err)
@@ -212,7 +212,7 @@ static noinline int sleep_for_wakeup(struct locker *me, u64 deadline,
 	}
 }
 
-int locker_wait(struct locker *me)
+int wait_for_wakeup(struct lock_ctx *me)
 {
 	bool slept = false;
 
@@ -222,7 +222,7 @@ int locker_wait(struct locker *me)
 	return sleep_for_wakeup(me, me->deadline, true, &slept);
 }
 
-int locker_nap(struct locker *me, u64 ns, bool *slept)
+int timed_wait_for_wakeup(struct lock_ctx *me, u64 ns, bool *slept)
 {
 	u64 until;
 	int err;
@@ -237,21 +237,21 @@ int locker_nap(struct locker *me, u64 ns, bool *slept)
 	return err == -ETIMEDOUT ? -EAGAIN : err;
 }
 
-int locker_absorb_wakeup(struct locker *me)
+int absorb_wakeup(struct lock_ctx *me)
 {
 	bool slept = false;
 
 	if (me->domain->polls)
 		return poll_for_wakeup(me, false);
-	if (sleep_for_wakeup(me, host_clock() + WAKER_PATIENCE_NS, false,
+	if (sleep_for_wakeup(me, host_clock() + WAKER_TIMEOUT_NS, false,
 			     &slept))
-		return locker_stuck(me);
+		return mark_stuck(me);
 	return 0;
 }
 
-void locker_wake(struct locker *me, struct waiter *waiter)
+void wake_waiter(struct lock_ctx *me, struct waiter *waiter)
 {
-	locker_count(me, COUNT_WAKEUPS, 1);
+	stat_add(me, COUNT_WAKEUPS, 1);
 	host_trace_wake(&me->trace, waiter - me->domain->waiters);
 	/*
 	 * Pairs with the acquire in woken(). Without it the waiter could join
@@ -262,8 +262,8 @@ void locker_wake(struct locker *me, struct waiter *waiter)
 		host_unpark(&me->thread, &waiter->event);
 }
 
-int locker_sleep(struct locker *me, u64 ns, enum run_state run_state,
-		 bool optional)
+int sleep_for(struct lock_ctx *me, u64 ns, enum run_state run_state,
+	      bool optional)
 {
 	struct host_event *event = &me->waiter->event;
 	u64 until = host_clock() + ns;
@@ -274,7 +274,7 @@ int locker_sleep(struct locker *me, u64 ns, enum run_state run_state,
 		ticket = host_ticket(event);
 		if (domain_state(me->domain) > run_state)
 			return 0;
-		err = locker_check(me, optional) ?:
+		err = wait_check(me, optional) ?:
 			      host_park(&me->thread, event, ticket,
 					overdue ? me->deadline : until,
 					optional);
@@ -282,7 +282,7 @@ int locker_sleep(struct locker *me, u64 ns, enum run_state run_state,
 	return err == -ETIMEDOUT && !overdue ? 0 : err;
 }
 
-void locker_stall(struct locker *me)
+void maybe_stall(struct lock_ctx *me)
 {
 	/* An operation with many holds must still be able to end. */
 	if (!random_hits(&me->random, me->stall_chance) ||
@@ -291,5 +291,5 @@ void locker_stall(struct locker *me)
 		return;
 	me->stalls++;
 	/* A signal only ends the stall; whoever runs us will notice it too. */
-	locker_sleep(me, me->stall_ns, RUN_RUNNING, true);
+	sleep_for(me, me->stall_ns, RUN_RUNNING, true);
 }

@@ -58,7 +58,7 @@ struct lock_domain {
 	struct pool pool;
 } __aligned(PAD_BYTES);
 
-struct locker {
+struct lock_ctx {
 	struct host_thread thread;
 	struct lock_domain *domain;
 	struct waiter *waiter;
@@ -116,98 +116,98 @@ static inline struct waiter *domain_waiter(const struct lock_domain *domain,
 }
 
 /* @stats has one for each mode. */
-void locker_init(struct locker *me, struct lock_domain *domain, u32 index,
-		 struct lock_stats *stats, u64 seed);
+void lock_ctx_init(struct lock_ctx *me, struct lock_domain *domain, u32 index,
+		   struct lock_stats *stats, u64 seed);
 
 /* Clears the warm-up's counts, unless that is done. */
-void locker_end_warmup(struct locker *me);
+void stat_end_warmup(struct lock_ctx *me);
 
 /* Every slow path starts by saying whose account it runs on. */
-static inline void locker_charge(struct locker *me, enum lwscale_mode mode)
+static inline void stat_select(struct lock_ctx *me, enum lwscale_mode mode)
 {
 	me->tally = &me->stats[mode];
 }
 
-static inline void locker_count(struct locker *me, enum counter what, u64 n)
+static inline void stat_add(struct lock_ctx *me, enum counter what, u64 n)
 {
 	me->tally->count[what] += n;
 }
 
 /* The same from a fast path, where it should be rare. */
-static inline void locker_note(struct locker *me, enum lwscale_mode mode,
-			       enum counter what)
+static inline void stat_inc(struct lock_ctx *me, enum lwscale_mode mode,
+			    enum counter what)
 {
 	me->stats[mode].count[what]++;
 }
 
-u64 locker_start_timing(struct locker *me, const void *lock,
-			enum lwscale_mode mode);
-void locker_record_wait(struct locker *me, u64 ns, int error);
+u64 stat_start_timing(struct lock_ctx *me, const void *lock,
+		      enum lwscale_mode mode);
+void stat_record_wait(struct lock_ctx *me, u64 ns, int error);
 
 /*
  * These two bracket an acquisition that left the fast path. Call both from one
  * function: perf lock pairs a wait's two events by their stacks.
  */
-static __always_inline u64 locker_begin_wait(struct locker *me,
-					     const void *lock,
-					     enum lwscale_mode mode)
+static __always_inline u64 stat_begin_wait(struct lock_ctx *me,
+					   const void *lock,
+					   enum lwscale_mode mode)
 {
 	host_contention_begin(lock, mode);
-	return locker_start_timing(me, lock, mode);
+	return stat_start_timing(me, lock, mode);
 }
 
-static __always_inline int locker_end_wait(struct locker *me, u64 began,
-					   int result)
+static __always_inline int stat_end_wait(struct lock_ctx *me, u64 began,
+					 int result)
 {
 	u64 ns = host_ns_since(began);
 	int error = result < 0 ? result : 0;
 
 	host_contention_end(me->trace.lock, error);
-	locker_record_wait(me, ns, error);
+	stat_record_wait(me, ns, error);
 	return result;
 }
 
 /* For a release that found the inner spinlock taken at the stamp @began. */
-int locker_end_release_wait(struct locker *me, u64 began, int result);
+int stat_end_release_wait(struct lock_ctx *me, u64 began, int result);
 
 /*
  * A wait that is @optional may fail with -EINTR, -ETIMEDOUT or -ECANCELED. Any
  * wait fails with -EDEADLK once the domain is stuck.
  */
-void locker_cancel(struct locker *other);
-int locker_check(struct locker *me, bool optional);
-int locker_stuck(struct locker *me);
+void wait_cancel(struct lock_ctx *other);
+int wait_check(struct lock_ctx *me, bool optional);
+int mark_stuck(struct lock_ctx *me);
 
 /* Wait in a queue until woken. On failure the waiter may still be queued. */
-int locker_wait(struct locker *me);
+int wait_for_wakeup(struct lock_ctx *me);
 /*
  * The same, but -EAGAIN after @ns; or sooner, if nobody may sleep. Naps that
  * share *@slept count as one sleep.
  */
-int locker_nap(struct locker *me, u64 ns, bool *slept);
+int timed_wait_for_wakeup(struct lock_ctx *me, u64 ns, bool *slept);
 /* Wait for the wake-up that is on its way to a detached waiter. */
-int locker_absorb_wakeup(struct locker *me);
-void locker_wake(struct locker *me, struct waiter *waiter);
+int absorb_wakeup(struct lock_ctx *me);
+void wake_waiter(struct lock_ctx *me, struct waiter *waiter);
 
 /* Counts and traces a sleep: in a queue, or for @backoff_ns. */
-void locker_will_sleep(struct locker *me, u32 backoff_ns);
+void stat_sleep(struct lock_ctx *me, u32 backoff_ns);
 /* Sleep for all of @ns, unless it fails or the run is past @run_state. */
-int locker_sleep(struct locker *me, u64 ns, enum run_state run_state,
-		 bool optional);
-void locker_stall(struct locker *me);
+int sleep_for(struct lock_ctx *me, u64 ns, enum run_state run_state,
+	      bool optional);
+void maybe_stall(struct lock_ctx *me);
 
 /* A backend could lose its CPU here, while it waits or is about to. */
-static inline void locker_preempt_point(struct locker *me)
+static inline void preempt_point(struct lock_ctx *me)
 {
 	host_preempt_point(&me->thread, me->held);
 }
 
 /* And here, with a lock or an inner spinlock held. */
-static inline void locker_preempt_point_held(struct locker *me)
+static inline void preempt_point_held(struct lock_ctx *me)
 {
 	host_preempt_point(&me->thread, true);
 	if (unlikely(me->stall_chance))
-		locker_stall(me);
+		maybe_stall(me);
 }
 
 #endif

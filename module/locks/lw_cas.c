@@ -2,7 +2,7 @@
 /* The slow path of lw-cas. */
 #include "locks/lw_cas.h"
 
-int lw_cas_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+int lw_cas_wait(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode)
 {
 	return lw_wait(lock, me, mode, lw_cas_try);
 }

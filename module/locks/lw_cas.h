@@ -14,11 +14,11 @@
 
 extern const struct lock_kind lw_cas_kind;
 
-int lw_cas_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode);
+int lw_cas_wait(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode);
 
-static __always_inline int lw_cas_try(void *memory, struct locker *me,
+static __always_inline int lw_cas_try(void *memory, struct lock_ctx *me,
 				      enum lwscale_mode mode,
-				      enum standing standing)
+				      enum attempt attempt)
 {
 	struct lw *lock = memory;
 	int old = atomic_read(&lock->state);
@@ -32,20 +32,20 @@ static __always_inline int lw_cas_try(void *memory, struct locker *me,
 			return -EBUSY;
 		}
 	}
-	lw_note_overtake(me, mode, standing, old);
+	lw_count_overtake(me, mode, attempt, old);
 	return 0;
 }
 
-static __always_inline int lw_cas_acquire(void *lock, struct locker *me,
+static __always_inline int lw_cas_acquire(void *lock, struct lock_ctx *me,
 					  enum lwscale_mode mode)
 {
-	if (likely(!lw_cas_try(lock, me, mode, NEWCOMER)))
+	if (likely(!lw_cas_try(lock, me, mode, ATTEMPT_FIRST)))
 		return 0;
 	return lw_cas_wait(lock, me, mode);
 }
 
-static __always_inline void lw_cas_release(void *lock, struct locker *me,
-					   enum lwscale_mode mode, int note)
+static __always_inline void lw_cas_release(void *lock, struct lock_ctx *me,
+					   enum lwscale_mode mode, int token)
 {
 	lw_subtract(lock, me, mode, lw_share(mode), LW_HOLDERS, lw_wake);
 }

@@ -2,12 +2,13 @@
 /* The slow paths of lw-cas+fair and lw-xadd+fair. */
 #include "locks/lw_fair.h"
 
-int lw_cas_fair_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+int lw_cas_fair_wait(struct lw *lock, struct lock_ctx *me,
+		     enum lwscale_mode mode)
 {
 	return lw_wait(lock, me, mode, lw_cas_fair_try);
 }
 
-int lw_xadd_fair_wait(struct lw *lock, struct locker *me,
+int lw_xadd_fair_wait(struct lw *lock, struct lock_ctx *me,
 		      enum lwscale_mode mode)
 {
 	return lw_wait(lock, me, mode, lw_xadd_fair_try);
@@ -17,15 +18,14 @@ int lw_xadd_fair_wait(struct lw *lock, struct locker *me,
  * Look first. Readers that keep trying, and never queue, could otherwise keep a
  * passing count in the word for ever, and the writer out.
  */
-static int lw_xadd_fair_try_gently(void *memory, struct locker *me,
-				   enum lwscale_mode mode,
-				   enum standing standing)
+static int lw_xadd_fair_try_gently(void *memory, struct lock_ctx *me,
+				   enum lwscale_mode mode, enum attempt attempt)
 {
 	struct lw *lock = memory;
 
-	if (!lw_fair_admits(atomic_read(&lock->state), mode, standing))
+	if (!lw_fair_admits(atomic_read(&lock->state), mode, attempt))
 		return -EBUSY;
-	return lw_xadd_fair_try(lock, me, mode, standing);
+	return lw_xadd_fair_try(lock, me, mode, attempt);
 }
 
 const struct lock_kind lw_cas_fair_kind = {

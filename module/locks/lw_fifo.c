@@ -2,8 +2,8 @@
 /* Queueing and granting for the LWLocks that hand over. */
 #include "locks/lw_fifo.h"
 
-/* Whether the waiter's turn has come. If it wants the lock, it then has it. */
-static bool claim(struct lw *lock, struct locker *me, u16 number)
+/* Whether the waiter's wait is over. If it wants the lock, it then has it. */
+static bool claim(struct lw *lock, struct lock_ctx *me, u16 number)
 {
 	enum lwscale_mode mode = queue_mode(me, number);
 	/* Pairs with the last release, whose writes a watcher must see too. */
@@ -25,7 +25,7 @@ static bool claim(struct lw *lock, struct locker *me, u16 number)
 	return false;
 }
 
-static void fifo_grant_and_unlock(struct lw *lock, struct locker *me)
+static void fifo_grant_and_unlock(struct lw *lock, struct lock_ctx *me)
 {
 	struct batch batch = {};
 	u16 number, next;
@@ -40,8 +40,8 @@ static void fifo_grant_and_unlock(struct lw *lock, struct locker *me)
 		next = queue_next(me, number);
 		if (claim(lock, me, number)) {
 			queue_detach(&lock->queue, me, number, &batch);
-			locker_count(me, COUNT_HANDOVERS,
-				     number != me->number && !watches);
+			stat_add(me, COUNT_HANDOVERS,
+				 number != me->number && !watches);
 		} else if (watches) {
 			blocked = true;
 		} else {
@@ -52,22 +52,22 @@ static void fifo_grant_and_unlock(struct lw *lock, struct locker *me)
 	batch_wake(&batch, me);
 }
 
-void lw_fifo_hand_over(struct lw *lock, struct locker *me)
+void lw_fifo_hand_over(struct lw *lock, struct lock_ctx *me)
 {
 	if (!lw_lock_queue_to_wake(lock, me))
 		fifo_grant_and_unlock(lock, me);
 }
 
 /* We have just joined the queue. */
-static void announce_and_unlock(struct lw *lock, struct locker *me)
+static void announce_and_unlock(struct lw *lock, struct lock_ctx *me)
 {
 	/* Pairs with lw_subtract(): it sees this bit, or we see the lock free. */
 	atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
 	fifo_grant_and_unlock(lock, me);
 }
 
-/* Returns whether our turn had come after all. */
-static bool fifo_leave(struct lw *lock, struct locker *me)
+/* Returns whether we were granted it after all. */
+static bool fifo_leave(struct lw *lock, struct lock_ctx *me)
 {
 	bool detached;
 
@@ -75,10 +75,10 @@ static bool fifo_leave(struct lw *lock, struct locker *me)
 		return false;
 	detached = !queue_leave(&lock->queue, me);
 	fifo_grant_and_unlock(lock, me);
-	return detached && !locker_absorb_wakeup(me);
+	return detached && !absorb_wakeup(me);
 }
 
-static int fifo_queue_and_sleep(struct lw *lock, struct locker *me,
+static int fifo_queue_and_sleep(struct lw *lock, struct lock_ctx *me,
 				enum lwscale_mode mode)
 {
 	int err = lw_lock_queue(lock, me);
@@ -87,21 +87,21 @@ static int fifo_queue_and_sleep(struct lw *lock, struct locker *me,
 		return err;
 	queue_join(&lock->queue, me, mode);
 	announce_and_unlock(lock, me);
-	err = locker_wait(me);
+	err = wait_for_wakeup(me);
 	if (err && fifo_leave(lock, me))
 		lw_fifo_release(lock, me, mode, 0);
 	return err;
 }
 
-int lw_fifo_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+int lw_fifo_wait(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode)
 {
-	u64 began = locker_begin_wait(me, lock, mode);
+	u64 began = stat_begin_wait(me, lock, mode);
 
-	return locker_end_wait(me, began, fifo_queue_and_sleep(lock, me, mode));
+	return stat_end_wait(me, began, fifo_queue_and_sleep(lock, me, mode));
 }
 
-static int lw_fifo_watch(void *memory, struct locker *me, enum watch_kind watch,
-			 enum lwscale_mode mode)
+static int lw_fifo_watch(void *memory, struct lock_ctx *me,
+			 enum watch_kind watch, enum lwscale_mode mode)
 {
 	struct lw *lock = memory;
 	int result = lw_lock_queue(lock, me);
@@ -113,7 +113,7 @@ static int lw_fifo_watch(void *memory, struct locker *me, enum watch_kind watch,
 	return result;
 }
 
-static void lw_fifo_unwatch(void *lock, struct locker *me)
+static void lw_fifo_unwatch(void *lock, struct lock_ctx *me)
 {
 	fifo_leave(lock, me);
 }

@@ -26,11 +26,11 @@
 
 extern const struct lock_kind lw_cas_fifo_kind, lw_xadd_fifo_kind;
 
-int lw_fifo_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode);
-void lw_fifo_hand_over(struct lw *lock, struct locker *me);
+int lw_fifo_wait(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode);
+void lw_fifo_hand_over(struct lw *lock, struct lock_ctx *me);
 
-static __always_inline void lw_fifo_release(void *lock, struct locker *me,
-					    enum lwscale_mode mode, int note)
+static __always_inline void lw_fifo_release(void *lock, struct lock_ctx *me,
+					    enum lwscale_mode mode, int token)
 {
 	lw_subtract(lock, me, mode, lw_share(mode), lw_others(mode),
 		    lw_fifo_hand_over);
@@ -39,13 +39,13 @@ static __always_inline void lw_fifo_release(void *lock, struct locker *me,
 #define lw_cas_fifo_release lw_fifo_release
 #define lw_xadd_fifo_release lw_fifo_release
 
-/* Only a watcher is ever DUE here: nobody was queued before it. */
-static __always_inline int lw_fifo_try(void *memory, struct locker *me,
+/* Only a watcher is ever ATTEMPT_WOKEN here: nobody was queued before it. */
+static __always_inline int lw_fifo_try(void *memory, struct lock_ctx *me,
 				       enum lwscale_mode mode,
-				       enum standing standing)
+				       enum attempt attempt)
 {
 	int refusal = lw_conflicts(mode) |
-		      (standing == DUE ? 0 : LW_HAS_WAITERS);
+		      (attempt == ATTEMPT_WOKEN ? 0 : LW_HAS_WAITERS);
 	struct lw *lock = memory;
 	int old = atomic_read(&lock->state);
 
@@ -55,30 +55,30 @@ static __always_inline int lw_fifo_try(void *memory, struct locker *me,
 	return -EBUSY;
 }
 
-static __always_inline int lw_xadd_fifo_try(void *memory, struct locker *me,
+static __always_inline int lw_xadd_fifo_try(void *memory, struct lock_ctx *me,
 					    enum lwscale_mode mode)
 {
 	struct lw *lock = memory;
 
 	if (mode == LWSCALE_EXCLUSIVE)
-		return lw_fifo_try(lock, me, mode, NEWCOMER);
+		return lw_fifo_try(lock, me, mode, ATTEMPT_FIRST);
 	if (likely(!(atomic_fetch_add(LW_READER, &lock->state) &
 		     (LW_EXCLUSIVE | LW_HAS_WAITERS))))
 		return 0;
-	locker_note(me, mode, COUNT_BACKOUTS);
+	stat_inc(me, mode, COUNT_BACKOUTS);
 	lw_fifo_release(lock, me, mode, 0);
 	return -EBUSY;
 }
 
-static __always_inline int lw_cas_fifo_acquire(void *lock, struct locker *me,
+static __always_inline int lw_cas_fifo_acquire(void *lock, struct lock_ctx *me,
 					       enum lwscale_mode mode)
 {
-	if (likely(!lw_fifo_try(lock, me, mode, NEWCOMER)))
+	if (likely(!lw_fifo_try(lock, me, mode, ATTEMPT_FIRST)))
 		return 0;
 	return lw_fifo_wait(lock, me, mode);
 }
 
-static __always_inline int lw_xadd_fifo_acquire(void *lock, struct locker *me,
+static __always_inline int lw_xadd_fifo_acquire(void *lock, struct lock_ctx *me,
 						enum lwscale_mode mode)
 {
 	if (likely(!lw_xadd_fifo_try(lock, me, mode)))

@@ -2,7 +2,7 @@
 /* Queueing and waking for the LWLocks whose waiters retry. */
 #include "locks/lw_retry.h"
 
-static int lock_queue_to_join(struct lw *lock, struct locker *me)
+static int lock_queue_to_join(struct lw *lock, struct lock_ctx *me)
 {
 	int err = lw_lock_queue(lock, me);
 
@@ -11,7 +11,7 @@ static int lock_queue_to_join(struct lw *lock, struct locker *me)
 	return err;
 }
 
-int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+int lw_join_queue(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode)
 {
 	int result = lock_queue_to_join(lock, me);
 
@@ -27,7 +27,7 @@ int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode)
  * will. Then the first waiter alone if it is a writer, or else every reader.
  * Returns whether any of them will retry.
  */
-static bool detach_next(struct queue *queue, struct locker *me,
+static bool detach_next(struct queue *queue, struct lock_ctx *me,
 			struct batch *batch)
 {
 	u16 first = queue_detach_watchers(queue, me, batch);
@@ -45,7 +45,7 @@ static bool detach_next(struct queue *queue, struct locker *me,
 	return first;
 }
 
-void lw_wake(struct lw *lock, struct locker *me)
+void lw_wake(struct lw *lock, struct lock_ctx *me)
 {
 	struct batch batch = {};
 	bool retrying;
@@ -63,7 +63,7 @@ static int allow_wakeups(struct lw *lock)
 	return atomic_fetch_or(LW_RELEASE_OK, &lock->state) | LW_RELEASE_OK;
 }
 
-int lw_watch(void *memory, struct locker *me, enum watch_kind watch,
+int lw_watch(void *memory, struct lock_ctx *me, enum watch_kind watch,
 	     enum lwscale_mode mode)
 {
 	struct lw *lock = memory;
@@ -87,7 +87,7 @@ int lw_watch(void *memory, struct locker *me, enum watch_kind watch,
  * it, then RELEASE_OK is its to set; and if nobody holds the lock, no release
  * will come to wake the others, so it passes the wake-up on.
  */
-void lw_leave_queue(void *memory, struct locker *me)
+void lw_leave_queue(void *memory, struct lock_ctx *me)
 {
 	struct lw *lock = memory;
 	bool detached, reader_next;
@@ -103,7 +103,7 @@ void lw_leave_queue(void *memory, struct locker *me)
 	state = lw_unlock_queue(lock, me);
 	if (detached) {
 		state = allow_wakeups(lock);
-		if (locker_absorb_wakeup(me))
+		if (absorb_wakeup(me))
 			return;
 	}
 	/* Readers who yielded to us have no cause to wait for other readers. */

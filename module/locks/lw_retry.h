@@ -27,28 +27,28 @@
 
 extern const struct watch_ops lw_watching;
 
-/* Returns an enum standing, or an error. */
-int lw_join_queue(struct lw *lock, struct locker *me, enum lwscale_mode mode);
-int lw_watch(void *lock, struct locker *me, enum watch_kind watch,
+/* Returns an enum attempt, or an error. */
+int lw_join_queue(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode);
+int lw_watch(void *lock, struct lock_ctx *me, enum watch_kind watch,
 	     enum lwscale_mode mode);
-void lw_leave_queue(void *lock, struct locker *me);
-void lw_wake(struct lw *lock, struct locker *me);
+void lw_leave_queue(void *lock, struct lock_ctx *me);
+void lw_wake(struct lw *lock, struct lock_ctx *me);
 
 /* A Try has succeeded on @old. Was anyone queued, or woken and on their way? */
-static __always_inline void lw_note_overtake(struct locker *me,
-					     enum lwscale_mode mode,
-					     enum standing standing, int old)
+static __always_inline void lw_count_overtake(struct lock_ctx *me,
+					      enum lwscale_mode mode,
+					      enum attempt attempt, int old)
 {
-	if (standing == NEWCOMER &&
+	if (attempt == ATTEMPT_FIRST &&
 	    unlikely((old & (LW_HAS_WAITERS | LW_RELEASE_OK)) != LW_RELEASE_OK))
-		locker_note(me, mode, COUNT_OVERTAKES);
+		stat_inc(me, mode, COUNT_OVERTAKES);
 }
 
 /* Steps 2 to 5, after the first Try has failed. */
 static __always_inline int lw_queue_and_retry(struct lw *lock,
-					      struct locker *me,
+					      struct lock_ctx *me,
 					      enum lwscale_mode mode,
-					      lock_try_fn *attempt)
+					      lock_try_fn *try)
 {
 	bool slept = false;
 	int result;
@@ -57,34 +57,34 @@ static __always_inline int lw_queue_and_retry(struct lw *lock,
 		result = lw_join_queue(lock, me, mode);
 		if (result < 0)
 			return result;
-		result = attempt(lock, me, mode, slept ? DUE : result);
+		result = try(lock, me, mode, slept ? ATTEMPT_WOKEN : result);
 		if (result >= 0) {
 			me->held++;
 			lw_leave_queue(lock, me);
 			me->held--;
 			return result;
 		}
-		result = locker_wait(me);
+		result = wait_for_wakeup(me);
 		if (result) {
 			lw_leave_queue(lock, me);
 			return result;
 		}
 		slept = true;
 		atomic_fetch_or(LW_RELEASE_OK, &lock->state);
-		result = attempt(lock, me, mode, DUE);
+		result = try(lock, me, mode, ATTEMPT_WOKEN);
 		if (result >= 0)
 			return result;
-		locker_count(me, COUNT_FUTILE_WAKEUPS, 1);
+		stat_add(me, COUNT_FUTILE_WAKEUPS, 1);
 	}
 }
 
-static __always_inline int lw_wait(struct lw *lock, struct locker *me,
-				   enum lwscale_mode mode, lock_try_fn *attempt)
+static __always_inline int lw_wait(struct lw *lock, struct lock_ctx *me,
+				   enum lwscale_mode mode, lock_try_fn *try)
 {
-	u64 began = locker_begin_wait(me, lock, mode);
+	u64 began = stat_begin_wait(me, lock, mode);
 
-	return locker_end_wait(me, began,
-			       lw_queue_and_retry(lock, me, mode, attempt));
+	return stat_end_wait(me, began,
+			     lw_queue_and_retry(lock, me, mode, try));
 }
 
 #endif

@@ -2,12 +2,12 @@
 /* Trying for an lw-scale lock, and undoing an attempt that failed. */
 #include "locks/lw_scale.h"
 
-void lw_scale_back_out(struct lw_scale *lock, struct locker *me, int place)
+void lw_scale_back_out(struct lw_scale *lock, struct lock_ctx *me, int place)
 {
 	struct lw_scale *other;
 
-	locker_charge(me, LWSCALE_SHARED);
-	locker_count(me, COUNT_BACKOUTS, 1);
+	stat_select(me, LWSCALE_SHARED);
+	stat_add(me, COUNT_BACKOUTS, 1);
 	lw_scale_release(lock, me, LWSCALE_SHARED, place);
 	if (!place)
 		return;
@@ -17,14 +17,14 @@ void lw_scale_back_out(struct lw_scale *lock, struct locker *me, int place)
 		lw_scale_wake_if_due(other, me);
 }
 
-int lw_scale_reopen(struct lw_scale *lock, struct locker *me, int gate)
+int lw_scale_reopen(struct lw_scale *lock, struct lock_ctx *me, int gate)
 {
 	atomic_set_release(&lock->gate, lw_scale_next_gate(gate));
 	lw_scale_wake_if_due(lock, me);
 	return -EBUSY;
 }
 
-int lw_scale_take(struct lw_scale *lock, struct locker *me,
+int lw_scale_take(struct lw_scale *lock, struct lock_ctx *me,
 		  enum lwscale_mode mode)
 {
 	int gate;
@@ -42,8 +42,8 @@ int lw_scale_take(struct lw_scale *lock, struct locker *me,
 	return lw_scale_next_gate(gate);
 }
 
-int lw_scale_try(void *memory, struct locker *me, enum lwscale_mode mode,
-		 enum standing standing)
+int lw_scale_try(void *memory, struct lock_ctx *me, enum lwscale_mode mode,
+		 enum attempt attempt)
 {
 	struct lw_scale *lock = memory;
 	int state = atomic_read(&lock->lw.state);
@@ -51,10 +51,10 @@ int lw_scale_try(void *memory, struct locker *me, enum lwscale_mode mode,
 
 	if (state & lw_scale_bar(mode))
 		return -EBUSY;
-	locker_charge(me, mode);
+	stat_select(me, mode);
 	result = lw_scale_take(lock, me, mode);
 	if (result >= 0)
-		lw_note_overtake(me, mode, standing, state);
+		lw_count_overtake(me, mode, attempt, state);
 	return result;
 }
 

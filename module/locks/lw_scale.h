@@ -31,7 +31,7 @@
 #include "locks/lw_retry.h"
 
 enum {
-	/* In the gate. A reader's note is its PLACE; a writer's, the next gate. */
+	/* In the gate. A reader's token is its PLACE; a writer's, the next gate. */
 	SCALE_SPREAD = BIT(1),
 	SCALE_COLUMN_SHIFT = 2,
 	SCALE_PLACE = SCALE_SPREAD | (POOL_COLUMNS - 1) << SCALE_COLUMN_SHIFT,
@@ -68,31 +68,31 @@ extern const struct watch_ops lw_scale_watching;
 
 /* lw_scale.c. To take is to try without heeding claims. */
 lock_try_fn lw_scale_try;
-int lw_scale_take(struct lw_scale *lock, struct locker *me,
+int lw_scale_take(struct lw_scale *lock, struct lock_ctx *me,
 		  enum lwscale_mode mode);
 /* For a reader that marked @place in vain, and a writer that closed @gate. */
-void lw_scale_back_out(struct lw_scale *lock, struct locker *me, int place);
-int lw_scale_reopen(struct lw_scale *lock, struct locker *me, int gate);
+void lw_scale_back_out(struct lw_scale *lock, struct lock_ctx *me, int place);
+int lw_scale_reopen(struct lw_scale *lock, struct lock_ctx *me, int gate);
 
 /* lw_scale_wait.c. @closed is what lw_scale_close() returned, or -EBUSY. */
-int lw_scale_wait(struct lw_scale *lock, struct locker *me,
+int lw_scale_wait(struct lw_scale *lock, struct lock_ctx *me,
 		  enum lwscale_mode mode, int closed);
 
-/* lw_scale_heat.c. Those that take a writer's note return its new one. */
-void lw_scale_warm(struct lw_scale *lock, struct locker *me);
-int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note);
+/* lw_scale_heat.c. Those that take a writer's token return its new one. */
+void lw_scale_warm(struct lw_scale *lock, struct lock_ctx *me);
+int lw_scale_cool(struct lw_scale *lock, struct lock_ctx *me, int token);
 void lw_scale_writer_waited(struct lw_scale *lock);
-void lw_scale_spread(struct lw_scale *lock, struct locker *me);
-int lw_scale_gather(struct locker *me, int note);
+void lw_scale_spread(struct lw_scale *lock, struct lock_ctx *me);
+int lw_scale_gather(struct lock_ctx *me, int token);
 
 /* lw_scale_queue.c */
-void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
+void lw_scale_wake_after(struct lw_scale *lock, struct lock_ctx *me,
 			 enum lwscale_mode released);
-void lw_scale_wake_if_due(struct lw_scale *lock, struct locker *me);
-bool lw_scale_wake_followers(struct lw_scale *lock, struct locker *me);
-int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
+void lw_scale_wake_if_due(struct lw_scale *lock, struct lock_ctx *me);
+bool lw_scale_wake_followers(struct lw_scale *lock, struct lock_ctx *me);
+int lw_scale_sleep_in_line(struct lw_scale *lock, struct lock_ctx *me,
 			   enum lwscale_mode mode, bool again, bool *leads);
-int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
+int lw_scale_sleep_as_leader(struct lw_scale *lock, struct lock_ctx *me,
 			     enum lwscale_mode mode);
 
 static __always_inline u32 lw_scale_column(int gate)
@@ -149,7 +149,7 @@ lw_scale_has_readers(const struct lw_scale *lock,
 
 /* Returns the gate as it was, or -EBUSY. */
 static __always_inline int lw_scale_close(struct lw_scale *lock,
-					  struct locker *me)
+					  struct lock_ctx *me)
 {
 	int gate = atomic_read(&lock->gate);
 
@@ -158,17 +158,17 @@ static __always_inline int lw_scale_close(struct lw_scale *lock,
 		if (likely(atomic_try_cmpxchg(&lock->gate, &gate,
 					      gate | SCALE_CLOSED)))
 			return gate;
-		locker_note(me, LWSCALE_EXCLUSIVE, COUNT_CAS_RETRIES);
+		stat_inc(me, LWSCALE_EXCLUSIVE, COUNT_CAS_RETRIES);
 	}
 	return -EBUSY;
 }
 
 /*
- * Returns a reader's note, or -EBUSY. The slot cannot be one that we hold for
+ * Returns a reader's token, or -EBUSY. The slot cannot be one that we hold for
  * another lock: this gate would have closed before that lock got the column.
  */
 static __always_inline int lw_scale_enter(struct lw_scale *lock,
-					  struct locker *me)
+					  struct lock_ctx *me)
 {
 	int gate = atomic_read(&lock->gate);
 
@@ -192,7 +192,7 @@ static __always_inline int lw_scale_enter(struct lw_scale *lock,
 	return -EBUSY;
 }
 
-static __always_inline int lw_scale_acquire(void *memory, struct locker *me,
+static __always_inline int lw_scale_acquire(void *memory, struct lock_ctx *me,
 					    enum lwscale_mode mode)
 {
 	struct lw_scale *lock = memory;
@@ -215,7 +215,7 @@ static __always_inline int lw_scale_acquire(void *memory, struct locker *me,
 			return lw_scale_wait(lock, me, mode, result);
 		result = lw_scale_next_gate(result);
 	}
-	lw_note_overtake(me, mode, NEWCOMER, state);
+	lw_count_overtake(me, mode, ATTEMPT_FIRST, state);
 	return result;
 }
 
@@ -235,20 +235,20 @@ static __always_inline int lw_scale_store_release(struct lw_scale *lock,
 	return atomic_read(&lock->lw.state);
 }
 
-static __always_inline void lw_scale_release(void *memory, struct locker *me,
-					     enum lwscale_mode mode, int note)
+static __always_inline void lw_scale_release(void *memory, struct lock_ctx *me,
+					     enum lwscale_mode mode, int token)
 {
 	struct lw_scale *lock = memory;
 	int state;
 
 	if (mode == LWSCALE_EXCLUSIVE) {
-		if (unlikely(!((u32)note / SCALE_ONE_WRITE %
+		if (unlikely(!((u32)token / SCALE_ONE_WRITE %
 			       SCALE_WRITES_A_SAMPLE)))
-			note = lw_scale_cool(lock, me, note);
-		state = lw_scale_store_release(lock, &lock->gate, note);
-	} else if (note) {
+			token = lw_scale_cool(lock, me, token);
+		state = lw_scale_store_release(lock, &lock->gate, token);
+	} else if (token) {
 		state = lw_scale_store_release(
-			lock, &me->row->slots[lw_scale_column(note)], 0);
+			lock, &me->row->slots[lw_scale_column(token)], 0);
 	} else {
 		state = atomic_sub_return(LW_READER, &lock->lw.state);
 	}

@@ -54,31 +54,31 @@ static void set_heat(struct lw_scale *lock, u32 old, u32 new)
 		atomic_set(&lock->heat, (int)new);
 }
 
-int lw_scale_gather(struct locker *me, int note)
+int lw_scale_gather(struct lock_ctx *me, int token)
 {
-	if (note & SCALE_SPREAD) {
-		pool_give_back(&me->domain->pool, lw_scale_column(note));
-		locker_note(me, LWSCALE_EXCLUSIVE, COUNT_GATHERS);
+	if (token & SCALE_SPREAD) {
+		pool_give_back(&me->domain->pool, lw_scale_column(token));
+		stat_inc(me, LWSCALE_EXCLUSIVE, COUNT_GATHERS);
 	}
-	return note & ~SCALE_PLACE;
+	return token & ~SCALE_PLACE;
 }
 
 /* A lock that nobody uses any more would keep its column for ever. */
-static void evict(struct lw_scale *lock, struct locker *me, u32 column)
+static void evict(struct lw_scale *lock, struct lock_ctx *me, u32 column)
 {
 	struct lw_scale *other = READ_ONCE(me->domain->pool.borrowers[column]);
-	int note;
+	int token;
 
 	if (!other || other == lock ||
 	    heat_at(atomic_read(&other->heat), epoch_now()) >= EVICT_BELOW)
 		return;
-	note = lw_scale_try(other, me, LWSCALE_EXCLUSIVE, DUE);
-	if (note >= 0)
+	token = lw_scale_try(other, me, LWSCALE_EXCLUSIVE, ATTEMPT_WOKEN);
+	if (token >= 0)
 		lw_scale_release(other, me, LWSCALE_EXCLUSIVE,
-				 lw_scale_gather(me, note));
+				 lw_scale_gather(me, token));
 }
 
-void lw_scale_spread(struct lw_scale *lock, struct locker *me)
+void lw_scale_spread(struct lw_scale *lock, struct lock_ctx *me)
 {
 	struct pool *pool = &me->domain->pool;
 	int gate = atomic_read(&lock->gate);
@@ -97,12 +97,12 @@ void lw_scale_spread(struct lw_scale *lock, struct locker *me)
 	if (atomic_try_cmpxchg(&lock->gate, &gate,
 			       gate | SCALE_SPREAD |
 				       column << SCALE_COLUMN_SHIFT))
-		locker_note(me, LWSCALE_SHARED, COUNT_SPREADS);
+		stat_inc(me, LWSCALE_SHARED, COUNT_SPREADS);
 	else
 		pool_give_back(pool, column);
 }
 
-void lw_scale_warm(struct lw_scale *lock, struct locker *me)
+void lw_scale_warm(struct lw_scale *lock, struct lock_ctx *me)
 {
 	u32 enough = heat_to_spread(me->domain);
 	u16 epoch = epoch_now();
@@ -127,11 +127,11 @@ static u32 take_heat(struct lw_scale *lock, u32 cost)
 	return (u16) new;
 }
 
-int lw_scale_cool(struct lw_scale *lock, struct locker *me, int note)
+int lw_scale_cool(struct lw_scale *lock, struct lock_ctx *me, int token)
 {
 	if (take_heat(lock, write_cost(me->domain)))
-		return note;
-	return lw_scale_gather(me, note);
+		return token;
+	return lw_scale_gather(me, token);
 }
 
 void lw_scale_writer_waited(struct lw_scale *lock)

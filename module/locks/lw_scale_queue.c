@@ -14,7 +14,7 @@
  * do, because it first pauses for the store to land, and looks again.
  */
 #include "locks/lw_scale.h"
-#include "locks/patience.h"
+#include "locks/spin_budget.h"
 
 #define FIRST_BACK_OFF_NS 250
 #define LONGEST_BACK_OFF_NS 32000
@@ -32,7 +32,7 @@ enum vacancy {
 	VACANT
 };
 
-static enum vacancy look(const struct lw_scale *lock, const struct locker *me)
+static enum vacancy look(const struct lw_scale *lock, const struct lock_ctx *me)
 {
 	/* Pairs with a writer's release, whose writes a watcher must see. */
 	int gate = atomic_read_acquire(&lock->gate);
@@ -44,12 +44,12 @@ static enum vacancy look(const struct lw_scale *lock, const struct locker *me)
 }
 
 /* lw_lock_queue() alone would sleep for 1 ms at the first sign of a crowd. */
-static int retry_lock_line(struct lw *lock, struct locker *me)
+static int retry_lock_line(struct lw *lock, struct lock_ctx *me)
 {
 	u32 tries, ns = FIRST_BACK_OFF_NS;
 
 	for (tries = 0; tries < QUEUE_TRIES; tries++) {
-		patience_idle(me, ns / 2 + random_below(&me->random, ns));
+		pause_for(me, ns / 2 + random_below(&me->random, ns));
 		if (lw_try_queue(&lock->state))
 			return 0;
 		ns = min_t(u32, 2 * ns, LONGEST_BACK_OFF_NS);
@@ -57,7 +57,7 @@ static int retry_lock_line(struct lw *lock, struct locker *me)
 	return lw_lock_queue(lock, me);
 }
 
-static int lock_line(struct lw_scale *lock, struct locker *me)
+static int lock_line(struct lw_scale *lock, struct lock_ctx *me)
 {
 	return lw_try_queue(&lock->lw.state) ? 0 :
 					       retry_lock_line(&lock->lw, me);
@@ -68,7 +68,7 @@ static int lock_line(struct lw_scale *lock, struct locker *me)
  * so one addition does it, where a compare-and-swap could lose to readers again
  * and again.
  */
-static int unlock_line(struct lw_scale *lock, struct locker *me, int add)
+static int unlock_line(struct lw_scale *lock, struct lock_ctx *me, int add)
 {
 	const int ours = LW_QUEUE_LOCKED | LW_HAS_WAITERS | SCALE_WATCHED;
 	u16 head = READ_ONCE(lock->lw.queue.head);
@@ -77,7 +77,7 @@ static int unlock_line(struct lw_scale *lock, struct locker *me, int add)
 	if (head)
 		new = LW_HAS_WAITERS |
 		      (queue_watch(me, head) ? SCALE_WATCHED : 0);
-	locker_preempt_point_held(me);
+	preempt_point_held(me);
 	/* Pairs with lock_line(), and with a leader that resigns. */
 	return atomic_add_return(add + new - old, &lock->lw.state);
 }
@@ -96,7 +96,7 @@ static bool is_due(const struct lw_scale *lock, const struct waiter *watcher,
 }
 
 /* Returns the first in line, or 0. */
-static u16 detach_watchers(struct lw_scale *lock, struct locker *me,
+static u16 detach_watchers(struct lw_scale *lock, struct lock_ctx *me,
 			   enum vacancy vacancy, struct batch *batch)
 {
 	struct queue *queue = &lock->lw.queue;
@@ -112,7 +112,8 @@ static u16 detach_watchers(struct lw_scale *lock, struct locker *me,
 }
 
 /* Of all who release at once, only one takes the lead and goes on. */
-static void wake(struct lw_scale *lock, struct locker *me, enum vacancy vacancy)
+static void wake(struct lw_scale *lock, struct lock_ctx *me,
+		 enum vacancy vacancy)
 {
 	struct queue *queue = &lock->lw.queue;
 	bool lead = lw_scale_take_lead(lock);
@@ -133,7 +134,7 @@ static void wake(struct lw_scale *lock, struct locker *me, enum vacancy vacancy)
 }
 
 /* Wakes if the lead is free, or if the lock is at least as vacant as @least. */
-static void look_and_wake(struct lw_scale *lock, struct locker *me,
+static void look_and_wake(struct lw_scale *lock, struct lock_ctx *me,
 			  enum vacancy least)
 {
 	/* Pairs with itself: of two readers that leave, one sees both gone. */
@@ -147,16 +148,16 @@ static void look_and_wake(struct lw_scale *lock, struct locker *me,
 		wake(lock, me, vacancy);
 }
 
-void lw_scale_wake_if_due(struct lw_scale *lock, struct locker *me)
+void lw_scale_wake_if_due(struct lw_scale *lock, struct lock_ctx *me)
 {
 	look_and_wake(lock, me, READ_HELD);
 }
 
 /* A writer's watchers are due even if the next writer is in already. */
-void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
+void lw_scale_wake_after(struct lw_scale *lock, struct lock_ctx *me,
 			 enum lwscale_mode released)
 {
-	locker_charge(me, released);
+	stat_select(me, released);
 	if (released == LWSCALE_SHARED)
 		look_and_wake(lock, me, VACANT);
 	else if (atomic_read(&lock->lw.state) & SCALE_WATCHED)
@@ -166,7 +167,7 @@ void lw_scale_wake_after(struct lw_scale *lock, struct locker *me,
 }
 
 /* Returns whether there were any. */
-bool lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
+bool lw_scale_wake_followers(struct lw_scale *lock, struct lock_ctx *me)
 {
 	struct queue *queue = &lock->lw.queue;
 	struct batch batch = {};
@@ -185,7 +186,7 @@ bool lw_scale_wake_followers(struct lw_scale *lock, struct locker *me)
 	return batch.first;
 }
 
-static void leave_queue(void *memory, struct locker *me)
+static void leave_queue(void *memory, struct lock_ctx *me)
 {
 	struct lw_scale *lock = memory;
 	bool detached;
@@ -195,16 +196,16 @@ static void leave_queue(void *memory, struct locker *me)
 	detached = !queue_leave(&lock->lw.queue, me);
 	unlock_line(lock, me, 0);
 	if (detached)
-		locker_absorb_wakeup(me);
+		absorb_wakeup(me);
 }
 
-static int sleep_with_alarm(struct lw_scale *lock, struct locker *me)
+static int sleep_with_alarm(struct lw_scale *lock, struct lock_ctx *me)
 {
 	u64 nap_ns = FIRST_NAP_NS;
 	bool slept = false;
 	int err;
 
-	while ((err = locker_nap(me, nap_ns, &slept)) == -EAGAIN) {
+	while ((err = timed_wait_for_wakeup(me, nap_ns, &slept)) == -EAGAIN) {
 		lw_scale_wake_if_due(lock, me);
 		nap_ns = min_t(u64, nap_ns * NAP_GROWTH, LONGEST_NAP_NS);
 	}
@@ -216,7 +217,7 @@ static int sleep_with_alarm(struct lw_scale *lock, struct locker *me)
  * One who gives up may have been made the leader all the same, or else be the
  * reason why nobody was.
  */
-int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
+int lw_scale_sleep_in_line(struct lw_scale *lock, struct lock_ctx *me,
 			   enum lwscale_mode mode, bool again, bool *leads)
 {
 	int err = lock_line(lock, me);
@@ -231,7 +232,7 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 	if (mode == LWSCALE_SHARED && !me->domain->polls)
 		err = sleep_with_alarm(lock, me);
 	else
-		err = locker_wait(me);
+		err = wait_for_wakeup(me);
 	if (err) {
 		leave_queue(lock, me);
 		lw_scale_wake_if_due(lock, me);
@@ -240,7 +241,7 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct locker *me,
 	return err;
 }
 
-static int join_watchers(struct lw_scale *lock, struct locker *me,
+static int join_watchers(struct lw_scale *lock, struct lock_ctx *me,
 			 enum watch_kind watch, enum lwscale_mode mode,
 			 bool leads)
 {
@@ -255,20 +256,20 @@ static int join_watchers(struct lw_scale *lock, struct locker *me,
 	return result;
 }
 
-static int start_watching(void *lock, struct locker *me, enum watch_kind watch,
-			  enum lwscale_mode mode)
+static int start_watching(void *lock, struct lock_ctx *me,
+			  enum watch_kind watch, enum lwscale_mode mode)
 {
 	return join_watchers(lock, me, watch, mode, false);
 }
 
-static int sleep_watching(void *lock, struct locker *me)
+static int sleep_watching(void *lock, struct lock_ctx *me)
 {
-	patience_idle(me, SETTLING_NS);
+	pause_for(me, SETTLING_NS);
 	lw_scale_wake_if_due(lock, me);
 	return sleep_with_alarm(lock, me);
 }
 
-int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
+int lw_scale_sleep_as_leader(struct lw_scale *lock, struct lock_ctx *me,
 			     enum lwscale_mode mode)
 {
 	int err = join_watchers(lock, me, WATCH_FREE, mode, true);
@@ -277,7 +278,7 @@ int lw_scale_sleep_as_leader(struct lw_scale *lock, struct locker *me,
 }
 
 /* The variable's store and a watcher's WATCHED are both full barriers. */
-static void notify(void *memory, struct locker *me)
+static void notify(void *memory, struct lock_ctx *me)
 {
 	struct lw_scale *lock = memory;
 
@@ -286,7 +287,7 @@ static void notify(void *memory, struct locker *me)
 }
 
 /* A writer that is still draining counts too, though not for long. */
-static int is_exclusive(void *memory, struct locker *me)
+static int is_exclusive(void *memory, struct lock_ctx *me)
 {
 	struct lw_scale *lock = memory;
 

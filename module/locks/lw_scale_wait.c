@@ -19,7 +19,7 @@
  * No writer sleeps with the gate closed: its claim keeps the readers out.
  */
 #include "locks/lw_scale.h"
-#include "locks/patience.h"
+#include "locks/spin_budget.h"
 
 #define TURN_NS 8000
 /* To wake someone costs about a turn, so it must buy a longer one. */
@@ -32,9 +32,9 @@
 
 struct wait {
 	struct lw_scale *lock;
-	struct locker *me;
+	struct lock_ctx *me;
 	enum lwscale_mode mode;
-	struct patience patience;
+	struct spin_budget budget;
 	bool slept;
 	bool leads;
 	bool busy; /* the lock was, when we woke to lead */
@@ -42,13 +42,13 @@ struct wait {
 
 static bool glance(struct wait *wait, const atomic_t *word, int bits)
 {
-	return patience_poll(&wait->patience, wait->me, word, bits);
+	return spin_budget_poll(&wait->budget, wait->me, word, bits);
 }
 
 /* We have closed @gate. Whoever marks a row after that backs out again. */
 static int drain(struct wait *wait, int gate)
 {
-	struct locker *me = wait->me;
+	struct lock_ctx *me = wait->me;
 	const atomic_t *reader;
 	u32 row = 0;
 
@@ -79,7 +79,7 @@ static bool is_barred(const struct wait *wait)
 	return atomic_read(&wait->lock->lw.state) & lw_scale_bar(wait->mode);
 }
 
-/* Step 1. Returns a note; -EAGAIN if others came first; -EBUSY if time is up. */
+/* Step 1. Returns a token; -EAGAIN if others came first; -EBUSY if time is up. */
 static int contend(struct wait *wait)
 {
 	struct lw_scale *lock = wait->lock;
@@ -106,15 +106,15 @@ static int contend(struct wait *wait)
 /* Step 2, unless we have only just done that, and the turn is ours. */
 static int sit_out(struct wait *wait)
 {
-	struct locker *me = wait->me;
+	struct lock_ctx *me = wait->me;
 
 	if (host_ns_since(me->turn_began) < TURN_NS && !is_barred(wait))
 		return -EBUSY;
-	patience_sit_out(&wait->patience, me);
+	spin_budget_use_up(&wait->budget, me);
 	me->turn_began = host_stamp();
 	if (!wait->leads && has_waiters(wait->lock))
 		return -EBUSY;
-	return lw_scale_try(wait->lock, me, wait->mode, DUE);
+	return lw_scale_try(wait->lock, me, wait->mode, ATTEMPT_WOKEN);
 }
 
 /* Step 3. Those in line have waited longer. */
@@ -150,21 +150,21 @@ static bool await_holders(struct wait *wait)
 static int insist(struct wait *wait)
 {
 	struct lw_scale *lock = wait->lock;
-	struct locker *me = wait->me;
+	struct lock_ctx *me = wait->me;
 	int result;
 
 	atomic_fetch_or(claim_of(wait->mode), &lock->lw.state);
-	locker_count(me, COUNT_CLAIMS, 1);
-	wait->patience = patience_for(LEADER_SPIN_NS);
+	stat_add(me, COUNT_CLAIMS, 1);
+	wait->budget = spin_budget_of(LEADER_SPIN_NS);
 	me->held++; /* to others, a claim is as good as a hold */
 	while ((result = lw_scale_take(lock, me, wait->mode)) < 0) {
 		if (await_holders(wait))
 			continue;
-		result = locker_check(me, true) ?:
+		result = wait_check(me, true) ?:
 				 lw_scale_sleep_as_leader(lock, me, wait->mode);
 		if (result)
 			break;
-		wait->patience = patience_for(TURN_NS);
+		wait->budget = spin_budget_of(TURN_NS);
 	}
 	me->held--;
 	return result;
@@ -185,7 +185,7 @@ static void resign(struct wait *wait, bool holding)
 {
 	bool shares = holding && wait->mode == LWSCALE_SHARED && !wait->busy;
 	struct lw_scale *lock = wait->lock;
-	struct locker *me = wait->me;
+	struct lock_ctx *me = wait->me;
 	int state = atomic_read(&lock->lw.state);
 	int claim = state & claim_of(LWSCALE_EXCLUSIVE);
 	bool followed, defers;
@@ -206,7 +206,7 @@ static bool is_busy(struct wait *wait)
 {
 	int first = atomic_read(&wait->lock->gate);
 
-	patience_idle(wait->me, SURVEY_NS);
+	pause_for(wait->me, SURVEY_NS);
 	return ticks_since(first, atomic_read(&wait->lock->gate)) >= BUSY_TICKS;
 }
 
@@ -215,7 +215,7 @@ static int begin_again(struct wait *wait)
 {
 	wait->slept = true;
 	wait->busy = wait->leads && is_busy(wait);
-	wait->patience = patience_for(wait->busy ? WOKEN_TURN_NS : TURN_NS);
+	wait->budget = spin_budget_of(wait->busy ? WOKEN_TURN_NS : TURN_NS);
 	return wait->busy ? -EAGAIN : contend(wait);
 }
 
@@ -241,7 +241,7 @@ static int wait_for_turn(struct wait *wait, int closed)
 			return result;
 		if (lead(wait))
 			return insist(wait);
-		locker_count(wait->me, COUNT_FUTILE_WAKEUPS, wait->slept);
+		stat_add(wait->me, COUNT_FUTILE_WAKEUPS, wait->slept);
 		result = lw_scale_sleep_in_line(wait->lock, wait->me,
 						wait->mode, wait->slept,
 						&wait->leads);
@@ -251,19 +251,19 @@ static int wait_for_turn(struct wait *wait, int closed)
 	}
 }
 
-int lw_scale_wait(struct lw_scale *lock, struct locker *me,
+int lw_scale_wait(struct lw_scale *lock, struct lock_ctx *me,
 		  enum lwscale_mode mode, int closed)
 {
 	struct wait wait = { .lock = lock, .me = me, .mode = mode };
-	u64 began = locker_begin_wait(me, lock, mode);
+	u64 began = stat_begin_wait(me, lock, mode);
 	int result;
 
-	wait.patience = (struct patience){ .began = began, .ns = TURN_NS };
+	wait.budget = (struct spin_budget){ .began = began, .ns = TURN_NS };
 	result = wait_for_turn(&wait, closed);
 	me->wait_began = began;
 	if (mode == LWSCALE_EXCLUSIVE && result >= 0)
 		lw_scale_writer_waited(lock);
 	if (wait.leads)
 		resign(&wait, result >= 0);
-	return locker_end_wait(me, began, result);
+	return stat_end_wait(me, began, result);
 }

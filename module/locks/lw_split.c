@@ -11,38 +11,40 @@ static struct lw *part(void *memory, u32 index)
 	return &lock->parts[index].lw;
 }
 
-void lw_split_release_first(struct lw_split *lock, struct locker *me, u32 count)
+void lw_split_release_first(struct lw_split *lock, struct lock_ctx *me,
+			    u32 count)
 {
 	while (count)
 		lw_cas_release(part(lock, --count), me, LWSCALE_EXCLUSIVE, 0);
 }
 
 /* From part @next on, as far as they are free. Returns the first that is not. */
-static u32 take_free_parts(struct lw_split *lock, struct locker *me, u32 next)
+static u32 take_free_parts(struct lw_split *lock, struct lock_ctx *me, u32 next)
 {
 	while (next < SPLIT_PARTS &&
-	       !lw_cas_try(part(lock, next), me, LWSCALE_EXCLUSIVE, DUE))
+	       !lw_cas_try(part(lock, next), me, LWSCALE_EXCLUSIVE,
+			   ATTEMPT_WOKEN))
 		next++;
 	return next;
 }
 
 /* Writers queue at the first part, so that is where one is overtaken. */
-static u32 try_all_parts(struct lw_split *lock, struct locker *me,
-			 enum standing standing)
+static u32 try_all_parts(struct lw_split *lock, struct lock_ctx *me,
+			 enum attempt attempt)
 {
 	int before = atomic_read(&part(lock, 0)->state);
 	u32 taken = take_free_parts(lock, me, 0);
 
 	if (taken == SPLIT_PARTS)
-		lw_note_overtake(me, LWSCALE_EXCLUSIVE, standing, before);
+		lw_count_overtake(me, LWSCALE_EXCLUSIVE, attempt, before);
 	return taken;
 }
 
 /* However many parts are taken, this is one wait. */
-static noinline int lw_split_wait(struct lw_split *lock, struct locker *me,
+static noinline int lw_split_wait(struct lw_split *lock, struct lock_ctx *me,
 				  u32 next)
 {
-	u64 began = locker_begin_wait(me, lock, LWSCALE_EXCLUSIVE);
+	u64 began = stat_begin_wait(me, lock, LWSCALE_EXCLUSIVE);
 	int err;
 
 	do {
@@ -56,45 +58,45 @@ static noinline int lw_split_wait(struct lw_split *lock, struct locker *me,
 		}
 		next = take_free_parts(lock, me, next + 1);
 	} while (next < SPLIT_PARTS);
-	return locker_end_wait(me, began, err);
+	return stat_end_wait(me, began, err);
 }
 
-int lw_split_acquire_all(struct lw_split *lock, struct locker *me)
+int lw_split_acquire_all(struct lw_split *lock, struct lock_ctx *me)
 {
-	u32 next = try_all_parts(lock, me, NEWCOMER);
+	u32 next = try_all_parts(lock, me, ATTEMPT_FIRST);
 
 	return next == SPLIT_PARTS ? 0 : lw_split_wait(lock, me, next);
 }
 
 /* A newcomer remembers which part refused it, in case it goes on to watch. */
-static int lw_split_try(void *lock, struct locker *me, enum lwscale_mode mode,
-			enum standing standing)
+static int lw_split_try(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
+			enum attempt attempt)
 {
 	u32 index = lw_split_index(me);
 
 	if (mode == LWSCALE_SHARED) {
-		if (!lw_cas_try(part(lock, index), me, mode, standing))
+		if (!lw_cas_try(part(lock, index), me, mode, attempt))
 			return 0;
 	} else {
-		index = try_all_parts(lock, me, standing);
+		index = try_all_parts(lock, me, attempt);
 		if (index == SPLIT_PARTS)
 			return 0;
 		lw_split_release_first(lock, me, index);
 	}
-	if (standing == NEWCOMER)
+	if (attempt == ATTEMPT_FIRST)
 		me->watched_part = index;
 	return -EBUSY;
 }
 
-static int lw_split_watch(void *lock, struct locker *me, enum watch_kind watch,
-			  enum lwscale_mode mode)
+static int lw_split_watch(void *lock, struct lock_ctx *me,
+			  enum watch_kind watch, enum lwscale_mode mode)
 {
 	if (watch == WATCH_VARIABLE)
 		me->watched_part = LAST_PART;
 	return lw_watch(part(lock, me->watched_part), me, watch, mode);
 }
 
-static void lw_split_unwatch(void *lock, struct locker *me)
+static void lw_split_unwatch(void *lock, struct lock_ctx *me)
 {
 	lw_leave_queue(part(lock, me->watched_part), me);
 }
@@ -103,7 +105,7 @@ static void lw_split_unwatch(void *lock, struct locker *me)
  * The variable was stored with a full barrier, and a watcher sets HAS_WAITERS
  * with one before it reads that. So a part without the bit can be skipped.
  */
-static void lw_split_notify(void *lock, struct locker *me)
+static void lw_split_notify(void *lock, struct lock_ctx *me)
 {
 	u32 i;
 
@@ -112,7 +114,7 @@ static void lw_split_notify(void *lock, struct locker *me)
 			lw_notify(part(lock, i), me);
 }
 
-static int lw_split_is_exclusive(void *lock, struct locker *me)
+static int lw_split_is_exclusive(void *lock, struct lock_ctx *me)
 {
 	return lw_is_exclusive(part(lock, LAST_PART), me);
 }

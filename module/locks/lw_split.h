@@ -23,22 +23,22 @@ struct lw_split {
 
 extern const struct lock_kind lw_split_kind;
 
-int lw_split_acquire_all(struct lw_split *lock, struct locker *me);
-void lw_split_release_first(struct lw_split *lock, struct locker *me,
+int lw_split_acquire_all(struct lw_split *lock, struct lock_ctx *me);
+void lw_split_release_first(struct lw_split *lock, struct lock_ctx *me,
 			    u32 count);
 
-static __always_inline u32 lw_split_index(const struct locker *me)
+static __always_inline u32 lw_split_index(const struct lock_ctx *me)
 {
 	return me->number % SPLIT_PARTS;
 }
 
 static __always_inline struct lw *lw_split_own(struct lw_split *lock,
-					       const struct locker *me)
+					       const struct lock_ctx *me)
 {
 	return &lock->parts[lw_split_index(me)].lw;
 }
 
-static __always_inline int lw_split_acquire(void *lock, struct locker *me,
+static __always_inline int lw_split_acquire(void *lock, struct lock_ctx *me,
 					    enum lwscale_mode mode)
 {
 	if (mode == LWSCALE_EXCLUSIVE)
@@ -46,13 +46,13 @@ static __always_inline int lw_split_acquire(void *lock, struct locker *me,
 	return lw_cas_acquire(lw_split_own(lock, me), me, mode);
 }
 
-static __always_inline void lw_split_release(void *lock, struct locker *me,
-					     enum lwscale_mode mode, int note)
+static __always_inline void lw_split_release(void *lock, struct lock_ctx *me,
+					     enum lwscale_mode mode, int token)
 {
 	if (mode == LWSCALE_EXCLUSIVE)
 		lw_split_release_first(lock, me, SPLIT_PARTS);
 	else
-		lw_cas_release(lw_split_own(lock, me), me, mode, note);
+		lw_cas_release(lw_split_own(lock, me), me, mode, token);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "locks/lw_tas.h"
 
 /* These fail only if the guard is stuck. */
-static int guard_contend(struct guarded *lock, struct locker *me,
+static int guard_contend(struct guarded *lock, struct lock_ctx *me,
 			 enum guard_retry retry)
 {
 	if (retry == GUARD_TAS)
@@ -11,28 +11,28 @@ static int guard_contend(struct guarded *lock, struct locker *me,
 	return tas_spin_retry(&lock->guard, me, false);
 }
 
-static int guard_lock(struct guarded *lock, struct locker *me)
+static int guard_lock(struct guarded *lock, struct lock_ctx *me)
 {
-	if (tas_attempt(&lock->guard))
+	if (tas_trylock(&lock->guard))
 		return 0;
 	return guard_contend(lock, me, READ_ONCE(lock->retry));
 }
 
-int guard_wait_to_release(struct guarded *lock, struct locker *me,
+int guard_wait_to_release(struct guarded *lock, struct lock_ctx *me,
 			  enum lwscale_mode mode, enum guard_retry retry)
 {
 	u64 began = host_stamp();
 	int err;
 
-	locker_charge(me, mode);
+	stat_select(me, mode);
 	me->held++;
 	err = guard_contend(lock, me, retry);
 	me->held--;
-	return locker_end_release_wait(me, began, err);
+	return stat_end_release_wait(me, began, err);
 }
 
 /* The watchers at the head, and then one writer or all up to the next. */
-static void detach_next(struct guarded *lock, struct locker *me,
+static void detach_next(struct guarded *lock, struct lock_ctx *me,
 			struct batch *batch)
 {
 	struct queue *queue = &lock->queue;
@@ -48,7 +48,7 @@ static void detach_next(struct guarded *lock, struct locker *me,
 	WRITE_ONCE(lock->release_ok, false);
 }
 
-static void guarded_wake(struct guarded *lock, struct locker *me)
+static void guarded_wake(struct guarded *lock, struct lock_ctx *me)
 {
 	struct batch batch = {};
 
@@ -59,15 +59,15 @@ static void guarded_wake(struct guarded *lock, struct locker *me)
 	batch_wake(&batch, me);
 }
 
-void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
+void guarded_wake_and_unlock(struct guarded *lock, struct lock_ctx *me,
 			     enum lwscale_mode mode)
 {
-	locker_charge(me, mode);
+	stat_select(me, mode);
 	guarded_wake(lock, me);
 }
 
 /* Stop waiting. If a wake-up was meant for us, the next waiter gets it. */
-static void guarded_leave(void *memory, struct locker *me)
+static void guarded_leave(void *memory, struct lock_ctx *me)
 {
 	struct guarded *lock = memory;
 	bool detached;
@@ -79,17 +79,17 @@ static void guarded_leave(void *memory, struct locker *me)
 		WRITE_ONCE(lock->release_ok, true);
 	guarded_wake(lock, me);
 	if (detached)
-		locker_absorb_wakeup(me);
+		absorb_wakeup(me);
 }
 
 static noinline int guarded_sleep_and_retry(struct guarded *lock,
-					    struct locker *me,
+					    struct lock_ctx *me,
 					    enum lwscale_mode mode)
 {
 	int err;
 
 	for (;;) {
-		err = locker_wait(me);
+		err = wait_for_wakeup(me);
 		if (err) {
 			guarded_leave(lock, me);
 			return err;
@@ -100,15 +100,15 @@ static noinline int guarded_sleep_and_retry(struct guarded *lock,
 		WRITE_ONCE(lock->release_ok, true);
 		if (guarded_settle(lock, me, mode, guarded_take(lock, mode)))
 			return 0;
-		locker_count(me, COUNT_FUTILE_WAKEUPS, 1);
+		stat_add(me, COUNT_FUTILE_WAKEUPS, 1);
 	}
 }
 
 /* The fast path found either the lock taken, and @queued, or the guard. */
-int guarded_wait(struct guarded *lock, struct locker *me,
+int guarded_wait(struct guarded *lock, struct lock_ctx *me,
 		 enum lwscale_mode mode, enum guard_retry retry, bool queued)
 {
-	u64 began = locker_begin_wait(me, lock, mode);
+	u64 began = stat_begin_wait(me, lock, mode);
 	int err = 0;
 
 	if (!queued) {
@@ -117,33 +117,33 @@ int guarded_wait(struct guarded *lock, struct locker *me,
 	}
 	if (queued)
 		err = guarded_sleep_and_retry(lock, me, mode);
-	return locker_end_wait(me, began, err);
+	return stat_end_wait(me, began, err);
 }
 
-static int guarded_try(void *lock, struct locker *me, enum lwscale_mode mode,
-		       enum standing standing)
+static int guarded_try(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
+		       enum attempt attempt)
 {
 	bool taken;
 	int err;
 
-	locker_charge(me, mode);
+	stat_select(me, mode);
 	err = guard_lock(lock, me);
 	if (err)
 		return err;
-	taken = standing == NEWCOMER ? guarded_take_first(lock, me, mode) :
-				       guarded_take(lock, mode);
+	taken = attempt == ATTEMPT_FIRST ? guarded_take_first(lock, me, mode) :
+					   guarded_take(lock, mode);
 	guard_unlock(lock, me);
 	return taken ? 0 : -EBUSY;
 }
 
-static int guarded_try_or_watch(void *memory, struct locker *me,
+static int guarded_try_or_watch(void *memory, struct lock_ctx *me,
 				enum lwscale_mode mode)
 {
 	struct guarded *lock = memory;
 	bool taken;
 	int err;
 
-	locker_charge(me, mode);
+	stat_select(me, mode);
 	err = guard_lock(lock, me);
 	if (err)
 		return err;
@@ -155,8 +155,8 @@ static int guarded_try_or_watch(void *memory, struct locker *me,
 }
 
 /* Only for the variable. It waits for this holder's release, not a later one's. */
-static int guarded_watch(void *memory, struct locker *me, enum watch_kind watch,
-			 enum lwscale_mode mode)
+static int guarded_watch(void *memory, struct lock_ctx *me,
+			 enum watch_kind watch, enum lwscale_mode mode)
 {
 	struct guarded *lock = memory;
 	int result = guard_lock(lock, me);
@@ -169,7 +169,7 @@ static int guarded_watch(void *memory, struct locker *me, enum watch_kind watch,
 	return result;
 }
 
-static void guarded_notify(void *memory, struct locker *me)
+static void guarded_notify(void *memory, struct lock_ctx *me)
 {
 	struct guarded *lock = memory;
 	struct batch batch = {};
@@ -181,7 +181,7 @@ static void guarded_notify(void *memory, struct locker *me)
 	batch_wake(&batch, me);
 }
 
-static int guarded_is_exclusive(void *memory, struct locker *me)
+static int guarded_is_exclusive(void *memory, struct lock_ctx *me)
 {
 	struct guarded *lock = memory;
 

@@ -15,7 +15,7 @@
  * Release, under the guard: drop the hold. If that was the last and release_ok
  * is set, clear it and wake one writer, or the run of readers at the head. A
  * wake-up only invites a retry. release_ok keeps further releases from waking
- * more waiters before those have had their turn.
+ * more waiters before those have retried.
  *
  * Testing and queueing happen under one guard, so no wake-up can be missed.
  */
@@ -42,17 +42,17 @@ struct guarded {
 
 extern const struct lock_kind lw_tas_kind, lw_tas_spin_kind;
 
-int guarded_wait(struct guarded *lock, struct locker *me,
+int guarded_wait(struct guarded *lock, struct lock_ctx *me,
 		 enum lwscale_mode mode, enum guard_retry retry, bool queued);
-int guard_wait_to_release(struct guarded *lock, struct locker *me,
+int guard_wait_to_release(struct guarded *lock, struct lock_ctx *me,
 			  enum lwscale_mode mode, enum guard_retry retry);
-void guarded_wake_and_unlock(struct guarded *lock, struct locker *me,
+void guarded_wake_and_unlock(struct guarded *lock, struct lock_ctx *me,
 			     enum lwscale_mode mode);
 
 static __always_inline void guard_unlock(struct guarded *lock,
-					 struct locker *me)
+					 struct lock_ctx *me)
 {
-	locker_preempt_point_held(me);
+	preempt_point_held(me);
 	tas_unlock(&lock->guard);
 }
 
@@ -74,20 +74,20 @@ static __always_inline bool guarded_take(struct guarded *lock,
 
 /* For one who has not waited yet. */
 static __always_inline bool guarded_take_first(struct guarded *lock,
-					       struct locker *me,
+					       struct lock_ctx *me,
 					       enum lwscale_mode mode)
 {
 	if (unlikely(!guarded_take(lock, mode)))
 		return false;
 	if (unlikely(!queue_is_empty(&lock->queue) ||
 		     !READ_ONCE(lock->release_ok)))
-		locker_note(me, mode, COUNT_OVERTAKES);
+		stat_inc(me, mode, COUNT_OVERTAKES);
 	return true;
 }
 
 /* Step 3, unless step 2 has @taken it. Drops the guard either way. */
 static __always_inline bool guarded_settle(struct guarded *lock,
-					   struct locker *me,
+					   struct lock_ctx *me,
 					   enum lwscale_mode mode, bool taken)
 {
 	if (unlikely(!taken))
@@ -96,19 +96,20 @@ static __always_inline bool guarded_settle(struct guarded *lock,
 	return taken;
 }
 
-static __always_inline bool
-guarded_arrive(struct guarded *lock, struct locker *me, enum lwscale_mode mode)
+static __always_inline bool guarded_arrive(struct guarded *lock,
+					   struct lock_ctx *me,
+					   enum lwscale_mode mode)
 {
 	return guarded_settle(lock, me, mode,
 			      guarded_take_first(lock, me, mode));
 }
 
 static __always_inline int guarded_acquire(struct guarded *lock,
-					   struct locker *me,
+					   struct lock_ctx *me,
 					   enum lwscale_mode mode,
 					   enum guard_retry retry)
 {
-	if (unlikely(!tas_attempt(&lock->guard)))
+	if (unlikely(!tas_trylock(&lock->guard)))
 		return guarded_wait(lock, me, mode, retry, false);
 	if (unlikely(!guarded_arrive(lock, me, mode)))
 		return guarded_wait(lock, me, mode, retry, true);
@@ -116,11 +117,11 @@ static __always_inline int guarded_acquire(struct guarded *lock,
 }
 
 static __always_inline void guarded_release(struct guarded *lock,
-					    struct locker *me,
+					    struct lock_ctx *me,
 					    enum lwscale_mode mode,
 					    enum guard_retry retry)
 {
-	if (unlikely(!tas_attempt(&lock->guard)) &&
+	if (unlikely(!tas_trylock(&lock->guard)) &&
 	    guard_wait_to_release(lock, me, mode, retry))
 		return;
 	if (mode == LWSCALE_SHARED)
@@ -133,27 +134,27 @@ static __always_inline void guarded_release(struct guarded *lock,
 		guarded_wake_and_unlock(lock, me, mode);
 }
 
-static __always_inline int lw_tas_acquire(void *lock, struct locker *me,
+static __always_inline int lw_tas_acquire(void *lock, struct lock_ctx *me,
 					  enum lwscale_mode mode)
 {
 	return guarded_acquire(lock, me, mode, GUARD_TAS);
 }
 
-static __always_inline void lw_tas_release(void *lock, struct locker *me,
-					   enum lwscale_mode mode, int note)
+static __always_inline void lw_tas_release(void *lock, struct lock_ctx *me,
+					   enum lwscale_mode mode, int token)
 {
 	guarded_release(lock, me, mode, GUARD_TAS);
 }
 
-static __always_inline int lw_tas_spin_acquire(void *lock, struct locker *me,
+static __always_inline int lw_tas_spin_acquire(void *lock, struct lock_ctx *me,
 					       enum lwscale_mode mode)
 {
 	return guarded_acquire(lock, me, mode, GUARD_TAS_SPIN);
 }
 
-static __always_inline void lw_tas_spin_release(void *lock, struct locker *me,
+static __always_inline void lw_tas_spin_release(void *lock, struct lock_ctx *me,
 						enum lwscale_mode mode,
-						int note)
+						int token)
 {
 	guarded_release(lock, me, mode, GUARD_TAS_SPIN);
 }

@@ -4,42 +4,42 @@
 #include "locks/spin.h"
 
 /* Unlike a spinlock's, this back-off starts afresh after each lost race. */
-static noinline int lw_queue_retry(struct lw *lock, struct locker *me)
+static noinline int lw_queue_retry(struct lw *lock, struct lock_ctx *me)
 {
 	int err;
 
 	do {
 		err = spin_until_clear(&lock->state, LW_QUEUE_LOCKED, me);
 		/* Or a preemption that came due now would hit us as holder. */
-		locker_preempt_point(me);
+		preempt_point(me);
 	} while (!err && !lw_try_queue(&lock->state));
 	return err;
 }
 
-int lw_lock_queue(struct lw *lock, struct locker *me)
+int lw_lock_queue(struct lw *lock, struct lock_ctx *me)
 {
 	return lw_try_queue(&lock->state) ? 0 : lw_queue_retry(lock, me);
 }
 
-int lw_lock_queue_to_wake(struct lw *lock, struct locker *me)
+int lw_lock_queue_to_wake(struct lw *lock, struct lock_ctx *me)
 {
 	return lw_lock_queue_timed(lock, me, lw_queue_retry);
 }
 
-int lw_unlock_queue(struct lw *lock, struct locker *me)
+int lw_unlock_queue(struct lw *lock, struct lock_ctx *me)
 {
-	locker_preempt_point_held(me);
+	preempt_point_held(me);
 	/* Pairs with lw_try_queue(). */
 	return atomic_fetch_and(~LW_QUEUE_LOCKED, &lock->state) &
 	       ~LW_QUEUE_LOCKED;
 }
 
-int lw_update_and_unlock_queue(struct lw *lock, struct locker *me, int clear)
+int lw_update_and_unlock_queue(struct lw *lock, struct lock_ctx *me, int clear)
 {
 	int waiters = queue_is_empty(&lock->queue) ? 0 : LW_HAS_WAITERS;
 	int old, new;
 
-	locker_preempt_point_held(me);
+	preempt_point_held(me);
 	clear |= LW_QUEUE_LOCKED | LW_HAS_WAITERS;
 	old = atomic_read(&lock->state);
 	/* Pairs with lw_try_queue(), and for HAS_WAITERS with lw_subtract(). */
@@ -57,7 +57,7 @@ int lw_init(void *memory, const struct lock_domain *domain)
 	return 0;
 }
 
-void lw_notify(void *memory, struct locker *me)
+void lw_notify(void *memory, struct lock_ctx *me)
 {
 	struct lw *lock = memory;
 	struct batch batch = {};
@@ -69,7 +69,7 @@ void lw_notify(void *memory, struct locker *me)
 	batch_wake(&batch, me);
 }
 
-int lw_is_exclusive(void *memory, struct locker *me)
+int lw_is_exclusive(void *memory, struct lock_ctx *me)
 {
 	struct lw *lock = memory;
 

@@ -40,7 +40,7 @@ struct lw {
 };
 
 static_assert(sizeof(struct lw) == 8);
-/* Every locker may be counted at once. */
+/* Every thread may be counted at once. */
 static_assert(LW_READERS >= U16_MAX);
 
 /* What a holder in @mode adds to the word. */
@@ -65,12 +65,12 @@ static __always_inline int lw_others(enum lwscale_mode mode)
 }
 
 /* A Try's compare-and-swap. On failure @old is the word as it is now. */
-static __always_inline bool lw_swap(struct lw *lock, struct locker *me,
+static __always_inline bool lw_swap(struct lw *lock, struct lock_ctx *me,
 				    enum lwscale_mode mode, int *old, int new)
 {
 	if (likely(atomic_try_cmpxchg(&lock->state, old, new)))
 		return true;
-	locker_note(me, mode, COUNT_CAS_RETRIES);
+	stat_inc(me, mode, COUNT_CAS_RETRIES);
 	return false;
 }
 
@@ -84,13 +84,13 @@ static __always_inline bool lw_should_wake(int state, int holders)
 
 /* A release, which calls @wake if it leaves none of @holders. */
 static __always_inline void
-lw_subtract(struct lw *lock, struct locker *me, enum lwscale_mode mode,
+lw_subtract(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode,
 	    int share, int holders,
-	    void (*wake)(struct lw *lock, struct locker *me))
+	    void (*wake)(struct lw *lock, struct lock_ctx *me))
 {
 	if (unlikely(lw_should_wake(atomic_sub_return(share, &lock->state),
 				    holders))) {
-		locker_charge(me, mode);
+		stat_select(me, mode);
 		wake(lock, me);
 	}
 }
@@ -103,30 +103,30 @@ static __always_inline bool lw_try_queue(atomic_t *state)
 
 /* For a release, whose time in @retry counts as a wait of its own. */
 static __always_inline int
-lw_lock_queue_timed(struct lw *lock, struct locker *me,
-		    int (*retry)(struct lw *lock, struct locker *me))
+lw_lock_queue_timed(struct lw *lock, struct lock_ctx *me,
+		    int (*retry)(struct lw *lock, struct lock_ctx *me))
 {
 	u64 began;
 
 	if (lw_try_queue(&lock->state))
 		return 0;
 	began = host_stamp();
-	return locker_end_release_wait(me, began, retry(lock, me));
+	return stat_end_release_wait(me, began, retry(lock, me));
 }
 
 int lw_init(void *lock, const struct lock_domain *domain);
-void lw_notify(void *lock, struct locker *me);
-int lw_is_exclusive(void *lock, struct locker *me);
+void lw_notify(void *lock, struct lock_ctx *me);
+int lw_is_exclusive(void *lock, struct lock_ctx *me);
 
 /* These fail only if the bit is stuck. The second times its wait. */
-int lw_lock_queue(struct lw *lock, struct locker *me);
-int lw_lock_queue_to_wake(struct lw *lock, struct locker *me);
+int lw_lock_queue(struct lw *lock, struct lock_ctx *me);
+int lw_lock_queue_to_wake(struct lw *lock, struct lock_ctx *me);
 /* Returns the new word. */
-int lw_unlock_queue(struct lw *lock, struct locker *me);
+int lw_unlock_queue(struct lw *lock, struct lock_ctx *me);
 /*
  * In one step: unlock, clear the bits in @clear, and make HAS_WAITERS say
  * whether the queue has any. Returns the new word.
  */
-int lw_update_and_unlock_queue(struct lw *lock, struct locker *me, int clear);
+int lw_update_and_unlock_queue(struct lw *lock, struct lock_ctx *me, int clear);
 
 #endif

@@ -2,7 +2,7 @@
 /* The slow path of lw-xadd. */
 #include "locks/lw_xadd.h"
 
-int lw_xadd_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode)
+int lw_xadd_wait(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode)
 {
 	return lw_wait(lock, me, mode, lw_xadd_try);
 }

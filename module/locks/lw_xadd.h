@@ -22,37 +22,37 @@
 
 extern const struct lock_kind lw_xadd_kind;
 
-int lw_xadd_wait(struct lw *lock, struct locker *me, enum lwscale_mode mode);
+int lw_xadd_wait(struct lw *lock, struct lock_ctx *me, enum lwscale_mode mode);
 
-static __always_inline void lw_xadd_release(void *lock, struct locker *me,
-					    enum lwscale_mode mode, int note)
+static __always_inline void lw_xadd_release(void *lock, struct lock_ctx *me,
+					    enum lwscale_mode mode, int token)
 {
 	lw_subtract(lock, me, mode, lw_share(mode), lw_others(mode), lw_wake);
 }
 
-static __always_inline int lw_xadd_try(void *memory, struct locker *me,
+static __always_inline int lw_xadd_try(void *memory, struct lock_ctx *me,
 				       enum lwscale_mode mode,
-				       enum standing standing)
+				       enum attempt attempt)
 {
 	struct lw *lock = memory;
 	int old;
 
 	if (mode == LWSCALE_EXCLUSIVE)
-		return lw_cas_try(lock, me, mode, standing);
+		return lw_cas_try(lock, me, mode, attempt);
 	old = atomic_fetch_add(LW_READER, &lock->state);
 	if (unlikely(old & LW_EXCLUSIVE)) {
-		locker_note(me, mode, COUNT_BACKOUTS);
+		stat_inc(me, mode, COUNT_BACKOUTS);
 		lw_xadd_release(lock, me, mode, 0);
 		return -EBUSY;
 	}
-	lw_note_overtake(me, mode, standing, old);
+	lw_count_overtake(me, mode, attempt, old);
 	return 0;
 }
 
-static __always_inline int lw_xadd_acquire(void *lock, struct locker *me,
+static __always_inline int lw_xadd_acquire(void *lock, struct lock_ctx *me,
 					   enum lwscale_mode mode)
 {
-	if (likely(!lw_xadd_try(lock, me, mode, NEWCOMER)))
+	if (likely(!lw_xadd_try(lock, me, mode, ATTEMPT_FIRST)))
 		return 0;
 	return lw_xadd_wait(lock, me, mode);
 }

@@ -2,7 +2,7 @@
 #include "locks/lwlock.h"
 
 static int watch_until_free(const struct lock_kind *kind, void *lock,
-			    struct locker *me, enum lwscale_mode mode)
+			    struct lock_ctx *me, enum lwscale_mode mode)
 {
 	int result = kind->watching->watch(lock, me, WATCH_FREE, mode);
 
@@ -17,7 +17,7 @@ static int watch_until_free(const struct lock_kind *kind, void *lock,
 	return result;
 }
 
-int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
+int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct lock_ctx *me,
 			   enum lwscale_mode mode)
 {
 	const struct lock_kind *kind = lock_kinds[id];
@@ -28,21 +28,21 @@ int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
 	if (ops->try_or_watch)
 		result = ops->try_or_watch(lock, me, mode);
 	else
-		result = kind->try_acquire(lock, me, mode, NEWCOMER);
+		result = kind->try_acquire(lock, me, mode, ATTEMPT_FIRST);
 	if (result != -EBUSY)
 		return result;
-	began = locker_begin_wait(me, lock, mode);
+	began = stat_begin_wait(me, lock, mode);
 	if (ops->try_or_watch)
 		result = watch_sleep(ops, lock, me) ?: -EAGAIN;
 	else
 		result = watch_until_free(kind, lock, me, mode);
 	/* To come back without the lock is not to be cut short. */
-	locker_end_wait(me, began, result == -EAGAIN ? 0 : result);
+	stat_end_wait(me, began, result == -EAGAIN ? 0 : result);
 	return result;
 }
 
 /* What lwlock_wait_for_variable() would return now, or -EBUSY. */
-static int look(const struct watch_ops *ops, void *lock, struct locker *me,
+static int look(const struct watch_ops *ops, void *lock, struct lock_ctx *me,
 		const atomic64_t *variable, u64 *value)
 {
 	int exclusive = ops->is_exclusive(lock, me);
@@ -59,7 +59,7 @@ static int look(const struct watch_ops *ops, void *lock, struct locker *me,
 }
 
 static int watch_variable(const struct watch_ops *ops, void *lock,
-			  struct locker *me, const atomic64_t *variable,
+			  struct lock_ctx *me, const atomic64_t *variable,
 			  u64 *value)
 {
 	int result;
@@ -80,35 +80,35 @@ static int watch_variable(const struct watch_ops *ops, void *lock,
 }
 
 /* Its waits count as shared ones, since only an exclusive holder causes them. */
-int lwlock_wait_for_variable(enum lock_id id, void *lock, struct locker *me,
+int lwlock_wait_for_variable(enum lock_id id, void *lock, struct lock_ctx *me,
 			     const atomic64_t *variable, u64 *value)
 {
 	const struct watch_ops *ops = lock_kinds[id]->watching;
 	u64 began;
 	int result;
 
-	locker_charge(me, LWSCALE_SHARED);
+	stat_select(me, LWSCALE_SHARED);
 	result = look(ops, lock, me, variable, value);
 	if (result != -EBUSY)
 		return result;
-	began = locker_begin_wait(me, lock, LWSCALE_SHARED);
-	return locker_end_wait(me, began,
-			       watch_variable(ops, lock, me, variable, value));
+	began = stat_begin_wait(me, lock, LWSCALE_SHARED);
+	return stat_end_wait(me, began,
+			     watch_variable(ops, lock, me, variable, value));
 }
 
-void lwlock_update_variable(enum lock_id id, void *lock, struct locker *me,
+void lwlock_update_variable(enum lock_id id, void *lock, struct lock_ctx *me,
 			    atomic64_t *variable, u64 value)
 {
 	/* Pairs with look(). A watcher that queues after the wake-up looks again. */
 	atomic64_xchg(variable, value);
-	locker_charge(me, LWSCALE_EXCLUSIVE);
+	stat_select(me, LWSCALE_EXCLUSIVE);
 	lock_kinds[id]->watching->notify(lock, me);
 }
 
-void lwlock_release_and_clear(enum lock_id id, void *lock, struct locker *me,
-			      int note, atomic64_t *variable, u64 value)
+void lwlock_release_and_clear(enum lock_id id, void *lock, struct lock_ctx *me,
+			      int token, atomic64_t *variable, u64 value)
 {
 	/* Pairs with look(), which must not see the next holder and our value. */
 	atomic64_xchg(variable, value);
-	lock_release_by_id(id, lock, me, LWSCALE_EXCLUSIVE, note);
+	lock_release_by_id(id, lock, me, LWSCALE_EXCLUSIVE, token);
 }

@@ -14,22 +14,22 @@
 #include "locks/list.h"
 
 /*
- * Returns a note; or -EAGAIN, without the lock, when it is worth another look:
+ * Returns a token; or -EAGAIN, without the lock, when it is worth another look:
  * what was in the way has been released, or the variable updated.
  */
-int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct locker *me,
+int lwlock_acquire_or_wait(enum lock_id id, void *lock, struct lock_ctx *me,
 			   enum lwscale_mode mode);
 /*
  * Returns 0 once there is no exclusive holder, or 1 once @variable differs from
  * *@value, which it then updates.
  */
-int lwlock_wait_for_variable(enum lock_id id, void *lock, struct locker *me,
+int lwlock_wait_for_variable(enum lock_id id, void *lock, struct lock_ctx *me,
 			     const atomic64_t *variable, u64 *value);
 
 /* These two are for the exclusive holder. */
-void lwlock_update_variable(enum lock_id id, void *lock, struct locker *me,
+void lwlock_update_variable(enum lock_id id, void *lock, struct lock_ctx *me,
 			    atomic64_t *variable, u64 value);
-void lwlock_release_and_clear(enum lock_id id, void *lock, struct locker *me,
-			      int note, atomic64_t *variable, u64 value);
+void lwlock_release_and_clear(enum lock_id id, void *lock, struct lock_ctx *me,
+			      int token, atomic64_t *variable, u64 value);
 
 #endif

@@ -8,15 +8,15 @@
 extern const struct lock_kind none_kind;
 
 /* The compiler must treat it as it would a lock, or the loop would vanish. */
-static __always_inline int none_acquire(void *lock, struct locker *me,
+static __always_inline int none_acquire(void *lock, struct lock_ctx *me,
 					enum lwscale_mode mode)
 {
 	barrier();
 	return 0;
 }
 
-static __always_inline void none_release(void *lock, struct locker *me,
-					 enum lwscale_mode mode, int note)
+static __always_inline void none_release(void *lock, struct lock_ctx *me,
+					 enum lwscale_mode mode, int token)
 {
 	barrier();
 }

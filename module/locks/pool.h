@@ -2,8 +2,8 @@
 /*
  * Where lw-scale's readers go when a lock is hot.
  *
- * A domain has one pool: a table with a row for each locker, in cache lines of
- * that locker's own. A hot lock borrows a whole column. So the memory grows
+ * A domain has one pool: a table with a row for each thread, in cache lines of
+ * that thread's own. A hot lock borrows a whole column. So the memory grows
  * with the domain, and not with the number of locks.
  */
 #ifndef LWSCALE_LOCKS_POOL_H
@@ -16,7 +16,7 @@
 struct lw_scale;
 
 struct pool_row {
-	atomic_t slots[POOL_COLUMNS]; /* only the row's locker writes them */
+	atomic_t slots[POOL_COLUMNS]; /* only the row's thread writes them */
 } __aligned(PAD_BYTES);
 
 struct pool {

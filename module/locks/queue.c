@@ -24,8 +24,8 @@ static void unlink_waiter(struct queue *queue, const struct lock_domain *domain,
 	WRITE_ONCE(waiter->queued, false);
 }
 
-static enum standing insert(struct queue *queue, struct locker *me,
-			    enum watch_kind watch, u16 prev, u16 next)
+static enum attempt insert(struct queue *queue, struct lock_ctx *me,
+			   enum watch_kind watch, u16 prev, u16 next)
 {
 	struct waiter *waiter = me->waiter;
 
@@ -34,28 +34,28 @@ static enum standing insert(struct queue *queue, struct locker *me,
 	WRITE_ONCE(waiter->queued, true);
 	link_up(queue, me->domain, prev, me->number);
 	link_up(queue, me->domain, me->number, next);
-	return prev || next ? BEHIND : DUE;
+	return prev || next ? ATTEMPT_QUEUED : ATTEMPT_WOKEN;
 }
 
-enum standing queue_join(struct queue *queue, struct locker *me,
-			 enum lwscale_mode mode)
+enum attempt queue_join(struct queue *queue, struct lock_ctx *me,
+			enum lwscale_mode mode)
 {
 	WRITE_ONCE(me->waiter->mode, mode);
 	return insert(queue, me, WATCH_NOTHING, READ_ONCE(queue->tail), 0);
 }
 
-enum standing queue_join_watching(struct queue *queue, struct locker *me,
-				  enum watch_kind watch)
+enum attempt queue_join_watching(struct queue *queue, struct lock_ctx *me,
+				 enum watch_kind watch)
 {
 	return insert(queue, me, watch, 0, READ_ONCE(queue->head));
 }
 
-void queue_join_watching_last(struct queue *queue, struct locker *me)
+void queue_join_watching_last(struct queue *queue, struct lock_ctx *me)
 {
 	insert(queue, me, WATCH_FREE, READ_ONCE(queue->tail), 0);
 }
 
-bool queue_leave(struct queue *queue, struct locker *me)
+bool queue_leave(struct queue *queue, struct lock_ctx *me)
 {
 	if (!READ_ONCE(me->waiter->queued))
 		return false;
@@ -64,7 +64,7 @@ bool queue_leave(struct queue *queue, struct locker *me)
 	return true;
 }
 
-void queue_detach(struct queue *queue, struct locker *me, u16 number,
+void queue_detach(struct queue *queue, struct lock_ctx *me, u16 number,
 		  struct batch *batch)
 {
 	unlink_waiter(queue, me->domain, domain_waiter(me->domain, number));
@@ -76,7 +76,7 @@ void queue_detach(struct queue *queue, struct locker *me, u16 number,
 	batch->last = number;
 }
 
-u16 queue_detach_watchers(struct queue *queue, struct locker *me,
+u16 queue_detach_watchers(struct queue *queue, struct lock_ctx *me,
 			  struct batch *batch)
 {
 	u16 head;
@@ -86,7 +86,7 @@ u16 queue_detach_watchers(struct queue *queue, struct locker *me,
 	return head;
 }
 
-void batch_wake(const struct batch *batch, struct locker *me)
+void batch_wake(const struct batch *batch, struct lock_ctx *me)
 {
 	u16 number, next, readers = 0;
 
@@ -99,9 +99,9 @@ void batch_wake(const struct batch *batch, struct locker *me)
 			continue;
 		}
 		readers += queue_wants(me, number, LWSCALE_SHARED);
-		locker_wake(me, domain_waiter(me->domain, number));
-		locker_preempt_point(me);
+		wake_waiter(me, domain_waiter(me->domain, number));
+		preempt_point(me);
 	}
-	locker_count(me, COUNT_READER_BATCHES, !!readers);
-	locker_count(me, COUNT_BATCHED_READERS, readers);
+	stat_add(me, COUNT_READER_BATCHES, !!readers);
+	stat_add(me, COUNT_BATCHED_READERS, readers);
 }

@@ -29,22 +29,23 @@ static inline bool queue_is_empty(const struct queue *queue)
 	return !READ_ONCE(queue->head);
 }
 
-static inline enum lwscale_mode queue_mode(const struct locker *me, u16 number)
+static inline enum lwscale_mode queue_mode(const struct lock_ctx *me,
+					   u16 number)
 {
 	return READ_ONCE(domain_waiter(me->domain, number)->mode);
 }
 
-static inline u16 queue_next(const struct locker *me, u16 number)
+static inline u16 queue_next(const struct lock_ctx *me, u16 number)
 {
 	return READ_ONCE(domain_waiter(me->domain, number)->next);
 }
 
-static inline enum watch_kind queue_watch(const struct locker *me, u16 number)
+static inline enum watch_kind queue_watch(const struct lock_ctx *me, u16 number)
 {
 	return READ_ONCE(domain_waiter(me->domain, number)->watch);
 }
 
-static inline bool queue_wants(const struct locker *me, u16 number,
+static inline bool queue_wants(const struct lock_ctx *me, u16 number,
 			       enum lwscale_mode mode)
 {
 	return number && !queue_watch(me, number) &&
@@ -52,20 +53,20 @@ static inline bool queue_wants(const struct locker *me, u16 number,
 }
 
 /* At the tail. */
-enum standing queue_join(struct queue *queue, struct locker *me,
-			 enum lwscale_mode mode);
+enum attempt queue_join(struct queue *queue, struct lock_ctx *me,
+			enum lwscale_mode mode);
 /* At the head, before all who want the lock. */
-enum standing queue_join_watching(struct queue *queue, struct locker *me,
-				  enum watch_kind watch);
+enum attempt queue_join_watching(struct queue *queue, struct lock_ctx *me,
+				 enum watch_kind watch);
 /* At the tail, until the lock is free. Only the old LWLock does that. */
-void queue_join_watching_last(struct queue *queue, struct locker *me);
+void queue_join_watching_last(struct queue *queue, struct lock_ctx *me);
 /* False if a waker has detached us already. */
-bool queue_leave(struct queue *queue, struct locker *me);
-void queue_detach(struct queue *queue, struct locker *me, u16 number,
+bool queue_leave(struct queue *queue, struct lock_ctx *me);
+void queue_detach(struct queue *queue, struct lock_ctx *me, u16 number,
 		  struct batch *batch);
 /* Returns the first waiter that is left, or 0. */
-u16 queue_detach_watchers(struct queue *queue, struct locker *me,
+u16 queue_detach_watchers(struct queue *queue, struct lock_ctx *me,
 			  struct batch *batch);
-void batch_wake(const struct batch *batch, struct locker *me);
+void batch_wake(const struct batch *batch, struct lock_ctx *me);
 
 #endif

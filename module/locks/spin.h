@@ -28,17 +28,17 @@ struct backoff {
 	enum run_state run_state; /* as it stood at the last sleep */
 };
 
-int spin_back_off(struct locker *me, struct backoff *backoff, bool optional);
-void spin_learn(struct locker *me, const struct backoff *backoff);
+int spin_back_off(struct lock_ctx *me, struct backoff *backoff, bool optional);
+void spin_learn(struct lock_ctx *me, const struct backoff *backoff);
 
 /*
- * Retry @attempt until it succeeds, after the first has failed. Before each
+ * Retry @try until it succeeds, after the first has failed. Before each
  * retry, read @word until it has none of the @busy bits; with no such bits,
  * do not read at all.
  */
 static __always_inline int spin_retry(atomic_t *word, int busy,
-				      bool (*attempt)(atomic_t *word),
-				      struct locker *me, bool optional)
+				      bool (*try)(atomic_t *word),
+				      struct lock_ctx *me, bool optional)
 {
 	struct backoff backoff = {};
 	u32 limit = me->spins_per_delay;
@@ -49,7 +49,7 @@ static __always_inline int spin_retry(atomic_t *word, int busy,
 		if (busy)
 			spins += host_poll(word, busy, limit - spins);
 		if (spins == limit) {
-			locker_count(me, COUNT_SPINS, spins);
+			stat_add(me, COUNT_SPINS, spins);
 			spins = 0;
 			err = spin_back_off(me, &backoff, optional);
 			if (err)
@@ -57,20 +57,20 @@ static __always_inline int spin_retry(atomic_t *word, int busy,
 			continue;
 		}
 		/* Or a preemption that came due now would hit us as holder. */
-		locker_preempt_point(me);
-		if (attempt(word))
+		preempt_point(me);
+		if (try(word))
 			break;
 		host_spin_delay();
 		spins++;
 	}
-	locker_count(me, COUNT_SPINS, spins);
+	stat_add(me, COUNT_SPINS, spins);
 	spin_learn(me, &backoff);
 	return 0;
 }
 
 /* One whole back-off, which ends as soon as @word has none of the @busy bits. */
 static __always_inline int spin_until_clear(atomic_t *word, int busy,
-					    struct locker *me)
+					    struct lock_ctx *me)
 {
 	struct backoff backoff = {};
 	u32 spins;
@@ -78,7 +78,7 @@ static __always_inline int spin_until_clear(atomic_t *word, int busy,
 
 	for (;;) {
 		spins = host_poll(word, busy, me->spins_per_delay);
-		locker_count(me, COUNT_SPINS, spins);
+		stat_add(me, COUNT_SPINS, spins);
 		if (spins < me->spins_per_delay)
 			break;
 		err = spin_back_off(me, &backoff, false);

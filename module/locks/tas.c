@@ -3,34 +3,34 @@
 #include "locks/spin.h"
 #include "locks/tas.h"
 
-noinline int tas_retry(atomic_t *word, struct locker *me, bool optional)
+noinline int tas_retry(atomic_t *word, struct lock_ctx *me, bool optional)
 {
-	return spin_retry(word, 0, tas_attempt, me, optional);
+	return spin_retry(word, 0, tas_trylock, me, optional);
 }
 
-noinline int tas_spin_retry(atomic_t *word, struct locker *me, bool optional)
+noinline int tas_spin_retry(atomic_t *word, struct lock_ctx *me, bool optional)
 {
-	return spin_retry(word, 1, tas_attempt, me, optional);
+	return spin_retry(word, 1, tas_trylock, me, optional);
 }
 
-int tas_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
+int tas_wait(atomic_t *word, struct lock_ctx *me, enum lwscale_mode mode)
 {
-	u64 began = locker_begin_wait(me, word, mode);
+	u64 began = stat_begin_wait(me, word, mode);
 
-	return locker_end_wait(me, began, tas_retry(word, me, true));
+	return stat_end_wait(me, began, tas_retry(word, me, true));
 }
 
-int tas_spin_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode)
+int tas_spin_wait(atomic_t *word, struct lock_ctx *me, enum lwscale_mode mode)
 {
-	u64 began = locker_begin_wait(me, word, mode);
+	u64 began = stat_begin_wait(me, word, mode);
 
-	return locker_end_wait(me, began, tas_spin_retry(word, me, true));
+	return stat_end_wait(me, began, tas_spin_retry(word, me, true));
 }
 
-static int tas_try(void *lock, struct locker *me, enum lwscale_mode mode,
-		   enum standing standing)
+static int tas_try(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
+		   enum attempt attempt)
 {
-	return tas_attempt(lock) ? 0 : -EBUSY;
+	return tas_trylock(lock) ? 0 : -EBUSY;
 }
 
 const struct lock_kind tas_kind = {

@@ -19,14 +19,14 @@ extern const struct lock_kind tas_kind, tas_spin_kind;
 
 /* The bare spinlock, which other locks use inside. */
 
-static __always_inline bool tas_attempt(atomic_t *word)
+static __always_inline bool tas_trylock(atomic_t *word)
 {
 	/* Pairs with tas_unlock(), or we could miss the last holder's writes. */
 	return !atomic_xchg_acquire(word, 1);
 }
 
-int tas_retry(atomic_t *word, struct locker *me, bool optional);
-int tas_spin_retry(atomic_t *word, struct locker *me, bool optional);
+int tas_retry(atomic_t *word, struct lock_ctx *me, bool optional);
+int tas_spin_retry(atomic_t *word, struct lock_ctx *me, bool optional);
 
 static __always_inline void tas_unlock(atomic_t *word)
 {
@@ -36,23 +36,23 @@ static __always_inline void tas_unlock(atomic_t *word)
 
 /* The spinlock as a lock of its own. */
 
-int tas_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode);
-int tas_spin_wait(atomic_t *word, struct locker *me, enum lwscale_mode mode);
+int tas_wait(atomic_t *word, struct lock_ctx *me, enum lwscale_mode mode);
+int tas_spin_wait(atomic_t *word, struct lock_ctx *me, enum lwscale_mode mode);
 
-static __always_inline int tas_acquire(void *lock, struct locker *me,
+static __always_inline int tas_acquire(void *lock, struct lock_ctx *me,
 				       enum lwscale_mode mode)
 {
-	return likely(tas_attempt(lock)) ? 0 : tas_wait(lock, me, mode);
+	return likely(tas_trylock(lock)) ? 0 : tas_wait(lock, me, mode);
 }
 
-static __always_inline int tas_spin_acquire(void *lock, struct locker *me,
+static __always_inline int tas_spin_acquire(void *lock, struct lock_ctx *me,
 					    enum lwscale_mode mode)
 {
-	return likely(tas_attempt(lock)) ? 0 : tas_spin_wait(lock, me, mode);
+	return likely(tas_trylock(lock)) ? 0 : tas_spin_wait(lock, me, mode);
 }
 
-static __always_inline void tas_release(void *lock, struct locker *me,
-					enum lwscale_mode mode, int note)
+static __always_inline void tas_release(void *lock, struct lock_ctx *me,
+					enum lwscale_mode mode, int token)
 {
 	tas_unlock(lock);
 }

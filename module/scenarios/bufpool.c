@@ -213,8 +213,8 @@ static noinline int buffer_change(const struct bufpool *pool,
 			 LWSCALE_EXCLUSIVE);
 		*old = atomic_read(state);
 		while (!atomic_try_cmpxchg(state, old, changed(*old, change)))
-			locker_note(&worker->locker, hold.mode,
-				    COUNT_CAS_RETRIES);
+			stat_inc(&worker->lock_ctx, hold.mode,
+				 COUNT_CAS_RETRIES);
 		hold_count(&hold, worker);
 		return 0;
 	}

@@ -130,7 +130,7 @@ static __always_inline void hold(const struct micro *micro,
 		line = (void *)line + host_line_bytes();
 	}
 	worker_delay(worker, micro->hold_ns, true);
-	locker_preempt_point_held(&worker->locker);
+	preempt_point_held(&worker->lock_ctx);
 }
 
 static noinline void hold_and_verify(const struct micro *micro,
@@ -185,20 +185,20 @@ static noinline int micro_sample(const struct micro *micro,
 		random_hits(&worker->random, write_chance(micro, worker));
 	u32 index = pick_lock(micro, &worker->random);
 	void *lock = lock_at(&micro->locks, index);
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 	u64 waits = me->stats[mode].count[COUNT_CONTENDED];
 	u64 asked, got, done;
-	int note;
+	int token;
 
-	locker_preempt_point(me);
+	preempt_point(me);
 	asked = host_sample_clock();
-	note = lock_acquire_by_id(micro->locks.id, lock, me, mode);
-	if (note < 0)
-		return note;
+	token = lock_acquire_by_id(micro->locks.id, lock, me, mode);
+	if (token < 0)
+		return token;
 	got = host_sample_clock();
 	critical_section(micro, worker, index, mode);
 	done = host_sample_clock();
-	lock_release_by_id(micro->locks.id, lock, me, mode, note);
+	lock_release_by_id(micro->locks.id, lock, me, mode, token);
 
 	lock_stats_add_acquire(&me->stats[mode],
 			       worker_interval(worker, asked, got), waits);
@@ -218,23 +218,23 @@ struct shape {
 	bool reads_only;
 };
 
-static __always_inline int turn(const struct shape shape,
-				const struct micro *micro,
-				struct worker *worker, void *lock, u32 index,
-				enum lwscale_mode mode)
+static __always_inline int operation(const struct shape shape,
+				     const struct micro *micro,
+				     struct worker *worker, void *lock,
+				     u32 index, enum lwscale_mode mode)
 {
-	struct locker *me = &worker->locker;
-	int note;
+	struct lock_ctx *me = &worker->lock_ctx;
+	int token;
 
 	host_preempt_point(&me->thread, false);
-	note = shape.acquire(lock, me, mode);
-	if (unlikely(note < 0))
-		return note;
+	token = shape.acquire(lock, me, mode);
+	if (unlikely(token < 0))
+		return token;
 	if (shape.bare)
 		host_preempt_point(&me->thread, true);
 	else
 		critical_section(micro, worker, index, mode);
-	shape.release(lock, me, mode, note);
+	shape.release(lock, me, mode, token);
 	if (!shape.bare && worker->thinks)
 		worker_think(worker, false);
 	return 0;
@@ -244,7 +244,7 @@ static __always_inline int loop(const struct shape shape,
 				const struct micro *micro,
 				struct worker *worker, u32 count)
 {
-	const atomic_t *run_state = &worker->locker.domain->run_state;
+	const atomic_t *run_state = &worker->lock_ctx.domain->run_state;
 	int open = worker->run_state;
 	u64 chance = write_chance(micro, worker);
 	struct random random = worker->random;
@@ -258,12 +258,12 @@ static __always_inline int loop(const struct shape shape,
 			lock = lock_at(&micro->locks, index);
 		}
 		if (!shape.reads_only && random_hits(&random, chance)) {
-			err = turn(shape, micro, worker, lock, index,
-				   LWSCALE_EXCLUSIVE);
+			err = operation(shape, micro, worker, lock, index,
+					LWSCALE_EXCLUSIVE);
 			writes += !err;
 		} else {
-			err = turn(shape, micro, worker, lock, index,
-				   LWSCALE_SHARED);
+			err = operation(shape, micro, worker, lock, index,
+					LWSCALE_SHARED);
 		}
 		if (unlikely(err))
 			break;

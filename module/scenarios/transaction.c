@@ -5,21 +5,22 @@
 void hold_ask(struct hold *hold, struct worker *worker,
 	      const struct lock_array *locks, u32 index, enum lwscale_mode mode)
 {
-	locker_preempt_point(locker_for(worker, locks));
+	preempt_point(ctx_for(worker, locks));
 	hold->locks = locks;
 	hold->lock = lock_at(locks, index);
 	hold->mode = mode;
 	hold->witness = NULL;
 	hold->asked_at = 0;
 	if (unlikely(locks->lock_class == worker->sampled_class)) {
-		hold->waits = worker->locker.stats[mode].count[COUNT_CONTENDED];
+		hold->waits =
+			worker->lock_ctx.stats[mode].count[COUNT_CONTENDED];
 		hold->asked_at = host_sample_clock();
 	}
 }
 
 static void count_acquisition(struct hold *hold, struct worker *worker)
 {
-	worker->locker.stats[hold->mode].count[COUNT_ACQUIRED]++;
+	worker->lock_ctx.stats[hold->mode].count[COUNT_ACQUIRED]++;
 	if (unlikely(hold->asked_at))
 		hold->got_at = host_sample_clock();
 }
@@ -27,7 +28,7 @@ static void count_acquisition(struct hold *hold, struct worker *worker)
 /* Not within the hold, which a miss on the histogram would lengthen. */
 static void record_acquire_time(struct hold *hold, struct worker *worker)
 {
-	lock_stats_add_acquire(&worker->locker.stats[hold->mode],
+	lock_stats_add_acquire(&worker->lock_ctx.stats[hold->mode],
 			       worker_interval(worker, hold->asked_at,
 					       hold->got_at),
 			       hold->waits);
@@ -40,21 +41,21 @@ void hold_count(struct hold *hold, struct worker *worker)
 		record_acquire_time(hold, worker);
 }
 
-int hold_got(struct hold *hold, struct worker *worker, int note)
+int hold_got(struct hold *hold, struct worker *worker, int token)
 {
-	if (note < 0)
-		return note;
-	hold->note = note;
-	worker->locker.held++;
+	if (token < 0)
+		return token;
+	hold->token = token;
+	worker->lock_ctx.held++;
 	count_acquisition(hold, worker);
 	return 0;
 }
 
 void hold_end(struct hold *hold, struct worker *worker)
 {
-	struct locker *me = locker_for(worker, hold->locks);
+	struct lock_ctx *me = ctx_for(worker, hold->locks);
 
-	locker_preempt_point_held(me);
+	preempt_point_held(me);
 	if (hold->witness)
 		witness_leave(hold->witness, worker, hold->mode, hold->version);
 	me->held--;
@@ -72,12 +73,12 @@ int hold_take(struct hold *hold, struct worker *worker,
 	hold_ask(hold, worker, locks, index, mode);
 	return hold_got(hold, worker,
 			lock_acquire_by_id(locks->id, hold->lock,
-					   &worker->locker, mode));
+					   &worker->lock_ctx, mode));
 }
 
 void hold_drop(struct hold *hold, struct worker *worker)
 {
 	hold_end(hold, worker);
-	lock_release_by_id(hold->locks->id, hold->lock, &worker->locker,
-			   hold->mode, hold->note);
+	lock_release_by_id(hold->locks->id, hold->lock, &worker->lock_ctx,
+			   hold->mode, hold->token);
 }

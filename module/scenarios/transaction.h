@@ -26,7 +26,7 @@ struct hold {
 	const struct lock_array *locks;
 	void *lock;
 	enum lwscale_mode mode;
-	int note;
+	int token;
 	u64 asked_at; /* 0 unless this hold is a sample */
 	u64 got_at;
 	u64 waits; /* that its class and mode had counted by @asked_at */
@@ -53,15 +53,15 @@ void hold_ask(struct hold *hold, struct worker *worker,
 	      enum lwscale_mode mode);
 /* An acquisition that leaves nothing held, such as an atomic pin. */
 void hold_count(struct hold *hold, struct worker *worker);
-int hold_got(struct hold *hold, struct worker *worker, int note);
+int hold_got(struct hold *hold, struct worker *worker, int token);
 void hold_end(struct hold *hold, struct worker *worker);
 
 /* Before any other call on a lock of this class. */
-static inline struct locker *locker_for(struct worker *worker,
-					const struct lock_array *locks)
+static inline struct lock_ctx *ctx_for(struct worker *worker,
+				       const struct lock_array *locks)
 {
-	worker->locker.stats = worker->stats[locks->lock_class];
-	return &worker->locker;
+	worker->lock_ctx.stats = worker->stats[locks->lock_class];
+	return &worker->lock_ctx;
 }
 
 /* For a delay that only some transactions have. */

@@ -59,7 +59,7 @@ noinline int wal_insert(const struct wal *wal, struct worker *worker, u64 *end)
 {
 	u32 index = (worker->index + worker->wal_moves) % INSERTION_LOCKS;
 	struct slot *slot = lock_payload(&wal->locks, index);
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 	struct hold hold;
 	int err;
 
@@ -80,7 +80,7 @@ noinline int wal_insert(const struct wal *wal, struct worker *worker, u64 *end)
 	/* A flusher must have waited for us, or stopped short of our record. */
 	if (wal->verify && is_flushed(wal, *end))
 		worker->violations++;
-	lwlock_release_and_clear(wal->locks.id, hold.lock, me, hold.note,
+	lwlock_release_and_clear(wal->locks.id, hold.lock, me, hold.token,
 				 &slot->inserting, 0);
 	return 0;
 }
@@ -89,7 +89,7 @@ noinline int wal_insert(const struct wal *wal, struct worker *worker, u64 *end)
 static int await_insertions(const struct wal *wal, struct worker *worker,
 			    u64 end, u64 *safe)
 {
-	struct locker *me = locker_for(worker, &wal->locks);
+	struct lock_ctx *me = ctx_for(worker, &wal->locks);
 	struct slot *slot;
 	int i, busy;
 	u64 at;
@@ -130,7 +130,7 @@ noinline int wal_flush(const struct wal *wal, struct worker *worker, u64 end)
 			 LWSCALE_EXCLUSIVE);
 		err = hold_got(&hold, worker,
 			       lwlock_acquire_or_wait(wal->locks.id, hold.lock,
-						      &worker->locker,
+						      &worker->lock_ctx,
 						      hold.mode));
 	} while (err == -EAGAIN);
 	if (err)

@@ -18,7 +18,7 @@ static inline u64 witness_enter(struct witness *witness, struct worker *worker,
 
 	worker->violations += !!READ_PROTECTED(witness->writer);
 	if (mode == LWSCALE_EXCLUSIVE) {
-		WRITE_PROTECTED(witness->writer, worker->locker.number);
+		WRITE_PROTECTED(witness->writer, worker->lock_ctx.number);
 		WRITE_PROTECTED(witness->version, ++version);
 	}
 	return version;
@@ -28,7 +28,7 @@ static inline u64 witness_enter(struct witness *witness, struct worker *worker,
 static inline void witness_leave(struct witness *witness, struct worker *worker,
 				 enum lwscale_mode mode, u64 version)
 {
-	u32 writer = mode == LWSCALE_EXCLUSIVE ? worker->locker.number : 0;
+	u32 writer = mode == LWSCALE_EXCLUSIVE ? worker->lock_ctx.number : 0;
 
 	worker->violations += READ_PROTECTED(witness->writer) != writer ||
 			      READ_PROTECTED(witness->version) != version;

@@ -40,13 +40,13 @@ static void touch_footprint(struct worker *worker, u32 from, u32 to)
 void worker_init(struct worker *worker, const struct setup *setup,
 		 struct lock_domain *domain, u32 index)
 {
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 	u64 stall = setup_get(setup, &param_stall);
 	bool atomic = lock_kinds[setup->lock]->flags & LWSCALE_LOCK_ATOMIC;
 
 	host_thread_init(&me->thread, setup->isolation,
 			 setup->isolation == LWSCALE_ISOLATION_NONE && !atomic);
-	locker_init(me, domain, index, worker->stats[0], ~setup->seed);
+	lock_ctx_init(me, domain, index, worker->stats[0], ~setup->seed);
 	me->stall_chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
 	me->stall_ns = LWSCALE_STALL_NS(stall);
 
@@ -84,7 +84,7 @@ static u64 time_burn(u32 loops)
 
 static void forget_counts(struct worker *worker)
 {
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 
 	worker->ops = 0;
 	me->stalls = 0;
@@ -105,8 +105,8 @@ void worker_reset(struct worker *worker, const struct setup *setup,
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
 	worker->run_state = warming_up ? RUN_WARMING_UP : RUN_RUNNING;
-	worker->locker.warmup_stats = worker->stats[0];
-	worker->locker.nr_warmup_stats =
+	worker->lock_ctx.warmup_stats = worker->stats[0];
+	worker->lock_ctx.nr_warmup_stats =
 		warming_up ? worker->nr_classes * NR_MODES : 0;
 }
 
@@ -115,7 +115,7 @@ void worker_end_warmup(struct worker *worker)
 	u32 i, mode;
 
 	forget_counts(worker);
-	locker_end_warmup(&worker->locker);
+	stat_end_warmup(&worker->lock_ctx);
 	/* A wait may have done that already, in an operation that does not count. */
 	for (i = 0; i < worker->nr_classes; i++)
 		for (mode = 0; mode < NR_MODES; mode++)
@@ -142,7 +142,7 @@ int worker_calibrate(struct worker *worker, const struct setup *setup)
 /* Between two steps of a delay; false if the rest is pointless. */
 static bool carry_on(struct worker *worker, bool holding)
 {
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 
 	if (holding)
 		host_preempt_point(&me->thread, true);
@@ -154,7 +154,7 @@ static bool carry_on(struct worker *worker, bool holding)
 bool worker_has_time(struct worker *worker)
 {
 	return carry_on(worker, false) &&
-	       host_clock() < worker->locker.closing_time;
+	       host_clock() < worker->lock_ctx.closing_time;
 }
 
 void worker_delay_long(struct worker *worker, u32 ns, bool holding)
@@ -169,19 +169,19 @@ void worker_delay_long(struct worker *worker, u32 ns, bool holding)
 
 void worker_think_partly(struct worker *worker)
 {
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 	u32 left = random_below(&me->random,
 				worker->think_ns + worker->think_sleep_ns);
 	u32 asleep = min_t(u32, left, worker->think_sleep_ns);
 
 	worker_delay(worker, left - asleep, false);
 	if (asleep)
-		locker_sleep(me, asleep, RUN_RUNNING, true);
+		sleep_for(me, asleep, RUN_RUNNING, true);
 }
 
 noinline void worker_think(struct worker *worker, bool sample)
 {
-	struct locker *me = &worker->locker;
+	struct lock_ctx *me = &worker->lock_ctx;
 	u32 lines = worker->footprint_lines;
 	u64 began = sample ? host_sample_clock() : 0;
 	u32 line;
@@ -194,7 +194,7 @@ noinline void worker_think(struct worker *worker, bool sample)
 	touch_footprint(worker, line, lines);
 	worker_delay(worker, worker->think_ns, false);
 	if (worker->think_sleep_ns)
-		locker_sleep(me, worker->think_sleep_ns, RUN_STOPPING, true);
+		sleep_for(me, worker->think_sleep_ns, RUN_STOPPING, true);
 	if (sample)
 		histogram_add(&worker->think_times,
 			      worker_interval(worker, began,

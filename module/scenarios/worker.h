@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A worker as scenarios see it: a locker that can also delay and think. */
+/* A worker as scenarios see it: a thread that takes locks, and can also delay and think. */
 #ifndef LWSCALE_SCENARIOS_WORKER_H
 #define LWSCALE_SCENARIOS_WORKER_H
 
@@ -11,7 +11,7 @@
 
 /* Private to one thread, in pages of its own, with its footprint after it. */
 struct worker {
-	struct locker locker;
+	struct lock_ctx lock_ctx;
 	u32 index;
 	enum run_state run_state; /* in which it starts operations */
 	u32 burn_rate; /* loops a nanosecond, in fixed point */
@@ -50,7 +50,7 @@ int worker_calibrate(struct worker *worker, const struct setup *setup);
 
 static inline bool worker_may_start(const struct worker *worker)
 {
-	return atomic_read(&worker->locker.domain->run_state) ==
+	return atomic_read(&worker->lock_ctx.domain->run_state) ==
 	       worker->run_state;
 }
 

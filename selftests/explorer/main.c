@@ -51,17 +51,17 @@ static bool is_possible(const struct program *program)
 {
 	for (u32 i = 0; program->polls && i < program->threads; i++)
 		for (u32 n = 0; program->ops[i][n]; n++)
-			if (program->ops[i][n]->patience)
+			if (program->ops[i][n]->give_up)
 				return false;
 	return true;
 }
 
 /* Every choice of one operation for each thread. */
-static const struct execution *search_programs(struct program *program,
-					       u32 threads, u32 preemptions)
+static const struct outcome *search_programs(struct program *program,
+					     u32 threads, u32 preemptions)
 {
 	u32 nr_ops = nr_ops_of(program->lock), count = 1;
-	const struct execution *failure = NULL;
+	const struct outcome *failure = NULL;
 
 	memset(program->ops, 0, sizeof(program->ops));
 	program->threads = threads;
@@ -82,12 +82,11 @@ static const struct execution *search_programs(struct program *program,
 	return failure;
 }
 
-static const struct execution *search_listed(struct program *program,
-					     const struct effort *effort,
-					     const char *const *texts,
-					     u32 count)
+static const struct outcome *search_listed(struct program *program,
+					   const struct effort *effort,
+					   const char *const *texts, u32 count)
 {
-	const struct execution *failure = NULL;
+	const struct outcome *failure = NULL;
 
 	for (u32 i = 0; i < count && !failure; i++) {
 		if (!parse_program(program, texts[i]))
@@ -100,10 +99,10 @@ static const struct execution *search_listed(struct program *program,
 	return failure;
 }
 
-static const struct execution *search_bounded(struct program *program,
-					      const struct effort *effort)
+static const struct outcome *search_bounded(struct program *program,
+					    const struct effort *effort)
 {
-	const struct execution *failure;
+	const struct outcome *failure;
 
 	failure = search_programs(program, 2, bound(effort, program->lock, 2));
 	if (!failure)
@@ -115,10 +114,10 @@ static const struct execution *search_bounded(struct program *program,
 	return failure;
 }
 
-static const struct execution *explore(struct program *program,
-				       const struct effort *effort, u64 seed)
+static const struct outcome *explore(struct program *program,
+				     const struct effort *effort, u64 seed)
 {
-	const struct execution *failure;
+	const struct outcome *failure;
 	struct random random;
 
 	failure = search_bounded(program, effort);
@@ -143,7 +142,7 @@ static const struct execution *explore(struct program *program,
 }
 
 static bool report(u32 number, const struct program *program,
-		   const struct execution *failure)
+		   const struct outcome *failure)
 {
 	if (failure) {
 		printf("# %s. To replay it:\n#   explorer_test ",

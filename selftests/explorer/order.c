@@ -1,127 +1,133 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The order that each fair lock promises, judged from outside it. */
-#include "cast.h"
+#include "execution.h"
 
-static enum lock_order promise(const struct cast *cast)
+static enum lock_order promise(const struct execution *execution)
 {
-	return lock_kinds[cast->program->lock]->order;
+	return lock_kinds[execution->program->lock]->order;
 }
 
-static bool is_queued(const struct cast *cast, u32 who)
+static bool is_queued(const struct execution *execution, u32 who)
 {
-	const struct waiter *waiter = cast->players[who].locker.waiter;
+	const struct waiter *waiter = execution->threads[who].ctx.waiter;
 
 	return waiter->queued && !waiter->watch;
 }
 
 /* Whether it waits in the way that earns the promise. A leader watches. */
-static bool is_owed(const struct cast *cast, u32 who)
+static bool is_owed(const struct execution *execution, u32 who)
 {
-	const struct player *player = &cast->players[who];
-	const struct waiter *waiter = player->locker.waiter;
+	const struct test_thread *thread = &execution->threads[who];
+	const struct waiter *waiter = thread->ctx.waiter;
 
-	if (promise(cast) != ORDER_CLAIM)
-		return is_queued(cast, who);
+	if (promise(execution) != ORDER_CLAIM)
+		return is_queued(execution, who);
 	return waiter->queued && waiter->watch &&
-	       (player->turn.op->action == ACQUIRE ||
-		player->turn.op->action == UPDATE_VARIABLE);
+	       (thread->state.op->action == ACQUIRE ||
+		thread->state.op->action == UPDATE_VARIABLE);
 }
 
 /*
- * +fair shuts the door once the run's first reader has left, and that is one of
+ * +fair sets FAIR once the run's first reader has left, and that is one of
  * those under way now. Any other writer, and any reader that has queued, may
- * open it again, so then nothing is claimed.
+ * clear it again, so then nothing is claimed.
  */
-static void watch_door(struct cast *cast, u32 writer, bool just_slept)
+static void watch_fair_bit(struct execution *execution, u32 writer,
+			   bool just_slept)
 {
-	struct turn *turn = &cast->players[writer].turn;
+	struct op_state *state = &execution->threads[writer].state;
 	bool read_held = false;
 
-	for (u32 i = 0; i < cast->program->threads; i++) {
-		const struct turn *other = &cast->players[i].turn;
+	for (u32 i = 0; i < execution->program->threads; i++) {
+		const struct op_state *other = &execution->threads[i].state;
 
 		if (i == writer || !other->op)
 			continue;
 		if (other->op->mode == LWSCALE_EXCLUSIVE || other->joined_at)
-			turn->door_unknown = true;
+			state->fair_unknown = true;
 		if (just_slept)
-			turn->door_holders |= BIT(i);
+			state->early_readers |= BIT(i);
 		read_held |= other->holding;
 	}
 	if ((just_slept && !read_held) ||
-	    (turn->slept_at && !is_queued(cast, writer)))
-		turn->door_unknown = true;
+	    (state->slept_at && !is_queued(execution, writer)))
+		state->fair_unknown = true;
 }
 
-void order_observe(struct cast *cast)
+void order_observe(struct execution *execution)
 {
-	if (promise(cast) == ORDER_NONE)
+	if (promise(execution) == ORDER_NONE)
 		return;
-	for (u32 i = 0; i < cast->program->threads; i++) {
-		const struct stepped *thread = &cast->players[i].thread;
-		struct turn *turn = &cast->players[i].turn;
+	for (u32 i = 0; i < execution->program->threads; i++) {
+		const struct stepped *stepped = &execution->threads[i].stepped;
+		struct op_state *state = &execution->threads[i].state;
 		bool just_slept;
 
-		if (!turn->op)
+		if (!state->op)
 			continue;
-		if (!turn->joined_at && cast->players[i].locker.waiter->queued)
-			turn->joined_at = cast->now;
-		just_slept = !turn->slept_at && is_owed(cast, i) &&
-			     thread->step == STEP_SLEEP &&
-			     thread->interruptible;
+		if (!state->joined_at &&
+		    execution->threads[i].ctx.waiter->queued)
+			state->joined_at = execution->now;
+		just_slept = !state->slept_at && is_owed(execution, i) &&
+			     stepped->step == STEP_SLEEP &&
+			     stepped->interruptible;
 		if (just_slept)
-			turn->slept_at = cast->now;
-		if (promise(cast) == ORDER_FAIR && !turn->door_unknown &&
-		    turn->op->mode == LWSCALE_EXCLUSIVE)
-			watch_door(cast, i, just_slept);
+			state->slept_at = execution->now;
+		if (promise(execution) == ORDER_FAIR && !state->fair_unknown &&
+		    state->op->mode == LWSCALE_EXCLUSIVE)
+			watch_fair_bit(execution, i, just_slept);
 	}
 }
 
-void order_note_end(struct cast *cast, u32 who)
+void order_op_ended(struct execution *execution, u32 who)
 {
-	for (u32 i = 0; i < cast->program->threads; i++) {
-		struct turn *turn = &cast->players[i].turn;
+	for (u32 i = 0; i < execution->program->threads; i++) {
+		struct op_state *state = &execution->threads[i].state;
 
-		if (turn->door_holders == BIT(who))
-			turn->door_shut_at = cast->now;
-		turn->door_holders &= ~BIT(who);
+		if (state->early_readers == BIT(who))
+			state->fair_since = execution->now;
+		state->early_readers &= ~BIT(who);
 	}
 }
 
-static bool arrived_before(const struct turn *waiter, const struct turn *turn)
+static bool arrived_before(const struct op_state *waiter,
+			   const struct op_state *state)
 {
-	if (turn->joined_at && turn->op->action != ACQUIRE_OR_WAIT)
-		return waiter->joined_at && waiter->joined_at < turn->joined_at;
-	return waiter->slept_at && waiter->slept_at < turn->started_at;
+	if (state->joined_at && state->op->action != ACQUIRE_OR_WAIT)
+		return waiter->joined_at &&
+		       waiter->joined_at < state->joined_at;
+	return waiter->slept_at && waiter->slept_at < state->started_at;
 }
 
 /* One who gives up is owed nothing, and it may be doing so unseen. */
-static bool passes_leader(const struct turn *leader, const struct turn *turn)
+static bool passes_leader(const struct op_state *leader,
+			  const struct op_state *state)
 {
-	return leader->slept_at && leader->slept_at < turn->started_at &&
-	       !leader->served && !leader->op->patience &&
-	       leader->op->on_neighbour == turn->op->on_neighbour &&
+	return leader->slept_at && leader->slept_at < state->started_at &&
+	       !leader->served && !leader->op->give_up &&
+	       leader->op->on_neighbour == state->op->on_neighbour &&
 	       (leader->op->mode == LWSCALE_EXCLUSIVE ||
-		turn->op->mode == LWSCALE_EXCLUSIVE);
+		state->op->mode == LWSCALE_EXCLUSIVE);
 }
 
-const char *order_check(const struct cast *cast, u32 who)
+const char *order_check(const struct execution *execution, u32 who)
 {
-	const struct turn *turn = &cast->players[who].turn;
+	const struct op_state *state = &execution->threads[who].state;
 
-	for (u32 i = 0; i < cast->program->threads; i++) {
-		const struct turn *waiter = &cast->players[i].turn;
+	for (u32 i = 0; i < execution->program->threads; i++) {
+		const struct op_state *waiter = &execution->threads[i].state;
 
-		if (i != who && promise(cast) == ORDER_CLAIM &&
-		    passes_leader(waiter, turn))
+		if (i != who && promise(execution) == ORDER_CLAIM &&
+		    passes_leader(waiter, state))
 			return "a leader was overtaken after it had slept";
-		if (i == who || !is_queued(cast, i))
+		if (i == who || !is_queued(execution, i))
 			continue;
-		if (promise(cast) == ORDER_FIFO && arrived_before(waiter, turn))
+		if (promise(execution) == ORDER_FIFO &&
+		    arrived_before(waiter, state))
 			return "a waiter was overtaken";
-		if (promise(cast) == ORDER_FAIR && !waiter->door_unknown &&
-		    waiter->door_shut_at &&
-		    waiter->door_shut_at <= turn->started_at)
+		if (promise(execution) == ORDER_FAIR && !waiter->fair_unknown &&
+		    waiter->fair_since &&
+		    waiter->fair_since <= state->started_at)
 			return "a reader passed a writer after the first reader had left";
 	}
 	return NULL;

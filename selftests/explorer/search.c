@@ -5,13 +5,13 @@
 
 u64 schedules_run;
 
-static const struct execution *failure_of(const struct program *program,
-					  picker_fn *pick)
+static const struct outcome *failure_of(const struct program *program,
+					picker_fn *pick)
 {
-	const struct execution *execution = play(program, pick);
+	const struct outcome *outcome = execute(program, pick);
 
 	schedules_run++;
-	return execution->fault ? execution : NULL;
+	return outcome->fault ? outcome : NULL;
 }
 
 /* Depth first: each execution follows the last one to its latest open fork. */
@@ -50,10 +50,9 @@ static bool backtrack(void)
 	return true;
 }
 
-const struct execution *search_all(const struct program *program,
-				   u32 preemptions)
+const struct outcome *search_all(const struct program *program, u32 preemptions)
 {
-	const struct execution *failure;
+	const struct outcome *failure;
 
 	path_length = 0;
 	do {
@@ -79,8 +78,8 @@ static u32 pick_at_random(const struct fork *fork)
 }
 
 /* Some faults need a crowd doing the same, so the mix of operations varies. */
-const struct execution *search_randomly(struct program *program,
-					struct random *random)
+const struct outcome *search_randomly(struct program *program,
+				      struct random *random)
 {
 	u32 nr_ops = nr_ops_of(program->lock);
 	u32 favourite = random_below(random, 2) ? 0 :
@@ -100,8 +99,7 @@ const struct execution *search_randomly(struct program *program,
 	return failure_of(program, pick_at_random);
 }
 
-void print_replay(const struct program *program,
-		  const struct execution *execution)
+void print_replay(const struct program *program, const struct outcome *outcome)
 {
 	printf("--lock %s%s --program ", lock_kinds[program->lock]->name,
 	       program->polls ? " --poll" : "");
@@ -113,11 +111,11 @@ void print_replay(const struct program *program,
 				   "",
 			       program->ops[i][n]->name);
 	printf(" --schedule ");
-	for (u32 from = 0, to = 1; from < execution->steps; to++) {
-		if (to < execution->steps &&
-		    execution->schedule[to] == execution->schedule[from])
+	for (u32 from = 0, to = 1; from < outcome->steps; to++) {
+		if (to < outcome->steps &&
+		    outcome->schedule[to] == outcome->schedule[from])
 			continue;
-		printf("%s%ux%u", from ? "," : "", execution->schedule[from],
+		printf("%s%ux%u", from ? "," : "", outcome->schedule[from],
 		       to - from);
 		from = to;
 	}
@@ -177,8 +175,8 @@ static u32 pick_from_script(const struct fork *fork)
 	return steps_left-- ? scripted : MAX_THREADS;
 }
 
-const struct execution *replay(const struct program *program,
-			       const char *schedule)
+const struct outcome *replay(const struct program *program,
+			     const char *schedule)
 {
 	script = schedule;
 	steps_left = 0;

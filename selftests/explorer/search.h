@@ -3,22 +3,21 @@
 #ifndef LWSCALE_EXPLORER_SEARCH_H
 #define LWSCALE_EXPLORER_SEARCH_H
 
-#include "play.h"
+#include "execute.h"
 
 extern u64 schedules_run;
 
 /* Every schedule that takes the CPU from a runnable thread at most so often. */
-const struct execution *search_all(const struct program *program,
-				   u32 preemptions);
+const struct outcome *search_all(const struct program *program,
+				 u32 preemptions);
 /* Makes up a program of 2 to 8 threads for @program->lock, and one schedule. */
-const struct execution *search_randomly(struct program *program,
-					struct random *random);
+const struct outcome *search_randomly(struct program *program,
+				      struct random *random);
 
 /* These make and read the words of a replay's command line. */
-void print_replay(const struct program *program,
-		  const struct execution *execution);
+void print_replay(const struct program *program, const struct outcome *outcome);
 bool parse_program(struct program *program, const char *text);
-const struct execution *replay(const struct program *program,
-			       const char *schedule);
+const struct outcome *replay(const struct program *program,
+			     const char *schedule);
 
 #endif

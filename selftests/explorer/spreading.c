@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "spreading.h"
 
-bool spins_briefly(const struct cast *cast, const struct stepped *thread)
+bool spins_briefly(const struct execution *execution,
+		   const struct stepped *stepped)
 {
-	return cast->program->lock == LOCK_lw_scale &&
-	       thread->step == STEP_POLL &&
-	       thread->operand != LW_QUEUE_LOCKED &&
-	       thread->address !=
-		       &((const struct player *)thread)->locker.waiter->waiting;
+	return execution->program->lock == LOCK_lw_scale &&
+	       stepped->step == STEP_POLL &&
+	       stepped->operand != LW_QUEUE_LOCKED &&
+	       stepped->address != &((const struct test_thread *)stepped)
+					    ->ctx.waiter->waiting;
 }
 
 static bool is_idle(const struct lw_scale *lock)

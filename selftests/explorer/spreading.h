@@ -3,10 +3,11 @@
 #ifndef LWSCALE_EXPLORER_SPREADING_H
 #define LWSCALE_EXPLORER_SPREADING_H
 
-#include "cast.h"
+#include "execution.h"
 
 /* Whether it polls for only so long, and then does something else. */
-bool spins_briefly(const struct cast *cast, const struct stepped *thread);
+bool spins_briefly(const struct execution *execution,
+		   const struct stepped *stepped);
 /* Returns what is wrong with the idle locks and their pool, or NULL. */
 const char *check_idle_pool(const struct lock_domain *domain,
 			    const struct lw_scale *lock,

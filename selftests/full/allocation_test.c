@@ -148,7 +148,7 @@ static void fail_each_of_run(struct __test_metadata *_metadata, state *self)
 	printf("# %s on %s: %d failures\n", self->create.scenario,
 	       self->create.lock,
 	       fail_each(_metadata, self, create_run, use_run));
-	/* No failure may have kept the turn. */
+	/* No failure may have kept the device. */
 	ASSERT_EQ(0, device_open(&other));
 	EXPECT_TRUE(device_runs(&other));
 	device_close(&other);

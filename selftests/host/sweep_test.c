@@ -88,11 +88,11 @@ TEST(locks_alternate_and_odd_repeats_go_backwards)
 	     "run --backend native --lock tas,lw-cas,tas --workers 1,2");
 	ASSERT_EQ(4, sweep.nr_points);
 	for (int repeat = 0; repeat < 3; repeat++) {
-		for (int turn = 0; turn < 4; turn++)
-			EXPECT_STREQ(order[repeat == 1 ? 3 - turn : turn],
+		for (int at = 0; at < 4; at++)
+			EXPECT_STREQ(order[repeat == 1 ? 3 - at : at],
 				     point_label(&sweep,
-						 sweep_turn(&sweep, repeat,
-							    turn)));
+						 sweep_point_at(&sweep, repeat,
+								at)));
 		EXPECT_NE(sweep_seed(&sweep, repeat),
 			  sweep_seed(&sweep, repeat + 1));
 	}

@@ -217,16 +217,16 @@ TEST_F(holder, a_close_cancels_any_wait_and_all_later_calls)
 static void race_a_close(struct __test_metadata *_metadata, struct rig *rig,
 			 enum action wait)
 {
-	int doomed = lwscale_lock_attach(rig->lock), result;
+	int closing = lwscale_lock_attach(rig->lock), result;
 	struct call call, next;
 
 	ASSERT_EQ(0, lwscale_lock_try(rig->first, EXCLUSIVE));
-	call_start(&call, doomed, wait);
+	call_start(&call, closing, wait);
 	await_sleepers(rig->lock, 1);
 	call_start(&next, rig->second, TAKE_EXCLUSIVE);
 	await_sleepers(rig->lock, 2);
 	ASSERT_EQ(0, lwscale_lock_release(rig->first));
-	close(doomed);
+	close(closing);
 
 	result = call_finish(&call);
 	ASSERT_TRUE(!result || result == -ECANCELED);

@@ -24,21 +24,22 @@ struct brlock {
 	} readers[];
 };
 
-static __always_inline int glibc_rwlock_acquire(void *lock, struct locker *me,
+static __always_inline int glibc_rwlock_acquire(void *lock, struct lock_ctx *me,
 						enum lwscale_mode mode)
 {
 	return mode == LWSCALE_SHARED ? -pthread_rwlock_rdlock(lock) :
 					-pthread_rwlock_wrlock(lock);
 }
 
-static __always_inline void glibc_rwlock_release(void *lock, struct locker *me,
+static __always_inline void glibc_rwlock_release(void *lock,
+						 struct lock_ctx *me,
 						 enum lwscale_mode mode,
-						 int note)
+						 int token)
 {
 	pthread_rwlock_unlock(lock);
 }
 
-static __always_inline int ck_rwlock_acquire(void *lock, struct locker *me,
+static __always_inline int ck_rwlock_acquire(void *lock, struct lock_ctx *me,
 					     enum lwscale_mode mode)
 {
 	if (mode == LWSCALE_SHARED)
@@ -48,8 +49,8 @@ static __always_inline int ck_rwlock_acquire(void *lock, struct locker *me,
 	return 0;
 }
 
-static __always_inline void ck_rwlock_release(void *lock, struct locker *me,
-					      enum lwscale_mode mode, int note)
+static __always_inline void ck_rwlock_release(void *lock, struct lock_ctx *me,
+					      enum lwscale_mode mode, int token)
 {
 	if (mode == LWSCALE_SHARED)
 		ck_rwlock_read_unlock(lock);
@@ -57,7 +58,7 @@ static __always_inline void ck_rwlock_release(void *lock, struct locker *me,
 		ck_rwlock_write_unlock(lock);
 }
 
-static __always_inline int ck_pflock_acquire(void *lock, struct locker *me,
+static __always_inline int ck_pflock_acquire(void *lock, struct lock_ctx *me,
 					     enum lwscale_mode mode)
 {
 	if (mode == LWSCALE_SHARED)
@@ -67,8 +68,8 @@ static __always_inline int ck_pflock_acquire(void *lock, struct locker *me,
 	return 0;
 }
 
-static __always_inline void ck_pflock_release(void *lock, struct locker *me,
-					      enum lwscale_mode mode, int note)
+static __always_inline void ck_pflock_release(void *lock, struct lock_ctx *me,
+					      enum lwscale_mode mode, int token)
 {
 	if (mode == LWSCALE_SHARED)
 		ck_pflock_read_unlock(lock);
@@ -76,7 +77,7 @@ static __always_inline void ck_pflock_release(void *lock, struct locker *me,
 		ck_pflock_write_unlock(lock);
 }
 
-static __always_inline int ck_brlock_acquire(void *memory, struct locker *me,
+static __always_inline int ck_brlock_acquire(void *memory, struct lock_ctx *me,
 					     enum lwscale_mode mode)
 {
 	struct brlock *br = memory;
@@ -89,8 +90,8 @@ static __always_inline int ck_brlock_acquire(void *memory, struct locker *me,
 	return 0;
 }
 
-static __always_inline void ck_brlock_release(void *memory, struct locker *me,
-					      enum lwscale_mode mode, int note)
+static __always_inline void ck_brlock_release(void *memory, struct lock_ctx *me,
+					      enum lwscale_mode mode, int token)
 {
 	struct brlock *br = memory;
 

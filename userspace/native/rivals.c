@@ -67,6 +67,6 @@ const struct lock_kind ck_brlock_kind = {
 	.help = "Concurrency Kit's spinning big-reader lock: a line for each reader",
 	.flags = RIVAL | LWSCALE_LOCK_NEVER_SLEEPS,
 	.size = sizeof(struct brlock),
-	.size_per_locker = PAD_BYTES,
+	.size_per_thread = PAD_BYTES,
 	.init = brlock_init,
 };

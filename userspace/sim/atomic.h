@@ -8,7 +8,7 @@
 
 #include "stepper.h"
 
-/* The object at @pointer, once it is this thread's turn. */
+/* The object at @pointer, once this thread is chosen to run. */
 #define STEPPED(step, pointer)               \
 	(*({                                 \
 		__auto_type at_ = (pointer); \

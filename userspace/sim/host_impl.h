@@ -47,7 +47,7 @@ struct host_event {
 	int count;
 };
 
-/* A thread keeps its turn until its next step, and holds no mutex over one. */
+/* A thread keeps running until its next step, and holds no mutex over one. */
 struct host_mutex {
 };
 

@@ -37,9 +37,9 @@ static bool name_in_region(struct session *session, u64 address, char *name)
 static void name_line(struct session *session, u64 address, char *name)
 {
 	const struct lock_domain *domain =
-		((struct locker *)model.tasks->thread)->domain;
+		((struct lock_ctx *)model.tasks->thread)->domain;
 
-	static_assert(!offsetof(struct locker, thread));
+	static_assert(!offsetof(struct lock_ctx, thread));
 	if (name_in_region(session, address, name))
 		return;
 	if (line_holds(address, domain->waiters,

@@ -256,7 +256,7 @@ static bool break_deadlock(void)
 
 		if (task->state != TASK_SLEEPING)
 			continue;
-		task->stepped.doomed = true;
+		task->stepped.signalled = true;
 		stop_sleeping(task, task->now);
 		found = true;
 	}

@@ -27,7 +27,7 @@ static void start(void)
 void stepper_prepare(struct stepped *thread, void (*body)(struct stepped *))
 {
 	thread->step = STEP_READ;
-	thread->doomed = false;
+	thread->signalled = false;
 	thread->body = body;
 	coroutine_prepare(&thread->coroutine, start, thread->stack,
 			  sizeof(thread->stack));
@@ -112,7 +112,7 @@ int stepper_sleep(const int *count, int ticket, u64 deadline,
 	running->interruptible = interruptible;
 	if (wait_on(STEP_SLEEP, count, ticket))
 		return 0;
-	if (interruptible && running->doomed)
+	if (interruptible && running->signalled)
 		return -EINTR;
 	stepper_now = max_t(u64, stepper_now, deadline);
 	return -ETIMEDOUT;

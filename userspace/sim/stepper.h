@@ -42,7 +42,7 @@ struct stepped {
 	bool interruptible;
 	bool (*condition)(void);
 
-	bool doomed; /* a sleep that is cut short ends with a signal */
+	bool signalled; /* a sleep that is cut short ends with a signal */
 	void (*body)(struct stepped *thread);
 	struct coroutine coroutine;
 	char stack[64 << 10];

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Who gets each LWLock next, and what the counters say of it. */
-#include "stage.h"
+#include "fixture.h"
 
 #define WRITER 2
 
@@ -20,7 +20,7 @@ TEST(overlapping_readers_shut_a_writer_out_of_the_plain_locks)
 					      LOCK_lw_xadd, LOCK_lw_cas };
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++) {
-		stage_open(plain[i]);
+		fixture_open(plain[i]);
 		ASSERT_TRUE(try_as(0, S));
 		ASSERT_TRUE(blocks(WRITER, ACQUIRE, X));
 		ASSERT_EQ(1000, overlap_readers(1000));
@@ -75,18 +75,18 @@ static void check_arrival_order(struct __test_metadata *_metadata,
 	int first = 0, end = 1;
 
 	ASSERT_TRUE(try_as(0, X));
-	for (int i = 1; i < ACTORS; i++)
+	for (int i = 1; i < THREADS; i++)
 		ASSERT_TRUE(blocks(i, ACQUIRE, random_below(random, 2)));
-	while (first < ACTORS) {
-		for (int i = first; i < ACTORS; i++)
+	while (first < THREADS) {
+		for (int i = first; i < THREADS; i++)
 			ASSERT_EQ(i < end, !i || holds(i));
 		while (first < end)
 			release_as(first++);
 		/* Next: one writer, or the unbroken run of readers. */
 		do {
 			end++;
-		} while (end < ACTORS && actors[first].mode == S &&
-			 actors[end].mode == S);
+		} while (end < THREADS && threads[first].mode == S &&
+			 threads[end].mode == S);
 	}
 	ASSERT_TRUE(at_rest());
 }
@@ -99,7 +99,7 @@ TEST(fifo_grants_in_arrival_order)
 	for_each_lwlock("+fifo") {
 		for (int round = 0; round < 30; round++)
 			check_arrival_order(_metadata, &random);
-		EXPECT_EQ(30 * (ACTORS - 1), counted(COUNT_HANDOVERS));
+		EXPECT_EQ(30 * (THREADS - 1), counted(COUNT_HANDOVERS));
 		EXPECT_EQ(0, counted(COUNT_FUTILE_WAKEUPS));
 	}
 }
@@ -110,7 +110,7 @@ static bool last_reader_is_woken_too(struct __test_metadata *_metadata,
 {
 	bool woken;
 
-	stage_open(id);
+	fixture_open(id);
 	EXPECT_TRUE(try_as(0, X) && blocks(1, ACQUIRE, S) &&
 		    blocks(2, ACQUIRE, X) && blocks(3, ACQUIRE, S));
 	release_as(0);
@@ -119,7 +119,7 @@ static bool last_reader_is_woken_too(struct __test_metadata *_metadata,
 	EXPECT_EQ(1, counted(COUNT_READER_BATCHES));
 	EXPECT_EQ(1 + woken, counted(COUNT_BATCHED_READERS));
 	for (int i = 2; i <= 3; i++) {
-		locker_cancel(&actors[i].locker);
+		wait_cancel(&threads[i].ctx);
 		finish(i);
 	}
 	return woken;
@@ -135,11 +135,11 @@ TEST(only_the_atomic_locks_wake_readers_past_a_writer)
 
 TEST(a_wakeup_that_finds_the_lock_taken_is_futile)
 {
-	stage_open(LOCK_lw_cas);
+	fixture_open(LOCK_lw_cas);
 	ASSERT_TRUE(try_as(0, X));
 	ASSERT_TRUE(blocks(1, ACQUIRE, X));
 	/* As if 0 had released and come straight back. */
-	lw_wake(&stage.lock.lw, &actors[0].locker);
+	lw_wake(&fixture.lock.lw, &threads[0].ctx);
 	ASSERT_TRUE(sleeps(1));
 	release_as(0);
 	ASSERT_TRUE(holds(1));
@@ -151,32 +151,32 @@ TEST(a_wakeup_that_finds_the_lock_taken_is_futile)
 
 TEST(a_passing_reader_can_be_first)
 {
-	stage_open(LOCK_lw_xadd_fair);
+	fixture_open(LOCK_lw_xadd_fair);
 	ASSERT_TRUE(try_as(0, X));
-	EXPECT_FALSE(atomic_read(&stage.lock.lw.state) & LW_FAIR);
+	EXPECT_FALSE(atomic_read(&fixture.lock.lw.state) & LW_FAIR);
 	for (int i = 1; i <= 2; i++) {
 		EXPECT_EQ(-EBUSY,
-			  lw_xadd_fair_try(&stage.lock, &actors[1].locker, S,
-					   NEWCOMER));
+			  lw_xadd_fair_try(&fixture.lock, &threads[1].ctx, S,
+					   ATTEMPT_FIRST));
 		EXPECT_EQ(LW_RELEASE_OK | LW_FAIR | LW_EXCLUSIVE,
-			  atomic_read(&stage.lock.lw.state));
+			  atomic_read(&fixture.lock.lw.state));
 		EXPECT_EQ(i, counted(COUNT_BACKOUTS));
 	}
 }
 
 TEST(split_readers_share_no_word_and_a_writer_needs_them_all)
 {
-	struct lw_split *lock = (void *)&stage.lock;
+	struct lw_split *lock = (void *)&fixture.lock;
 
-	stage_open(LOCK_lw_split);
-	for (int i = 1; i < ACTORS; i++)
+	fixture_open(LOCK_lw_split);
+	for (int i = 1; i < THREADS; i++)
 		ASSERT_TRUE(try_as(i, S));
 	for (int i = 0; i < SPLIT_PARTS; i++)
 		EXPECT_GE(1,
 			  atomic_read(&lock->parts[i].lw.state) & LW_HOLDERS);
 	EXPECT_FALSE(try_as(0, X));
 	ASSERT_TRUE(blocks(0, ACQUIRE, X));
-	for (int i = 1; i < ACTORS; i++) {
+	for (int i = 1; i < THREADS; i++) {
 		ASSERT_TRUE(sleeps(0));
 		release_as(i);
 	}
@@ -188,12 +188,12 @@ TEST(split_readers_share_no_word_and_a_writer_needs_them_all)
 TEST(a_poller_with_no_closing_time_goes_on_waiting)
 {
 	for_each_lwlock("") {
-		stage.domain.polls = true;
+		fixture.domain.polls = true;
 		ASSERT_TRUE(try_as(0, X));
 		launch(1, ACQUIRE, X);
-		while (READ_ONCE(actors[1].stats[X].count[COUNT_SPINS]) <
+		while (READ_ONCE(threads[1].stats[X].count[COUNT_SPINS]) <
 			       100000 &&
-		       !atomic_read(&actors[1].done))
+		       !atomic_read(&threads[1].done))
 			sched_yield();
 		release_as(0);
 		ASSERT_GE(finish(1), 0);
@@ -206,8 +206,8 @@ TEST(a_poller_with_no_closing_time_goes_on_waiting)
 TEST(only_the_old_lock_queues_acquire_or_wait_last)
 {
 	for_each_lwlock("") {
-		bool is_old = stage.id == LOCK_lw_tas ||
-			      stage.id == LOCK_lw_tas_spin;
+		bool is_old = fixture.id == LOCK_lw_tas ||
+			      fixture.id == LOCK_lw_tas_spin;
 
 		ASSERT_TRUE(try_as(0, X));
 		ASSERT_TRUE(blocks(1, ACQUIRE, X));
@@ -224,7 +224,7 @@ TEST(only_the_old_lock_queues_acquire_or_wait_last)
 TEST(the_old_lock_sees_that_it_is_free_without_its_guard)
 {
 	for_each_lwlock("lw-tas") {
-		ASSERT_TRUE(tas_attempt(&stage.lock.guarded.guard));
+		ASSERT_TRUE(tas_trylock(&fixture.lock.guarded.guard));
 		launch(1, WAIT_FOR_VARIABLE, S);
 		EXPECT_EQ(0, finish(1));
 	}

@@ -231,10 +231,12 @@ bool measure_rest(struct sweep *sweep, struct campaign *campaign)
 
 	for (unsigned int repeat = first; going && repeat < sweep->repeats;
 	     repeat++)
-		for (size_t turn = 0; going && turn < sweep->nr_points; turn++)
+		for (size_t position = 0; going && position < sweep->nr_points;
+		     position++)
 			going = measure_up_to(sweep,
-					      sweep_turn(sweep, repeat - first,
-							 turn),
+					      sweep_point_at(sweep,
+							     repeat - first,
+							     position),
 					      repeat + 1, campaign);
 
 	running = NULL;

@@ -12,8 +12,8 @@
 /* The parts of a run that are set against each other. */
 #define BLOCKS 10
 
-/* In a crowd, a spinlock's back-off takes this long to find its level. */
-#define CROWD 8
+/* With many workers, a spinlock's back-off takes this long to find its level. */
+#define MANY_WORKERS 8
 #define BACKOFF_SETTLES_NS (300 * NS_PER_MS)
 
 struct runs {
@@ -152,7 +152,7 @@ static enum settling grade_backoff(const struct runs *runs)
 	double asleep = mean_of(runs, "backoff_ns") /
 			mean_of(runs, "elapsed_ns") / spec->workers;
 
-	if (spec->workers < CROWD ||
+	if (spec->workers < MANY_WORKERS ||
 	    spec->warmup_ns + spec->duration_ns >= BACKOFF_SETTLES_NS)
 		return SETTLED;
 	return grade(asleep, 0, 0.005);

@@ -132,10 +132,11 @@ void sweep_free(struct sweep *sweep)
 }
 
 /* To and fro, so that a machine that drifts favours no point. */
-struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
-			 size_t turn)
+struct point *sweep_point_at(const struct sweep *sweep, unsigned int repeat,
+			     size_t position)
 {
-	return &sweep->points[repeat % 2 ? sweep->nr_points - 1 - turn : turn];
+	return &sweep->points[repeat % 2 ? sweep->nr_points - 1 - position :
+					   position];
 }
 
 size_t sweep_runs_left(const struct sweep *sweep)

@@ -87,9 +87,9 @@ void sweep_expand(struct sweep *sweep);
 void sweep_select(struct sweep *sweep, const bool *wanted);
 void sweep_free(struct sweep *sweep);
 
-/* The point that runs at @turn, from 0 to nr_points - 1, of a repeat. */
-struct point *sweep_turn(const struct sweep *sweep, unsigned int repeat,
-			 size_t turn);
+/* The point that runs at @position, from 0 to nr_points - 1, of a repeat. */
+struct point *sweep_point_at(const struct sweep *sweep, unsigned int repeat,
+			     size_t position);
 size_t sweep_runs_left(const struct sweep *sweep);
 uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat);
 

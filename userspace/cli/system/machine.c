@@ -16,7 +16,7 @@ const char *const placement_names[] = {
 };
 
 /* Where a CPU stands among those in use. */
-struct seat {
+struct cpu_place {
 	uint32_t cpu;
 	unsigned int position; /* in hwloc's order, where neighbours are near */
 	unsigned int core; /* in its socket */
@@ -105,11 +105,13 @@ static hwloc_bitmap_t choose_cpus(const struct machine *machine,
 	return set;
 }
 
-static struct seat *find_seats(hwloc_topology_t topology, hwloc_bitmap_t set)
+static struct cpu_place *find_places(hwloc_topology_t topology,
+				     hwloc_bitmap_t set)
 {
-	struct seat *seats = xcalloc(hwloc_bitmap_weight(set), sizeof(*seats));
+	struct cpu_place *places =
+		xcalloc(hwloc_bitmap_weight(set), sizeof(*places));
 	hwloc_obj_t pu = NULL, last_core = NULL, last_socket = NULL;
-	struct seat seat = {};
+	struct cpu_place place = {};
 
 	while ((pu = hwloc_get_next_obj_inside_cpuset_by_type(topology, set,
 							      HWLOC_OBJ_PU,
@@ -120,28 +122,28 @@ static struct seat *find_seats(hwloc_topology_t topology, hwloc_bitmap_t set)
 						      pu);
 		socket = hwloc_get_ancestor_obj_by_type(topology,
 							HWLOC_OBJ_PACKAGE, pu);
-		if (!seat.position || socket != last_socket) {
-			seat.core = 0;
-			seat.thread = 0;
+		if (!place.position || socket != last_socket) {
+			place.core = 0;
+			place.thread = 0;
 		} else if (!core || core != last_core) {
-			seat.core++;
-			seat.thread = 0;
+			place.core++;
+			place.thread = 0;
 		} else {
-			seat.thread++;
+			place.thread++;
 		}
-		seat.cpu = pu->os_index;
-		seats[seat.position] = seat;
-		seat.position++;
+		place.cpu = pu->os_index;
+		places[place.position] = place;
+		place.position++;
 		last_core = core;
 		last_socket = socket;
 	}
-	return seats;
+	return places;
 }
 
-static int compare_seats(const void *left, const void *right, void *arg)
+static int compare_places(const void *left, const void *right, void *arg)
 {
 	enum placement placement = *(enum placement *)arg;
-	const struct seat *a = left, *b = right;
+	const struct cpu_place *a = left, *b = right;
 
 	if (placement != PLACEMENT_COMPACT && a->thread != b->thread)
 		return a->thread < b->thread ? -1 : 1;
@@ -176,7 +178,7 @@ void machine_survey(struct machine *machine, const char *cpus)
 {
 	/* To tell a CPU that is forbidden from one that is offline. */
 	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
-	struct seat *seats;
+	struct cpu_place *places;
 	hwloc_bitmap_t set;
 
 	if (hwloc_topology_init(&machine->topology) ||
@@ -188,16 +190,16 @@ void machine_survey(struct machine *machine, const char *cpus)
 		    strerror(errno));
 
 	set = choose_cpus(machine, cpus);
-	seats = find_seats(machine->topology, set);
+	places = find_places(machine->topology, set);
 	machine->nr_cpus = hwloc_bitmap_weight(set);
 	for (enum placement p = 0; p < NR_PLACEMENTS; p++) {
-		qsort_r(seats, machine->nr_cpus, sizeof(*seats), compare_seats,
-			&p);
+		qsort_r(places, machine->nr_cpus, sizeof(*places),
+			compare_places, &p);
 		machine->order[p] = xcalloc(machine->nr_cpus, sizeof(uint32_t));
 		for (unsigned int i = 0; i < machine->nr_cpus; i++)
-			machine->order[p][i] = seats[i].cpu;
+			machine->order[p][i] = places[i].cpu;
 	}
-	free(seats);
+	free(places);
 	hwloc_bitmap_free(set);
 }
 

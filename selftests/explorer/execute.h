@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* One execution of a small program on one lock, with every check. */
-#ifndef LWSCALE_EXPLORER_PLAY_H
-#define LWSCALE_EXPLORER_PLAY_H
+#ifndef LWSCALE_EXPLORER_EXECUTE_H
+#define LWSCALE_EXPLORER_EXECUTE_H
 
 #include "locks/lwlock.h"
 
@@ -17,8 +17,8 @@ enum action {
 	UPDATE_VARIABLE
 };
 
-enum patience {
-	PATIENT,
+enum give_up {
+	NEVER,
 	DEADLINE,
 	KILLED
 };
@@ -28,7 +28,7 @@ struct op {
 	const char *name;
 	enum action action;
 	enum lwscale_mode mode;
-	enum patience patience;
+	enum give_up give_up;
 	/* For lw-scale: */
 	bool changes_mode; /* a reader spreads the lock, and a writer gathers it */
 	bool on_neighbour; /* a second lock, with which it shares the pool */
@@ -55,13 +55,13 @@ struct fork {
 /* Returns a thread. One that is not enabled stops the execution. */
 typedef u32 picker_fn(const struct fork *fork);
 
-struct execution {
+struct outcome {
 	const char *fault; /* NULL if all was well */
 	u32 steps;
 	u8 schedule[MAX_STEPS];
 };
 
 /* The result lasts until the next call. */
-const struct execution *play(const struct program *program, picker_fn *pick);
+const struct outcome *execute(const struct program *program, picker_fn *pick);
 
 #endif

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The state of the execution in progress, which the checks look at. */
-#ifndef LWSCALE_EXPLORER_CAST_H
-#define LWSCALE_EXPLORER_CAST_H
+#ifndef LWSCALE_EXPLORER_EXECUTION_H
+#define LWSCALE_EXPLORER_EXECUTION_H
 
-#include "play.h"
+#include "execute.h"
 
 /* What is known of a thread's current operation. Times are steps, or 0. */
-struct turn {
+struct op_state {
 	const struct op *op; /* NULL between operations */
 	u32 started_at;
 	u32 joined_at; /* a queue, for the first time */
@@ -15,28 +15,28 @@ struct turn {
 	bool served; /* it holds, or has held */
 	bool opposed; /* it has overlapped one that could make it wait */
 	/* For a queued writer, under +fair: */
-	u32 door_holders; /* the threads that were under way when it slept */
-	u32 door_shut_at;
-	bool door_unknown;
+	u32 early_readers; /* the threads that were under way when it slept */
+	u32 fair_since;
+	bool fair_unknown;
 };
 
-struct player {
-	struct stepped thread; /* first, for the cast back */
-	struct locker locker;
+struct test_thread {
+	struct stepped stepped; /* first, for the cast back */
+	struct lock_ctx ctx;
 	struct lock_stats stats[NR_MODES];
-	struct turn turn;
+	struct op_state state;
 };
 
-struct cast {
+struct execution {
 	const struct program *program;
-	struct player players[MAX_THREADS];
+	struct test_thread threads[MAX_THREADS];
 	u32 now;
 };
 
 /* order.c: before each step; when @who's operation ends; when it acquires. */
-void order_observe(struct cast *cast);
-void order_note_end(struct cast *cast, u32 who);
+void order_observe(struct execution *execution);
+void order_op_ended(struct execution *execution, u32 who);
 /* Returns the promise that this acquisition breaks, or NULL. */
-const char *order_check(const struct cast *cast, u32 who);
+const char *order_check(const struct execution *execution, u32 who);
 
 #endif
