@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 
-parts := stats locks scenarios engine linux
+parts := stats locks locks/* scenarios engine linux
 sources := $(wildcard $(parts:%=$(src)/module/%/*.c))
 sources := $(filter-out $(if $(CONFIG_UML),,%/uml.c),$(sources))
 

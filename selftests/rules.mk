@@ -12,7 +12,7 @@ TEST_HELPERS = $(call objects,selftests/lib/*.c)
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
 PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
 	$(wildcard selftests/host/portable/*_test.c))
-STEPPED = $(call stepped,module/locks/*.c) $(call objects,$(patsubst %,userspace/sim/%.c,coroutine stepper event))
+STEPPED = $(call stepped,module/locks/*.c module/locks/*/*.c) $(call objects,$(patsubst %,userspace/sim/%.c,coroutine stepper event))
 EXPLORER = $(BUILD)/selftests/host/explorer_test
 FORBID = $(BUILD)/selftests/uml/forbid
 

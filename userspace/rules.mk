@@ -37,7 +37,7 @@ $(BUILD)/obj/userspace/sim/machine/%: FLAGS = $(LIBRARY_FLAGS)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 stepped = $(patsubst %.c,$(BUILD)/obj/stepped/%.o,$(wildcard $1))
 
-PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks scenarios engine) userspace/kernel_api/*.c)
+PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks locks/* scenarios engine) userspace/kernel_api/*.c)
 NATIVE = $(call objects,$(PORTABLE) userspace/native/*.c)
 SIM = $(call stepped,$(filter-out %/totals.c,$(PORTABLE))) $(call objects,userspace/sim/*.c)
 LIB = $(call objects,userspace/common/*.c userspace/sim/machine/*.c userspace/lib/*.c) $(addprefix $(BUILD)/obj/,native-backend.o sim-backend.o machines.o)

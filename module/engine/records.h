@@ -3,7 +3,7 @@
 #ifndef LWSCALE_ENGINE_RECORDS_H
 #define LWSCALE_ENGINE_RECORDS_H
 
-#include "locks/lock.h"
+#include "locks/base/lock.h"
 
 struct recorder {
 	struct lwscale_results *request;

@@ -3,7 +3,7 @@
 #ifndef LWSCALE_ENGINE_TOTALS_H
 #define LWSCALE_ENGINE_TOTALS_H
 
-#include "locks/list.h"
+#include "locks/all.h"
 
 /* Adds what @stats have counted since they were last added. */
 void totals_add(enum lock_id lock, struct lock_stats stats[NR_MODES]);

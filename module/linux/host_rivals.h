@@ -7,7 +7,7 @@
 #include <linux/rwsem.h>
 #include <linux/spinlock.h>
 
-#include "locks/lock.h"
+#include "locks/base/lock.h"
 
 #define HOST_RIVALS(X) \
 	X(k_spinlock) X(k_rwlock) X(k_mutex) X(k_rwsem) X(k_percpu_rwsem)

@@ -5,7 +5,7 @@
 
 #include <linux/kref.h>
 
-#include "locks/list.h"
+#include "locks/all.h"
 
 enum {
 	HOLDS_NOTHING = -1

@@ -22,7 +22,7 @@
 #ifndef LWSCALE_LOCKS_LW_TAS_H
 #define LWSCALE_LOCKS_LW_TAS_H
 
-#include "locks/queue.h"
+#include "locks/base/queue.h"
 #include "locks/tas.h"
 
 enum guard_retry {

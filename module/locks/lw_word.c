@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The spinlock inside an atomic LWLock's word, and what needs no more. */
 #include "locks/lw_word.h"
-#include "locks/spin.h"
+#include "locks/base/spin.h"
 
 /* Unlike a spinlock's, this back-off starts afresh after each lost race. */
 static noinline int lw_queue_retry(struct lw *lock, struct lock_ctx *me)

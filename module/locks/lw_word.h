@@ -20,8 +20,8 @@
 #ifndef LWSCALE_LOCKS_LW_WORD_H
 #define LWSCALE_LOCKS_LW_WORD_H
 
-#include "locks/lock.h"
-#include "locks/queue.h"
+#include "locks/base/lock.h"
+#include "locks/base/queue.h"
 
 enum {
 	LW_READER = 1,

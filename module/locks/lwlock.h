@@ -11,7 +11,7 @@
 #ifndef LWSCALE_LOCKS_LWLOCK_H
 #define LWSCALE_LOCKS_LWLOCK_H
 
-#include "locks/list.h"
+#include "locks/all.h"
 
 /*
  * Returns a token; or -EAGAIN, without the lock, when it is worth another look:

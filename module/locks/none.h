@@ -3,7 +3,7 @@
 #ifndef LWSCALE_LOCKS_NONE_H
 #define LWSCALE_LOCKS_NONE_H
 
-#include "locks/lock.h"
+#include "locks/base/lock.h"
 
 extern const struct lock_kind none_kind;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The slow paths of tas and tas-spin. */
-#include "locks/spin.h"
+#include "locks/base/spin.h"
 #include "locks/tas.h"
 
 noinline int tas_retry(atomic_t *word, struct lock_ctx *me, bool optional)

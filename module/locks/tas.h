@@ -13,7 +13,7 @@
 #ifndef LWSCALE_LOCKS_TAS_H
 #define LWSCALE_LOCKS_TAS_H
 
-#include "locks/lock.h"
+#include "locks/base/lock.h"
 
 extern const struct lock_kind tas_kind, tas_spin_kind;
 

@@ -3,7 +3,7 @@
 #ifndef LWSCALE_SCENARIOS_SETUP_H
 #define LWSCALE_SCENARIOS_SETUP_H
 
-#include "locks/list.h"
+#include "locks/all.h"
 
 #define MAX_PARAMS 32
 #define MAX_CLASSES 8

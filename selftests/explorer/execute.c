@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "locks/spin.h"
+#include "locks/base/spin.h"
 #include "spreading.h"
 
 #define S LWSCALE_SHARED

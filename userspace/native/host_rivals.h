@@ -7,7 +7,7 @@
 #include <ck_pflock.h>
 #include <ck_rwlock.h>
 
-#include "locks/lock.h"
+#include "locks/base/lock.h"
 
 #define HOST_RIVALS(X) X(glibc_rwlock) X(ck_rwlock) X(ck_pflock) X(ck_brlock)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finding the most contended cache lines, and saying what is in them. */
 #include "backend.h"
-#include "locks/locker.h"
+#include "locks/base/ctx.h"
 
 static bool line_holds(u64 line, const void *object, size_t bytes)
 {

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "locks/spin.h"
+#include "locks/base/spin.h"
 #include "fixture.h"
 
 /* A writer with no thread: once woken, it has not run until we say so. */

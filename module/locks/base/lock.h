@@ -11,10 +11,10 @@
  * (see wait_check()). Otherwise it returns a token to itself, which the
  * holder keeps and passes to release.
  */
-#ifndef LWSCALE_LOCKS_LOCK_H
-#define LWSCALE_LOCKS_LOCK_H
+#ifndef LWSCALE_LOCKS_BASE_LOCK_H
+#define LWSCALE_LOCKS_BASE_LOCK_H
 
-#include "locks/locker.h"
+#include "locks/base/ctx.h"
 
 typedef int lock_acquire_fn(void *lock, struct lock_ctx *me,
 			    enum lwscale_mode mode);

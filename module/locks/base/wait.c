@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* How a locker waits, sleeps and wakes another, whatever the lock. */
-#include "locks/locker.h"
-#include "locks/spin.h"
+#include "locks/base/ctx.h"
+#include "locks/base/spin.h"
 
 /* Pauses between two looks at the run's state and the clock. */
 #define POLL_SPINS 1000

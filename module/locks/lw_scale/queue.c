@@ -13,8 +13,8 @@
  * watcher misses it. So a watcher sleeps with an alarm. That seldom has work to
  * do, because it first pauses for the store to land, and looks again.
  */
-#include "locks/lw_scale.h"
-#include "locks/spin_budget.h"
+#include "locks/lw_scale/lw_scale.h"
+#include "locks/base/spin_budget.h"
 
 #define FIRST_BACK_OFF_NS 250
 #define LONGEST_BACK_OFF_NS 32000

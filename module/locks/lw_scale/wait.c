@@ -18,8 +18,8 @@
  * that a claimed lock idles whenever its leader has none, or is still waking.
  * No writer sleeps with the gate closed: its claim keeps the readers out.
  */
-#include "locks/lw_scale.h"
-#include "locks/spin_budget.h"
+#include "locks/lw_scale/lw_scale.h"
+#include "locks/base/spin_budget.h"
 
 #define TURN_NS 8000
 /* To wake someone costs about a turn, so it must buy a longer one. */

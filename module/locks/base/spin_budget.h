@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* Spinning for a set time, since a pause takes from 1 to 50 ns by the CPU. */
-#ifndef LWSCALE_LOCKS_SPIN_BUDGET_H
-#define LWSCALE_LOCKS_SPIN_BUDGET_H
+#ifndef LWSCALE_LOCKS_BASE_SPIN_BUDGET_H
+#define LWSCALE_LOCKS_BASE_SPIN_BUDGET_H
 
-#include "locks/locker.h"
+#include "locks/base/ctx.h"
 
 /* Pauses between two looks at the clock. */
 #define SPIN_BUDGET_STEP 8

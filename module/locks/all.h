@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 /* The one list of locks, and the dispatch that it generates. */
-#ifndef LWSCALE_LOCKS_LIST_H
-#define LWSCALE_LOCKS_LIST_H
+#ifndef LWSCALE_LOCKS_ALL_H
+#define LWSCALE_LOCKS_ALL_H
 
 #include "locks/lw_cas.h"
 #include "locks/lw_fair.h"
 #include "locks/lw_fifo.h"
-#include "locks/lw_scale.h"
+#include "locks/lw_scale/lw_scale.h"
 #include "locks/lw_split.h"
 #include "locks/lw_tas.h"
 #include "locks/lw_xadd.h"

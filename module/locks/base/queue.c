@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Linking and unlinking waiters, all in constant time. */
-#include "locks/queue.h"
+#include "locks/base/queue.h"
 
 /* Make @prev and @next neighbours; 0 stands for the queue's own end. */
 static void link_up(struct queue *queue, const struct lock_domain *domain,

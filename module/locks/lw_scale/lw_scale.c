@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Trying for an lw-scale lock, and undoing an attempt that failed. */
-#include "locks/lw_scale.h"
+#include "locks/lw_scale/lw_scale.h"
 
 void lw_scale_back_out(struct lw_scale *lock, struct lock_ctx *me, int place)
 {

@@ -10,10 +10,10 @@
  * spins_per_delay is learnt. It rises quickly while spinning pays, as it does
  * with a CPU for everyone, and sinks slowly while it does not.
  */
-#ifndef LWSCALE_LOCKS_SPIN_H
-#define LWSCALE_LOCKS_SPIN_H
+#ifndef LWSCALE_LOCKS_BASE_SPIN_H
+#define LWSCALE_LOCKS_BASE_SPIN_H
 
-#include "locks/locker.h"
+#include "locks/base/ctx.h"
 
 #define SPINS_PER_DELAY_MIN 10
 #define SPINS_PER_DELAY_FIRST 100

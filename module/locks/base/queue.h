@@ -8,10 +8,10 @@
  * it wakes them. A waiter that wants to leave in between finds itself no longer
  * queued, and must wait for the wake-up, since the batch still uses its links.
  */
-#ifndef LWSCALE_LOCKS_QUEUE_H
-#define LWSCALE_LOCKS_QUEUE_H
+#ifndef LWSCALE_LOCKS_BASE_QUEUE_H
+#define LWSCALE_LOCKS_BASE_QUEUE_H
 
-#include "locks/lock.h"
+#include "locks/base/lock.h"
 
 struct queue {
 	u16 head;

@@ -6,8 +6,8 @@
  * that thread's own. A hot lock borrows a whole column. So the memory grows
  * with the domain, and not with the number of locks.
  */
-#ifndef LWSCALE_LOCKS_POOL_H
-#define LWSCALE_LOCKS_POOL_H
+#ifndef LWSCALE_LOCKS_LW_SCALE_POOL_H
+#define LWSCALE_LOCKS_LW_SCALE_POOL_H
 
 #include "host.h"
 

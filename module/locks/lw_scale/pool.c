@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Lending the pool's columns. */
-#include "locks/pool.h"
+#include "locks/lw_scale/pool.h"
 
 void pool_init(struct pool *pool, u32 columns)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The sleeping half of a spinlock's back-off. */
-#include "locks/spin.h"
+#include "locks/base/spin.h"
 
 static u32 next_delay(struct lock_ctx *me, u32 last)
 {

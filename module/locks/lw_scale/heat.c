@@ -7,7 +7,7 @@
  * So a lock must be both read-mostly and busy, at about 130,000 reads a second,
  * to be spread. It is only a hint: updates may race, and some are lost.
  */
-#include "locks/lw_scale.h"
+#include "locks/lw_scale/lw_scale.h"
 
 #define EPOCH_SHIFT 24 /* 17 ms */
 #define HEAT_SHIFT 16 /* above it, the low bits of the last read's epoch */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finding and calling a lock by its place in the list. */
-#include "locks/list.h"
+#include "locks/all.h"
 
 #define KIND(name) [LOCK_##name] = &name##_kind,
 const struct lock_kind *const lock_kinds[NR_LOCKS] = { ALL_LOCKS(KIND) };

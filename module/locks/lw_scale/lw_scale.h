@@ -21,9 +21,9 @@
  * exclusive holder gathers it again, so a column is never taken from a holder.
  *
  * A writer, and a spread reader, release with a plain store. That halves their
- * cost, and lw_scale_queue.c pays for it.
+ * cost, and queue.c pays for it.
  *
- * lw_scale_wait.c decides whose turn it is, and lw_scale_heat.c when to spread.
+ * wait.c decides whose turn it is, and heat.c when to spread.
  */
 #ifndef LWSCALE_LOCKS_LW_SCALE_H
 #define LWSCALE_LOCKS_LW_SCALE_H
@@ -74,18 +74,18 @@ int lw_scale_take(struct lw_scale *lock, struct lock_ctx *me,
 void lw_scale_back_out(struct lw_scale *lock, struct lock_ctx *me, int place);
 int lw_scale_reopen(struct lw_scale *lock, struct lock_ctx *me, int gate);
 
-/* lw_scale_wait.c. @closed is what lw_scale_close() returned, or -EBUSY. */
+/* wait.c. @closed is what lw_scale_close() returned, or -EBUSY. */
 int lw_scale_wait(struct lw_scale *lock, struct lock_ctx *me,
 		  enum lwscale_mode mode, int closed);
 
-/* lw_scale_heat.c. Those that take a writer's token return its new one. */
+/* heat.c. Those that take a writer's token return its new one. */
 void lw_scale_warm(struct lw_scale *lock, struct lock_ctx *me);
 int lw_scale_cool(struct lw_scale *lock, struct lock_ctx *me, int token);
 void lw_scale_writer_waited(struct lw_scale *lock);
 void lw_scale_spread(struct lw_scale *lock, struct lock_ctx *me);
 int lw_scale_gather(struct lock_ctx *me, int token);
 
-/* lw_scale_queue.c */
+/* queue.c */
 void lw_scale_wake_after(struct lw_scale *lock, struct lock_ctx *me,
 			 enum lwscale_mode released);
 void lw_scale_wake_if_due(struct lw_scale *lock, struct lock_ctx *me);

@@ -6,10 +6,10 @@
  * a waiter, which others link into queues and wake, and a locker, which is
  * private and holds its statistics and its rules for waiting.
  */
-#ifndef LWSCALE_LOCKS_LOCKER_H
-#define LWSCALE_LOCKS_LOCKER_H
+#ifndef LWSCALE_LOCKS_BASE_CTX_H
+#define LWSCALE_LOCKS_BASE_CTX_H
 
-#include "locks/pool.h"
+#include "locks/lw_scale/pool.h"
 #include "stats/counters.h"
 #include "stats/random.h"
 
