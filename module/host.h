@@ -1,20 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/*
- * Everything that portable code may ask of its back end.
- *
- * The back end's host_impl.h, found through the include path, supplies the
- * kernel's basic vocabulary (types, atomics, READ_ONCE), the structs named
- * host_*, and the functions that are declared inline here. It may make any of
- * the others inline too. It also defines PAD_BYTES, the distance at which two
- * objects do not disturb each other in a cache.
- */
+/* What the scenarios, the engine and the statistics may ask of their back end. */
 #ifndef LWSCALE_HOST_H
 #define LWSCALE_HOST_H
 
-#include "uapi/lwscale.h"
-#include <host_impl.h>
-
-#define HOST_FOREVER U64_MAX
+#include "host_locks.h"
 
 /*
  * For data that only a lock orders. A back end may leave these unmarked, so
@@ -47,36 +36,22 @@ static inline void host_model_start_measuring(void);
 
 /* Time */
 
-/* Monotonic nanoseconds, the same on every CPU. */
-static inline u64 host_clock(void);
 /*
  * For the length of a hold or of an acquire call. It is read in order like
  * host_clock(), and may be finer, but only its differences mean anything.
  */
 static inline u64 host_sample_clock(void);
-/*
- * For timing waits. host_clock() drains the pipeline, and a waiter that pauses
- * for that is backing off, which makes a contended spinlock look better than it
- * is. A stamp may be a few instructions early or late instead.
- */
-static inline u64 host_stamp(void);
-static inline u64 host_ns_since(u64 stamp);
 /* Keep the CPU busy, touching no memory, for a time proportional to @loops. */
 void host_burn(u32 loops);
-static inline void host_pause(u32 times);
-/* The pause of a spin loop, between two attempts on one word. */
-static inline void host_spin_delay(void);
-/* Pause until @word has none of @bits, at most @limit times; says how many. */
-static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
 
 /* Isolation */
 
 /*
  * Between host_enter() and host_leave() a thread is guarded: if the back end
- * can see to it, it keeps its CPU except in host_preempt_point(), host_cond_resched() and
- * host_park(). Its involuntary switches are added to @thread->preemptions and,
- * if it held a lock, to @thread->holder_preemptions. The others are added to
- * @thread->voluntary_switches.
+ * can see to it, it keeps its CPU except in host_preempt_point(),
+ * host_cond_resched() and host_park(). Its involuntary switches are added to
+ * @thread->preemptions and, if it held a lock, to @thread->holder_preemptions.
+ * The others are added to @thread->voluntary_switches.
  */
 void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool preemptible);
@@ -88,8 +63,6 @@ void host_enter(struct host_thread *thread);
  */
 void host_open_window(struct host_thread *thread, u64 opened_at);
 void host_leave(struct host_thread *thread);
-/* A backend could be preempted here. Does nothing unless it is @preemptible. */
-static inline void host_preempt_point(struct host_thread *thread, bool holding);
 /* No lock is held: let others run, unless this is a window. */
 void host_cond_resched(struct host_thread *thread);
 /* For long loops outside the guard: let others run; -EINTR after a signal. */
@@ -100,21 +73,6 @@ bool host_may_see_addresses(void);
 u32 host_cpu(void);
 bool host_cpu_online(u32 cpu);
 u32 host_nr_cpus(void);
-
-/* Sleeping */
-
-/*
- * An event count. Take a ticket, test the condition, then park: a
- * host_unpark() after the ticket was taken ends the park, or prevents it.
- * What was written before host_unpark() is seen after a later ticket.
- */
-void host_event_init(struct host_event *event);
-static inline int host_ticket(struct host_event *event);
-/* Returns 0, perhaps for no reason, or -ETIMEDOUT, or -EINTR. */
-int host_park(struct host_thread *thread, struct host_event *event, int ticket,
-	      u64 deadline, bool interruptible);
-/* Wakes all who are parked. Not within a window. @thread may be NULL. */
-void host_unpark(struct host_thread *thread, struct host_event *event);
 
 void host_mutex_init(struct host_mutex *mutex);
 void host_mutex_lock(struct host_mutex *mutex);

@@ -45,6 +45,12 @@ static __always_inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 	return spins;
 }
 
+static __always_inline u32 host_spin_on(const atomic_t *word, int bits,
+					u32 limit)
+{
+	return host_poll(word, bits, limit);
+}
+
 /*
  * A chain of multiplications runs at their latency, which neither the code's
  * alignment nor a busy sibling thread changes much. An empty loop would.

@@ -97,16 +97,22 @@ TEST_F(abi, a_longer_struct_gets_a_zero_tail)
 
 TEST_F(abi, every_table_is_named_and_ends)
 {
-	struct lwscale_describe entry;
+	struct lwscale_describe entry,
+		spinning = { .table = LWSCALE_TABLE_LOCKS };
 
-	for (uint32_t table = 0; table <= LWSCALE_TABLE_CLASSES; table++) {
+	while (!COMMAND(DESCRIBE, &spinning) &&
+	       strcmp(spinning.name, "lw-cas+spin") != 0)
+		spinning.index++;
+	for (uint32_t table = 0; table <= LWSCALE_TABLE_TUNABLES; table++) {
 		uint32_t index = 0;
 
 		for (;; index++) {
 			memset(&entry, 0xa5, sizeof(entry));
 			entry.table = table;
 			entry.index = index;
-			entry.scenario = 0;
+			entry.scenario = table == LWSCALE_TABLE_TUNABLES ?
+						 spinning.index :
+						 0;
 			if (COMMAND(DESCRIBE, &entry))
 				break;
 			EXPECT_NE(0, entry.name[0]);

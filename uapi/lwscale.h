@@ -10,10 +10,10 @@
  *
  *	LOCK_CREATE -> a lock's descriptor; ATTACH on that -> a holder's descriptor
  *
- * How it grows. Locks, scenarios, parameters, lock classes and counters are
- * found through DESCRIBE; their names last, their indexes may differ from one
- * version to the next. Structs grow at the end, and the module reads the size
- * from the ioctl number: fields that a caller lacks count as zero, and fields
+ * How it grows. Locks, tunables, scenarios, parameters, lock classes and
+ * counters are found through DESCRIBE; their names last, their indexes may differ
+ * from one version to the next. Structs grow at the end, and the module reads the
+ * size from the ioctl number: fields that a caller lacks count as zero, and fields
  * that the module lacks must be zero (E2BIG). A struct shorter than its first
  * version, nonzero padding and unknown flags are EINVAL. Strings end in a NUL.
  * Pointers travel as __u64.
@@ -27,7 +27,7 @@
 #define LWSCALE_VERSION "0.2.0"
 
 /* Rises whenever a command, field or flag is added. */
-#define LWSCALE_ABI 2
+#define LWSCALE_ABI 3
 
 #define LWSCALE_NAME_LEN 32
 #define LWSCALE_HELP_LEN 160
@@ -71,6 +71,8 @@ enum lwscale_table {
 	LWSCALE_TABLE_COUNTERS = 2,
 	LWSCALE_TABLE_PARAMS = 3, /* of one scenario */
 	LWSCALE_TABLE_CLASSES = 4, /* of one scenario */
+	LWSCALE_TABLE_TUNABLES =
+		5, /* of one lock; they are described like parameters */
 };
 
 /* The flags of a lock. */
@@ -114,7 +116,8 @@ enum lwscale_counter_type {
  * struct lwscale_describe - one entry of a table; ENOENT past the last
  * @table: in: enum lwscale_table
  * @index: in: from 0
- * @scenario: in: whose parameters or classes; 0 for the other tables
+ * @scenario: in: the index of the scenario, or for tunables of the lock, whose
+ *	table it is; 0 for the other tables
  * @flags: out: LWSCALE_LOCK_* for a lock, LWSCALE_COUNTER_OF_RUN for a counter
  * @type: out: enum lwscale_param_type or enum lwscale_counter_type
  * @size: out: the bytes that one lock takes
@@ -160,7 +163,8 @@ struct lwscale_band {
 
 /**
  * struct lwscale_setting - a parameter's value; the others keep their defaults
- * @name: as DESCRIBE gives it
+ * @name: as DESCRIBE gives it. A tunable's name sets it for each of the run's
+ *	locks that has it, and is ENOENT if none has
  * @value: see enum lwscale_param_type
  * @data: an array of struct lwscale_band for a nonzero Zipf exponent, else 0
  * @data_size: its bytes

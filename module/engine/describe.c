@@ -55,14 +55,9 @@ static int describe_counter(struct lwscale_describe *entry, u32 index)
 	return label(entry, info->name, info->help);
 }
 
-static int describe_param(struct lwscale_describe *entry,
-			  const struct scenario *scenario, u32 index)
+static int describe_value(struct lwscale_describe *entry,
+			  const struct param *param)
 {
-	const struct param *param;
-
-	if (!scenario || index >= scenario->nr_params)
-		return -ENOENT;
-	param = scenario->params[array_index_nospec(index, scenario->nr_params)];
 	entry->type = param->type;
 	entry->min = param->min;
 	entry->max = param->max;
@@ -70,6 +65,29 @@ static int describe_param(struct lwscale_describe *entry,
 	snprintf(entry->choices, sizeof(entry->choices), "%s",
 		 param->choices ?: "");
 	return label(entry, param->name, param->help);
+}
+
+static int describe_param(struct lwscale_describe *entry,
+			  const struct scenario *scenario, u32 index)
+{
+	if (!scenario || index >= scenario->nr_params)
+		return -ENOENT;
+	return describe_value(entry, scenario->params[array_index_nospec(
+					     index, scenario->nr_params)]);
+}
+
+static int describe_tunable(struct lwscale_describe *entry, u32 id, u32 index)
+{
+	const struct lock_kind *kind;
+
+	if (id >= NR_LOCKS)
+		return -ENOENT;
+	kind = lock_kinds[array_index_nospec(id, NR_LOCKS)];
+	if (index >= kind->nr_tunables)
+		return -ENOENT;
+	return describe_value(
+		entry,
+		&kind->tunables[array_index_nospec(index, kind->nr_tunables)]);
 }
 
 static int describe_class(struct lwscale_describe *entry,
@@ -104,6 +122,8 @@ int describe_entry(struct lwscale_describe *entry)
 		return describe_param(entry, scenario_at(owner), index);
 	case LWSCALE_TABLE_CLASSES:
 		return describe_class(entry, scenario_at(owner), index);
+	case LWSCALE_TABLE_TUNABLES:
+		return describe_tunable(entry, owner, index);
 	default:
 		return -EINVAL;
 	}

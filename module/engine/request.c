@@ -8,6 +8,16 @@
 	 LWSCALE_CREATE_CONTINUOUS)
 #define SETTING_SIZE_FIRST 56
 
+/* Settings of tunables, which wait until the run's locks are known. */
+struct pending_tunables {
+	u32 count;
+	struct {
+		const char *name;
+		const char *lock; /* one that has it */
+		u64 value;
+	} settings[2 * MAX_TUNABLES];
+};
+
 static int read_names(struct setup *setup, const struct lwscale_create *request)
 {
 	int lock;
@@ -128,7 +138,77 @@ static int check_range(struct setup *setup, const struct param *param,
 	return 0;
 }
 
-static int apply_setting(struct setup *setup,
+static int keep_tunable(struct setup *setup, struct pending_tunables *pending,
+			const struct lwscale_setting *given)
+{
+	int index = -ENOENT;
+	u32 id, i;
+
+	for (id = 0; id < NR_OUR_LOCKS; id++) {
+		index = lock_find_tunable(lock_kinds[id], given->name);
+		if (index >= 0)
+			break;
+	}
+	if (index < 0)
+		return setup_refuse(setup, -ENOENT,
+				    "%s has no parameter '%s'; see lwscale list",
+				    setup->scenario->name, given->name);
+	for (i = 0; i < pending->count; i++)
+		if (!strcmp(pending->settings[i].name, given->name))
+			return setup_refuse(setup, -EINVAL, "%s is set twice",
+					    given->name);
+	if (given->data || given->data_size)
+		return setup_refuse(setup, -EINVAL, "%s takes no data",
+				    given->name);
+	if (i == ARRAY_SIZE(pending->settings))
+		return setup_refuse(setup, -EINVAL,
+				    "a run may set at most %u tunables", i);
+	pending->settings[i].name = lock_kinds[id]->tunables[index].name;
+	pending->settings[i].lock = lock_kinds[id]->name;
+	pending->settings[i].value = given->value;
+	pending->count++;
+	return 0;
+}
+
+/* As the run's lock, or as the lock of one class. */
+static bool names_lock(const struct setup *setup, u32 id)
+{
+	u32 i;
+
+	for (i = 0; i < setup->scenario->nr_params; i++)
+		if (setup->scenario->params[i]->type == LWSCALE_PARAM_LOCK &&
+		    setup->values[i] == id + 1)
+			return true;
+	return setup->lock == id;
+}
+
+/* Sets it for each of the run's locks that has a tunable of that name. */
+static int apply_tunable(struct setup *setup, const char *name,
+			 const char *lock, u64 value)
+{
+	bool found = false;
+	int index, err;
+	u32 id;
+
+	for (id = 0; id < NR_OUR_LOCKS; id++) {
+		index = lock_find_tunable(lock_kinds[id], name);
+		if (index < 0 || !names_lock(setup, id))
+			continue;
+		err = check_range(setup, &lock_kinds[id]->tunables[index],
+				  value);
+		if (err)
+			return err;
+		setup->tunables.values[id][index] = value;
+		found = true;
+	}
+	if (found)
+		return 0;
+	return setup_refuse(setup, -ENOENT,
+			    "%s is a tunable of %s, which this run does not use",
+			    name, lock);
+}
+
+static int apply_setting(struct setup *setup, struct pending_tunables *pending,
 			 const struct lwscale_setting *given)
 {
 	const struct param *param;
@@ -139,9 +219,7 @@ static int apply_setting(struct setup *setup,
 				    "a setting has a bad name or padding");
 	index = setup_find(setup, given->name);
 	if (index < 0)
-		return setup_refuse(setup, -ENOENT,
-				    "%s has no parameter '%s'; see lwscale list",
-				    setup->scenario->name, given->name);
+		return keep_tunable(setup, pending, given);
 	if (setup->given & BIT_ULL(index))
 		return setup_refuse(setup, -EINVAL, "%s is set twice",
 				    given->name);
@@ -164,12 +242,14 @@ static int read_settings(struct setup *setup,
 			 const struct lwscale_create *request)
 {
 	u64 size = request->setting_size;
+	struct pending_tunables pending = {};
 	struct lwscale_setting given;
 	int err = 0;
 	u32 i;
 
 	for (i = 0; i < setup->scenario->nr_params; i++)
 		setup->values[i] = setup->scenario->params[i]->initial;
+	lock_tunables_init(&setup->tunables);
 
 	if (request->nr_settings > LWSCALE_MAX_SETTINGS)
 		return setup_refuse(setup, -EINVAL,
@@ -184,8 +264,12 @@ static int read_settings(struct setup *setup,
 		err = host_copy_in(&given, sizeof(given),
 				   request->settings + i * size, size);
 		if (!err)
-			err = apply_setting(setup, &given);
+			err = apply_setting(setup, &pending, &given);
 	}
+	for (i = 0; i < pending.count && !err; i++)
+		err = apply_tunable(setup, pending.settings[i].name,
+				    pending.settings[i].lock,
+				    pending.settings[i].value);
 	return err;
 }
 

@@ -50,9 +50,9 @@ static void record_worker(struct recorder *out, const struct run *run,
 	if (knows_stolen_time(run, worker))
 		record_value(out, COUNT_STOLEN_NS, me->thread.stolen_ns);
 	if (lock_is_ours(lock_kinds[run->setup.lock]))
-		record_value(out, COUNT_BACKOFF_NS, me->backoff_ns);
-	if (me->stall_chance)
-		record_value(out, COUNT_STALLS, me->stalls);
+		record_value(out, COUNT_BACKOFF_NS, me->stats.backoff_ns);
+	if (me->stall.chance)
+		record_value(out, COUNT_STALLS, me->stall.count);
 	if (run->setup.verify)
 		record_value(out, COUNT_VIOLATIONS, worker->violations);
 	for (which = 0; which < NR_COUNTERS; which++)

@@ -10,7 +10,7 @@
 
 static u64 tables_bytes(const struct setup *setup)
 {
-	return DOMAIN_BYTES(setup->workers) +
+	return domain_bytes(setup->workers) +
 	       setup->workers * sizeof(struct worker_slot);
 }
 
@@ -64,9 +64,11 @@ static int build_workers(struct run *run)
 	err = host_map(&run->tables, tables_bytes(setup), LWSCALE_CPU_ANY);
 	if (err)
 		return err;
-	domain_init(&run->domain, run->tables.base, setup->workers,
-		    setup_has_windows(setup));
-	run->slots = run->tables.base + DOMAIN_BYTES(setup->workers);
+	err = domain_init(&run->domain, run->tables.base, setup->workers,
+			  setup_has_windows(setup), &setup->tunables);
+	if (err)
+		return err;
+	run->slots = run->tables.base + domain_bytes(setup->workers);
 	for (i = 0; i < setup->workers && !err; i++)
 		err = host_map(&run->slots[i].pages, worker_bytes(setup),
 			       run->cpus[i]);

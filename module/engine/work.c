@@ -36,7 +36,7 @@ static void publish(struct phase_ctx *ctx, u64 now)
 	u32 i;
 
 	ctx->next_publication = now + PUBLISH_EVERY_NS;
-	if (!ctx->worker->lock_ctx.trace.measured ||
+	if (!ctx->worker->lock_ctx.stats.trace.measured ||
 	    ctx->worker->run_state == RUN_WARMING_UP)
 		return;
 	for (i = 0; i < setup->nr_classes; i++)
@@ -228,8 +228,8 @@ static int work_phase(struct run *run, struct worker *worker,
 	int err;
 
 	worker_reset(worker, &run->setup, run_joins_phases(run));
-	worker->lock_ctx.trace.measured = phase == LWSCALE_PHASE_MEASURE &&
-					  !run_joins_phases(run);
+	worker->lock_ctx.stats.trace.measured =
+		phase == LWSCALE_PHASE_MEASURE && !run_joins_phases(run);
 	run->slots[worker->index].drain_ns = 0;
 	err = worker_calibrate(worker, &run->setup) ?:
 		      run_gather(run, worker, &run->phases[phase]);

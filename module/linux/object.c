@@ -56,7 +56,7 @@ void object_put(struct object *object)
 static int build(struct object *object, u32 holders)
 {
 	const struct lock_kind *kind = lock_kinds[object->id];
-	size_t offset = DOMAIN_BYTES(holders);
+	size_t offset = domain_bytes(holders);
 	int err;
 
 	object->holders = host_alloc(holders * sizeof(*object->holders));
@@ -67,8 +67,9 @@ static int build(struct object *object, u32 holders)
 	/* This is no wait, so it starts again once the signal is handled. */
 	if (err)
 		return err == -EINTR ? -ERESTARTNOINTR : err;
-	domain_init(&object->domain, object->pages.base, holders, false);
-	if (kind->init)
+	err = domain_init(&object->domain, object->pages.base, holders, false,
+			  NULL);
+	if (!err && kind->init)
 		err = kind->init(object->pages.base + offset, &object->domain);
 	if (!err)
 		object->lock = object->pages.base + offset;
@@ -117,8 +118,8 @@ static struct holder *new_holder(struct object *object, u32 index)
 	/* Like a backend, it may be preempted anywhere. */
 	host_thread_init(&holder->lock_ctx.thread, LWSCALE_ISOLATION_NONE,
 			 true);
-	lock_ctx_init(&holder->lock_ctx, &object->domain, index, holder->stats,
-		      host_clock());
+	lock_ctx_init(&holder->lock_ctx, &object->domain, index, host_clock());
+	stat_init(&holder->lock_ctx, holder->stats);
 	holder->object = object;
 	holder->holds = HOLDS_NOTHING;
 	return holder;

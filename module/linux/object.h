@@ -5,7 +5,7 @@
 
 #include <linux/kref.h>
 
-#include "locks/all.h"
+#include "locks/setup.h"
 
 enum {
 	HOLDS_NOTHING = -1

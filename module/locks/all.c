@@ -15,6 +15,16 @@ int lock_find(const char *name)
 	return -ENOENT;
 }
 
+int lock_find_tunable(const struct lock_kind *kind, const char *name)
+{
+	u32 i;
+
+	for (i = 0; i < kind->nr_tunables; i++)
+		if (!strcmp(kind->tunables[i].name, name))
+			return i;
+	return -ENOENT;
+}
+
 #define ACQUIRE_CASE(name)                               \
 	case LOCK_##name:                                \
 		result = name##_acquire(lock, me, mode); \

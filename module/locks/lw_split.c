@@ -1,14 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* lw-split's writers and watchers. */
+#include "locks/list.h"
 #include "locks/lw_split.h"
 
 #define LAST_PART (SPLIT_PARTS - 1)
+
+struct lw_split_thread {
+	u32 watched_part; /* the one that refused a Try */
+};
 
 static struct lw *part(void *memory, u32 index)
 {
 	struct lw_split *lock = memory;
 
 	return &lock->parts[index].lw;
+}
+
+static struct lw *watched_part(void *lock, struct lock_ctx *me)
+{
+	return part(lock, thread_state(me, lw_split)->watched_part);
 }
 
 void lw_split_release_first(struct lw_split *lock, struct lock_ctx *me,
@@ -84,7 +94,7 @@ static int lw_split_try(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
 		lw_split_release_first(lock, me, index);
 	}
 	if (attempt == ATTEMPT_FIRST)
-		me->watched_part = index;
+		thread_state(me, lw_split)->watched_part = index;
 	return -EBUSY;
 }
 
@@ -92,13 +102,13 @@ static int lw_split_watch(void *lock, struct lock_ctx *me,
 			  enum watch_kind watch, enum lwscale_mode mode)
 {
 	if (watch == WATCH_VARIABLE)
-		me->watched_part = LAST_PART;
-	return lw_watch(part(lock, me->watched_part), me, watch, mode);
+		thread_state(me, lw_split)->watched_part = LAST_PART;
+	return lw_watch(watched_part(lock, me), me, watch, mode);
 }
 
 static void lw_split_unwatch(void *lock, struct lock_ctx *me)
 {
-	lw_leave_queue(part(lock, me->watched_part), me);
+	lw_leave_queue(watched_part(lock, me), me);
 }
 
 /*

@@ -21,7 +21,7 @@ static int guard_lock(struct guarded *lock, struct lock_ctx *me)
 int guard_wait_to_release(struct guarded *lock, struct lock_ctx *me,
 			  enum lwscale_mode mode, enum guard_retry retry)
 {
-	u64 began = host_stamp();
+	u64 began = stat_stamp();
 	int err;
 
 	stat_select(me, mode);

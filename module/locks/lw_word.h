@@ -110,7 +110,7 @@ lw_lock_queue_timed(struct lw *lock, struct lock_ctx *me,
 
 	if (lw_try_queue(&lock->state))
 		return 0;
-	began = host_stamp();
+	began = stat_stamp();
 	return stat_end_release_wait(me, began, retry(lock, me));
 }
 

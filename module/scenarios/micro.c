@@ -186,7 +186,7 @@ static noinline int micro_sample(const struct micro *micro,
 	u32 index = pick_lock(micro, &worker->random);
 	void *lock = lock_at(&micro->locks, index);
 	struct lock_ctx *me = &worker->lock_ctx;
-	u64 waits = me->stats[mode].count[COUNT_CONTENDED];
+	u64 waits = me->stats.by_mode[mode].count[COUNT_CONTENDED];
 	u64 asked, got, done;
 	int token;
 
@@ -200,9 +200,9 @@ static noinline int micro_sample(const struct micro *micro,
 	done = host_sample_clock();
 	lock_release_by_id(micro->locks.id, lock, me, mode, token);
 
-	lock_stats_add_acquire(&me->stats[mode],
+	lock_stats_add_acquire(&me->stats.by_mode[mode],
 			       worker_interval(worker, asked, got), waits);
-	histogram_add(&me->stats[mode].holds,
+	histogram_add(&me->stats.by_mode[mode].holds,
 		      worker_interval(worker, got, done));
 	account(micro, worker, 1, mode == LWSCALE_EXCLUSIVE);
 	if (worker->thinks)

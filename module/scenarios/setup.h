@@ -3,7 +3,7 @@
 #ifndef LWSCALE_SCENARIOS_SETUP_H
 #define LWSCALE_SCENARIOS_SETUP_H
 
-#include "locks/all.h"
+#include "locks/setup.h"
 
 #define MAX_PARAMS 32
 #define MAX_CLASSES 8
@@ -15,16 +15,6 @@
 /* Generous, for bounding how long touching memory can take. */
 #define SHARED_LINE_NS 100
 #define PRIVATE_LINE_NS 20
-
-struct param {
-	const char *name;
-	const char *help;
-	enum lwscale_param_type type;
-	u64 min;
-	u64 max;
-	u64 initial;
-	const char *choices;
-};
 
 /* A named part of the run's shared memory. */
 struct region {
@@ -67,6 +57,7 @@ struct setup {
 	u64 seed;
 	u64 values[MAX_PARAMS]; /* in the order of the scenario's params */
 	u64 given; /* a bit for each of those that the request set */
+	struct lock_tunables tunables;
 	struct lwscale_band *bands;
 	u32 nr_bands;
 	char error[LWSCALE_ERROR_LEN];

@@ -12,15 +12,15 @@ void hold_ask(struct hold *hold, struct worker *worker,
 	hold->witness = NULL;
 	hold->asked_at = 0;
 	if (unlikely(locks->lock_class == worker->sampled_class)) {
-		hold->waits =
-			worker->lock_ctx.stats[mode].count[COUNT_CONTENDED];
+		hold->waits = worker->lock_ctx.stats.by_mode[mode]
+				      .count[COUNT_CONTENDED];
 		hold->asked_at = host_sample_clock();
 	}
 }
 
 static void count_acquisition(struct hold *hold, struct worker *worker)
 {
-	worker->lock_ctx.stats[hold->mode].count[COUNT_ACQUIRED]++;
+	worker->lock_ctx.stats.by_mode[hold->mode].count[COUNT_ACQUIRED]++;
 	if (unlikely(hold->asked_at))
 		hold->got_at = host_sample_clock();
 }
@@ -28,7 +28,7 @@ static void count_acquisition(struct hold *hold, struct worker *worker)
 /* Not within the hold, which a miss on the histogram would lengthen. */
 static void record_acquire_time(struct hold *hold, struct worker *worker)
 {
-	lock_stats_add_acquire(&worker->lock_ctx.stats[hold->mode],
+	lock_stats_add_acquire(&worker->lock_ctx.stats.by_mode[hold->mode],
 			       worker_interval(worker, hold->asked_at,
 					       hold->got_at),
 			       hold->waits);
@@ -60,7 +60,7 @@ void hold_end(struct hold *hold, struct worker *worker)
 		witness_leave(hold->witness, worker, hold->mode, hold->version);
 	me->held--;
 	if (unlikely(hold->asked_at)) {
-		histogram_add(&me->stats[hold->mode].holds,
+		histogram_add(&me->stats.by_mode[hold->mode].holds,
 			      worker_interval(worker, hold->got_at,
 					      host_sample_clock()));
 		record_acquire_time(hold, worker);

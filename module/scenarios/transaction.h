@@ -60,7 +60,7 @@ void hold_end(struct hold *hold, struct worker *worker);
 static inline struct lock_ctx *ctx_for(struct worker *worker,
 				       const struct lock_array *locks)
 {
-	worker->lock_ctx.stats = worker->stats[locks->lock_class];
+	worker->lock_ctx.stats.by_mode = worker->stats[locks->lock_class];
 	return &worker->lock_ctx;
 }
 

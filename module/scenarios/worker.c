@@ -46,9 +46,10 @@ void worker_init(struct worker *worker, const struct setup *setup,
 
 	host_thread_init(&me->thread, setup->isolation,
 			 setup->isolation == LWSCALE_ISOLATION_NONE && !atomic);
-	lock_ctx_init(me, domain, index, worker->stats[0], ~setup->seed);
-	me->stall_chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
-	me->stall_ns = LWSCALE_STALL_NS(stall);
+	lock_ctx_init(me, domain, index, ~setup->seed);
+	stat_init(me, worker->stats[0]);
+	me->stall.chance = chance_of(LWSCALE_STALL_PPB(stall), PPB);
+	me->stall.ns = LWSCALE_STALL_NS(stall);
 
 	worker->index = index;
 	/* So that even a short run samples every class. */
@@ -87,8 +88,8 @@ static void forget_counts(struct worker *worker)
 	struct lock_ctx *me = &worker->lock_ctx;
 
 	worker->ops = 0;
-	me->stalls = 0;
-	me->backoff_ns = 0;
+	me->stall.count = 0;
+	me->stats.backoff_ns = 0;
 	me->thread.preemptions = 0;
 	me->thread.holder_preemptions = 0;
 	me->thread.voluntary_switches = 0;
@@ -105,8 +106,8 @@ void worker_reset(struct worker *worker, const struct setup *setup,
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
 	worker->run_state = warming_up ? RUN_WARMING_UP : RUN_RUNNING;
-	worker->lock_ctx.warmup_stats = worker->stats[0];
-	worker->lock_ctx.nr_warmup_stats =
+	worker->lock_ctx.stats.warmup = worker->stats[0];
+	worker->lock_ctx.stats.nr_warmup =
 		warming_up ? worker->nr_classes * NR_MODES : 0;
 }
 

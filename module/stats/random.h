@@ -3,7 +3,7 @@
 #ifndef LWSCALE_STATS_RANDOM_H
 #define LWSCALE_STATS_RANDOM_H
 
-#include "host.h"
+#include "host_locks.h"
 
 struct random {
 	u64 state;

@@ -49,7 +49,7 @@ static struct outcome outcome;
 static picker_fn *picker;
 
 static struct lock_domain domain;
-static char domain_memory[DOMAIN_BYTES(DOMAIN_ROOM)] __aligned(PAD_BYTES);
+static char domain_memory[65536] __aligned(PAD_BYTES);
 static atomic64_t variable;
 static u32 updates;
 
@@ -173,7 +173,7 @@ static void perform(struct test_thread *thread, const struct op *op)
 		(struct op_state){ .op = op, .started_at = execution.now };
 	mark_opponents(&thread->state);
 	/* A slow path that counts before it has named an account will crash. */
-	me->tally = NULL;
+	me->stats.selected = NULL;
 	thread->stepped.signalled = op->give_up == KILLED;
 	me->deadline = op->give_up == DEADLINE ? OVERDUE : HOST_FOREVER;
 	/* Those who may give up get to a spinlock's sleep without a hundred spins. */
@@ -216,11 +216,17 @@ static void run_thread(struct stepped *stepped)
 	}
 }
 
+/* Whether it polls for only so long, and then does something else. */
+static bool spins_briefly(const struct stepped *stepped)
+{
+	return stepped->step == STEP_POLL && stepped->brief;
+}
+
 static bool may_give_up(const struct test_thread *thread)
 {
 	const struct stepped *stepped = &thread->stepped;
 
-	if (spins_briefly(&execution, stepped))
+	if (spins_briefly(stepped))
 		return true;
 	return thread->state.op && thread->state.op->give_up &&
 	       (stepped->step == STEP_POLL || stepped->step == STEP_PAUSE ||
@@ -303,7 +309,7 @@ static struct stepped *next_thread(struct stepped *running)
 	}
 	outcome.schedule[outcome.steps++] = who;
 	chosen = &execution.threads[who].stepped;
-	if (spins_briefly(&execution, chosen) && !stepper_is_ready(chosen))
+	if (spins_briefly(chosen) && !stepper_is_ready(chosen))
 		stepper_now += SPIN_NS;
 	return chosen;
 }
@@ -352,9 +358,12 @@ const struct outcome *execute(const struct program *program, picker_fn *pick)
 	variable.counter = 0;
 	stepper_now = OVERDUE + 1;
 	updates = 0;
-	memset(domain_memory, 0, DOMAIN_BYTES(members));
-	domain_init(&domain, domain_memory, members, program->polls);
-	pool_init(&domain.pool, 1);
+	assert(domain_bytes(members) <= sizeof(domain_memory));
+	memset(domain_memory, 0, domain_bytes(members));
+	if (domain_init(&domain, domain_memory, members, program->polls,
+			&program->tunables))
+		abort();
+	pool_init(lw_scale_pool(&domain), 1);
 	for (u32 i = 0; i < ARRAY_SIZE(locks); i++) {
 		init_lock(locks[i].lock, bytes);
 		locks[i].readers = 0;
@@ -366,10 +375,10 @@ const struct outcome *execute(const struct program *program, picker_fn *pick)
 		thread->state = (struct op_state){};
 		thread->ctx = (struct lock_ctx){};
 		lock_ctx_init(&thread->ctx, &domain,
-			      split ? split_numbers[i] - 1 : i, thread->stats,
-			      1);
+			      split ? split_numbers[i] - 1 : i, 1);
+		stat_init(&thread->ctx, thread->stats);
 		/* Here the operations change modes, and not the heat. */
-		thread->ctx.reads_to_sample = MAX_STEPS;
+		lw_scale_self(&thread->ctx)->reads_to_sample = MAX_STEPS;
 		stepper_prepare(&thread->stepped, run_thread);
 	}
 

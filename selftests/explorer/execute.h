@@ -4,6 +4,7 @@
 #define LWSCALE_EXPLORER_EXECUTE_H
 
 #include "locks/lwlock.h"
+#include "locks/setup.h"
 
 #define MAX_THREADS 8
 #define MAX_OPS 4
@@ -40,6 +41,7 @@ u32 nr_ops_of(enum lock_id lock);
 
 struct program {
 	enum lock_id lock;
+	struct lock_tunables tunables;
 	u32 threads;
 	bool polls; /* as under preempt and irq, where nothing is timed or killed */
 	const struct op *ops[MAX_THREADS][MAX_OPS + 1]; /* each ends in NULL */

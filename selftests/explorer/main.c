@@ -7,7 +7,8 @@
 
 static const char usage[] =
 	"Usage: explorer_test [--lock LOCK] [--full] [--seed N]\n"
-	"       explorer_test --lock LOCK [--poll] --program OP,OP/OP... [--schedule 0x3,1x9,...]\n"
+	"       explorer_test --lock LOCK [--set TUNABLE=N]... [--poll]\n"
+	"                     --program OP,OP/OP... [--schedule 0x3,1x9,...]\n"
 	"Without --schedule, a program is run under all schedules of up to 3 preemptions.\n";
 
 /* How hard to look. */
@@ -141,6 +142,30 @@ static const struct outcome *explore(struct program *program,
 	return failure;
 }
 
+/* With the defaults; then with each tunable alone, and all together, at each extreme. */
+static const struct outcome *
+explore_tunables(struct program *program, const struct effort *effort, u64 seed)
+{
+	const struct lock_kind *kind = lock_kinds[program->lock];
+	u32 count = kind->nr_tunables, choices = count + (count > 1);
+	u64 *values = program->tunables.values[program->lock];
+	const struct outcome *failure;
+
+	lock_tunables_init(&program->tunables);
+	failure = explore(program, effort, seed);
+	for (u32 round = 0; !failure && round < 2 * choices; round++) {
+		u32 chosen = round / 2;
+
+		lock_tunables_init(&program->tunables);
+		for (u32 i = 0; i < count; i++)
+			if (chosen == i || chosen == count)
+				values[i] = round % 2 ? kind->tunables[i].max :
+							kind->tunables[i].min;
+		failure = explore(program, effort, seed);
+	}
+	return failure;
+}
+
 static bool report(u32 number, const struct program *program,
 		   const struct outcome *failure)
 {
@@ -162,14 +187,35 @@ static int refuse(const char *cause)
 	return 2;
 }
 
+/* From TUNABLE=N. */
+static bool set_tunable(struct program *program, char *text)
+{
+	const struct lock_kind *kind = lock_kinds[program->lock];
+	int index = lock_find_tunable(kind, strsep(&text, "="));
+	char *end;
+	u64 value;
+
+	if (index < 0 || !text)
+		return false;
+	value = strtoull(text, &end, 10);
+	program->tunables.values[program->lock][index] = value;
+	return end > text && !*end && value >= kind->tunables[index].min &&
+	       value <= kind->tunables[index].max;
+}
+
 static int run_one_program(int lock, bool polls, const char *text,
-			   const char *schedule)
+			   const char *schedule, char *const *settings)
 {
 	struct program program = { .lock = lock, .polls = polls };
 
 	if (lock < 0 || !text || !parse_program(&program, text))
 		return refuse(
 			"that needs --lock, and a --program of operations that the lock has");
+	lock_tunables_init(&program.tunables);
+	for (; *settings; settings++)
+		if (!set_tunable(&program, *settings))
+			return refuse(
+				"--set needs one of the lock's tunables, and a number in its range");
 	printf("1..1\n");
 	return report(1, &program,
 		      schedule ? replay(&program, schedule) :
@@ -183,6 +229,7 @@ int main(int argc, char **argv)
 		{ "full", no_argument, NULL, 'f' },
 		{ "poll", no_argument, NULL, 'o' },
 		{ "seed", required_argument, NULL, 'r' },
+		{ "set", required_argument, NULL, 't' },
 		{ "program", required_argument, NULL, 'p' },
 		{ "schedule", required_argument, NULL, 's' },
 		{},
@@ -191,7 +238,8 @@ int main(int argc, char **argv)
 	const struct effort *effort = getenv("LWSCALE_FULL") ? &full : &quick;
 	int lock = -1, failed = 0, option;
 	bool polls = false;
-	u32 number = 0;
+	char *settings[MAX_TUNABLES + 1] = {};
+	u32 number = 0, nr_settings = 0;
 	u64 seed = 1;
 
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
@@ -206,6 +254,8 @@ int main(int argc, char **argv)
 			polls = true;
 		} else if (option == 'r') {
 			seed = strtoull(optarg, NULL, 10);
+		} else if (option == 't' && nr_settings < MAX_TUNABLES) {
+			settings[nr_settings++] = optarg;
 		} else if (option == 'p') {
 			text = optarg;
 		} else if (option == 's') {
@@ -216,15 +266,16 @@ int main(int argc, char **argv)
 	}
 	if (optind < argc)
 		return refuse("it takes only options");
-	if (text || schedule)
-		return run_one_program(lock, polls, text, schedule);
+	if (text || schedule || nr_settings)
+		return run_one_program(lock, polls, text, schedule, settings);
 
 	for (int id = 0; id < NR_LOCKS; id++) {
 		struct program program = { .lock = id };
 
 		if (lock_is_ours(lock_kinds[id]) && (lock < 0 || lock == id))
 			failed |= report(++number, &program,
-					 explore(&program, effort, seed));
+					 explore_tunables(&program, effort,
+							  seed));
 	}
 	printf("1..%u\n", number);
 	return failed;

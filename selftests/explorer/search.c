@@ -101,8 +101,15 @@ const struct outcome *search_randomly(struct program *program,
 
 void print_replay(const struct program *program, const struct outcome *outcome)
 {
-	printf("--lock %s%s --program ", lock_kinds[program->lock]->name,
-	       program->polls ? " --poll" : "");
+	const struct lock_kind *kind = lock_kinds[program->lock];
+	const u64 *values = program->tunables.values[program->lock];
+
+	printf("--lock %s", kind->name);
+	for (u32 i = 0; i < kind->nr_tunables; i++)
+		if (values[i] != kind->tunables[i].initial)
+			printf(" --set %s=%llu", kind->tunables[i].name,
+			       values[i]);
+	printf("%s --program ", program->polls ? " --poll" : "");
 	for (u32 i = 0; i < program->threads; i++)
 		for (u32 n = 0; program->ops[i][n]; n++)
 			printf("%s%s",

@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "spreading.h"
 
-bool spins_briefly(const struct execution *execution,
-		   const struct stepped *stepped)
-{
-	return execution->program->lock == LOCK_lw_scale &&
-	       stepped->step == STEP_POLL &&
-	       stepped->operand != LW_QUEUE_LOCKED &&
-	       stepped->address != &((const struct test_thread *)stepped)
-					    ->ctx.waiter->waiting;
-}
-
 static bool is_idle(const struct lw_scale *lock)
 {
 	return lock->lw.state.counter == SCALE_LEADERLESS &&
@@ -30,7 +20,7 @@ const char *check_idle_pool(const struct lock_domain *domain,
 			    const struct lw_scale *lock,
 			    const struct lw_scale *neighbour)
 {
-	const struct pool *pool = &domain->pool;
+	const struct pool *pool = lw_scale_pool(domain);
 
 	if (!is_idle(lock) || !is_idle(neighbour))
 		return "the lock did not return to its first state";
@@ -39,7 +29,7 @@ const char *check_idle_pool(const struct lock_domain *domain,
 	    pool->free.counter != !pool->borrowers[0])
 		return "a column was lost, or lent twice";
 	for (u32 i = 0; i < domain->size; i++)
-		if (domain->rows[i].slots[0].counter)
+		if (lw_scale_rows(domain)[i].slots[0].counter)
 			return "a reader left its mark in the pool";
 	return NULL;
 }

@@ -5,9 +5,6 @@
 
 #include "execution.h"
 
-/* Whether it polls for only so long, and then does something else. */
-bool spins_briefly(const struct execution *execution,
-		   const struct stepped *stepped);
 /* Returns what is wrong with the idle locks and their pool, or NULL. */
 const char *check_idle_pool(const struct lock_domain *domain,
 			    const struct lw_scale *lock,

@@ -104,6 +104,9 @@ static int load_tables(struct lwscale *lws)
 
 	if (!err)
 		err = load_table(lws, LWSCALE_TABLE_LOCKS, 0);
+	for (unsigned int i = 0;
+	     !err && lwscale_get_entry(lws, LWSCALE_TABLE_LOCKS, 0, i); i++)
+		err = load_table(lws, LWSCALE_TABLE_TUNABLES, i);
 	if (!err)
 		err = load_table(lws, LWSCALE_TABLE_SCENARIOS, 0);
 	for (unsigned int i = 0; !err; i++) {

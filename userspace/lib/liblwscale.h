@@ -65,7 +65,8 @@ const struct lwscale_info *lwscale_get_info(const struct lwscale *lws);
  * lwscale_get_entry() - enumerate locks, scenarios, parameters and so on
  * @lws: the handle
  * @table: which of them
- * @scenario: the index of the scenario whose parameters or classes, else 0
+ * @scenario: the index of the scenario whose parameters or classes these are,
+ *	or of the lock whose tunables; else 0
  * @index: from 0
  *
  * Return: a struct that lives as long as the handle, or NULL past the last.

@@ -93,7 +93,12 @@ static inline void host_spin_delay(void)
 
 static inline u32 host_poll(const atomic_t *word, int bits, u32 limit)
 {
-	return stepper_poll(&word->counter, bits, limit);
+	return stepper_poll(&word->counter, bits, limit, true);
+}
+
+static inline u32 host_spin_on(const atomic_t *word, int bits, u32 limit)
+{
+	return stepper_poll(&word->counter, bits, limit, false);
 }
 
 static inline void host_preempt_point(struct host_thread *thread, bool holding)

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Finding the most contended cache lines, and saying what is in them. */
 #include "backend.h"
-#include "locks/base/ctx.h"
+#include "locks/all.h"
 
-static bool line_holds(u64 line, const void *object, size_t bytes)
+/* For an @array with an element for each thread. */
+static bool name_in_array(const char *array_name, const void *array,
+			  size_t size, u64 address, char *name)
 {
-	return line - (uintptr_t)object < bytes;
+	u64 offset = address - (uintptr_t)array;
+
+	if (offset >= size * model.nr_tasks)
+		return false;
+	sprintf(name, "%s[%llu]", array_name, offset / size);
+	return true;
 }
 
 static bool name_in_region(struct session *session, u64 address, char *name)
@@ -40,20 +47,18 @@ static void name_line(struct session *session, u64 address, char *name)
 		((struct lock_ctx *)model.tasks->thread)->domain;
 
 	static_assert(!offsetof(struct lock_ctx, thread));
-	if (name_in_region(session, address, name))
+	if (name_in_region(session, address, name) ||
+	    name_in_array("waiter", domain->waiters, sizeof(struct waiter),
+			  address, name))
 		return;
-	if (line_holds(address, domain->waiters,
-		       domain->size * sizeof(struct waiter)))
-		sprintf(name, "waiter[%llu]",
-			(address - (uintptr_t)domain->waiters) /
-				sizeof(struct waiter));
-	else if (line_holds(address, domain->rows,
-			    domain->size * sizeof(struct pool_row)))
-		sprintf(name, "pool[%llu]",
-			(address - (uintptr_t)domain->rows) /
-				sizeof(struct pool_row));
-	else
-		sprintf(name, "engine");
+	for (u32 id = 0; id < NR_OUR_LOCKS; id++) {
+		const struct kind_memory *shared = &lock_kinds[id]->shared;
+
+		if (name_in_array(shared->row_name, domain->kind_rows[id],
+				  shared->row_size, address, name))
+			return;
+	}
+	sprintf(name, "engine");
 }
 
 u32 find_hot_lines(struct session *session, struct lwscale_line *hot)

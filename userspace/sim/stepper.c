@@ -91,8 +91,9 @@ static bool wait_on(enum step step, const int *word, int operand)
 	return stepper_is_ready(running);
 }
 
-u32 stepper_poll(const int *word, int bits, u32 limit)
+u32 stepper_poll(const int *word, int bits, u32 limit, bool brief)
 {
+	running->brief = brief;
 	running->spins = limit;
 	return wait_on(STEP_POLL, word, bits) ? limit - running->spins : limit;
 }

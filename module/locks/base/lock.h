@@ -7,14 +7,15 @@
  *			 int token);
  *	extern const struct lock_kind foo_kind;
  *
- * and a line in list.h. Acquire returns a negative errno if the locker gave up
- * (see wait_check()). Otherwise it returns a token to itself, which the
- * holder keeps and passes to release.
+ * and a line in each of list.h and all.h. Acquire returns a negative errno if
+ * the thread gave up (see wait_check()). Otherwise it returns a token, which the
+ * holder keeps and passes to release. docs/locks.md has the whole contract.
  */
 #ifndef LWSCALE_LOCKS_BASE_LOCK_H
 #define LWSCALE_LOCKS_BASE_LOCK_H
 
-#include "locks/base/ctx.h"
+#include "locks/base/wait.h"
+#include "param.h"
 
 typedef int lock_acquire_fn(void *lock, struct lock_ctx *me,
 			    enum lwscale_mode mode);
@@ -73,6 +74,15 @@ enum lock_order {
 	ORDER_CLAIM /* nobody overtakes a leader that sleeps */
 };
 
+/* Memory that all locks of one kind in a domain share. It starts zeroed. */
+struct kind_memory {
+	/* Multiples of PAD_BYTES: one head, and a row for each thread. */
+	u32 head_size;
+	u32 row_size;
+	const char *row_name; /* in the simulator's results */
+	void (*init_head)(void *head);
+};
+
 struct lock_kind {
 	const char *name;
 	const char *help;
@@ -87,7 +97,18 @@ struct lock_kind {
 	void (*destroy)(void *lock);
 	lock_try_fn *try_acquire; /* all of ours */
 	const struct watch_ops *watching; /* all LWLocks */
+	/* The rest is optional, and only for ours. */
+	const struct param *tunables; /* see TUNABLES() and lock_tunable() */
+	u32 nr_tunables;
+	void (*init_thread)(struct lock_ctx *me); /* see thread_state() */
+	struct kind_memory shared;
 };
+
+/* In a struct lock_kind, for its array of struct param. A long one does not compile. */
+#define TUNABLES(table)                    \
+	.tunables = (table),               \
+	.nr_tunables = ARRAY_SIZE(table) + \
+		       0 * sizeof(char[MAX_TUNABLES - (int)ARRAY_SIZE(table)])
 
 static inline u32 lock_bytes(const struct lock_kind *kind, u32 threads)
 {

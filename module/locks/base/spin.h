@@ -13,7 +13,7 @@
 #ifndef LWSCALE_LOCKS_BASE_SPIN_H
 #define LWSCALE_LOCKS_BASE_SPIN_H
 
-#include "locks/base/ctx.h"
+#include "locks/base/wait.h"
 
 #define SPINS_PER_DELAY_MIN 10
 #define SPINS_PER_DELAY_FIRST 100
@@ -47,7 +47,7 @@ static __always_inline int spin_retry(atomic_t *word, int busy,
 
 	for (;;) {
 		if (busy)
-			spins += host_poll(word, busy, limit - spins);
+			spins += host_spin_on(word, busy, limit - spins);
 		if (spins == limit) {
 			stat_add(me, COUNT_SPINS, spins);
 			spins = 0;
@@ -77,7 +77,7 @@ static __always_inline int spin_until_clear(atomic_t *word, int busy,
 	int err;
 
 	for (;;) {
-		spins = host_poll(word, busy, me->spins_per_delay);
+		spins = host_spin_on(word, busy, me->spins_per_delay);
 		stat_add(me, COUNT_SPINS, spins);
 		if (spins < me->spins_per_delay)
 			break;

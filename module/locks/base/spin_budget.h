@@ -3,7 +3,7 @@
 #ifndef LWSCALE_LOCKS_BASE_SPIN_BUDGET_H
 #define LWSCALE_LOCKS_BASE_SPIN_BUDGET_H
 
-#include "locks/base/ctx.h"
+#include "locks/base/wait.h"
 
 /* Pauses between two looks at the clock. */
 #define SPIN_BUDGET_STEP 8

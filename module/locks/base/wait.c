@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* How a locker waits, sleeps and wakes another, whatever the lock. */
-#include "locks/base/ctx.h"
-#include "locks/base/spin.h"
+#include "locks/base/wait.h"
 
 /* Pauses between two looks at the run's state and the clock. */
 #define POLL_SPINS 1000
@@ -12,114 +10,6 @@
 #define POLL_TIMEOUT_NS (4ULL * NSEC_PER_SEC)
 /* A waker that is this late is as good as a stuck spinlock. */
 #define WAKER_TIMEOUT_NS (100ULL * NSEC_PER_SEC)
-
-void domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls)
-{
-	struct waiter *waiters = memory;
-	u32 i;
-
-	atomic_set(&domain->run_state, RUN_RUNNING);
-	domain->size = size;
-	domain->waiters = waiters;
-	domain->rows = (struct pool_row *)(waiters + size);
-	domain->polls = polls;
-	pool_init(&domain->pool, POOL_COLUMNS);
-	for (i = 0; i < size; i++)
-		host_event_init(&waiters[i].event);
-}
-
-/* It publishes no data. Sleepers see it through domain_wake_all()'s unparking. */
-bool domain_advance(struct lock_domain *domain, enum run_state run_state)
-{
-	int old = atomic_read(&domain->run_state);
-
-	while (old < (int)run_state)
-		if (atomic_try_cmpxchg(&domain->run_state, &old, run_state))
-			return true;
-	return false;
-}
-
-void domain_wake_all(struct lock_domain *domain)
-{
-	u32 i;
-
-	for (i = 0; i < domain->size && !domain->polls; i++)
-		host_unpark(NULL, &domain->waiters[i].event);
-}
-
-void lock_ctx_init(struct lock_ctx *me, struct lock_domain *domain, u32 index,
-		   struct lock_stats *stats, u64 seed)
-{
-	me->domain = domain;
-	me->number = index + 1;
-	me->trace.index = index;
-	me->waiter = domain_waiter(domain, me->number);
-	me->row = &domain->rows[index];
-	me->spins_per_delay = SPINS_PER_DELAY_FIRST;
-	me->deadline = HOST_FOREVER;
-	me->closing_time = HOST_FOREVER;
-	me->stats = stats;
-	stat_select(me, LWSCALE_SHARED);
-	random_seed(&me->random, seed, me->number);
-}
-
-u64 stat_start_timing(struct lock_ctx *me, const void *lock,
-		      enum lwscale_mode mode)
-{
-	me->trace.lock = lock;
-	host_trace_wait_start(&me->trace, mode);
-	stat_select(me, mode);
-	return host_stamp();
-}
-
-void stat_end_warmup(struct lock_ctx *me)
-{
-	struct lock_stats *stats = me->warmup_stats;
-
-	for (; me->nr_warmup_stats; me->nr_warmup_stats--, stats++)
-		memset(stats->count, 0, sizeof(stats->count));
-	me->trace.measured = true;
-}
-
-/*
- * A wait that began in the warm-up counts from the end of that. Dropping it
- * would hide a worker who starved throughout.
- */
-static bool wait_counts(struct lock_ctx *me, u64 *ns)
-{
-	u64 ended;
-
-	if (likely(!me->nr_warmup_stats))
-		return true;
-	ended = atomic64_read(&me->domain->warmup_end);
-	if (!ended)
-		return false;
-	stat_end_warmup(me);
-	*ns = min_t(u64, *ns, host_clock() - ended);
-	return true;
-}
-
-void stat_record_wait(struct lock_ctx *me, u64 ns, int error)
-{
-	if (wait_counts(me, &ns)) {
-		stat_add(me, COUNT_CONTENDED, 1);
-		stat_add(me, COUNT_WAIT_NS, ns);
-		histogram_add(&me->tally->waits, ns);
-		me->tally->count[COUNT_MAX_WAIT_NS] = me->tally->waits.max;
-		if (domain_state(me->domain) != RUN_RUNNING || error)
-			stat_add(me, COUNT_CUT_SHORT, 1);
-	}
-	host_trace_wait_end(&me->trace, ns, error);
-}
-
-int stat_end_release_wait(struct lock_ctx *me, u64 began, int result)
-{
-	u64 ns = host_ns_since(began);
-
-	if (wait_counts(me, &ns))
-		stat_add(me, COUNT_RELEASE_WAIT_NS, ns);
-	return result;
-}
 
 int mark_stuck(struct lock_ctx *me)
 {
@@ -157,13 +47,6 @@ int wait_check(struct lock_ctx *me, bool optional)
 	return 0;
 }
 
-void stat_sleep(struct lock_ctx *me, u32 backoff_ns)
-{
-	stat_add(me, COUNT_SLEEPS, 1);
-	me->backoff_ns += backoff_ns;
-	host_trace_sleep(&me->trace, backoff_ns);
-}
-
 /* Pairs with the release in wake_waiter(). */
 static bool woken(const struct lock_ctx *me)
 {
@@ -174,7 +57,7 @@ static bool woken(const struct lock_ctx *me)
 static int poll_a_while(struct lock_ctx *me, bool optional)
 {
 	stat_add(me, COUNT_SPINS,
-		 host_poll(&me->waiter->waiting, 1, POLL_SPINS));
+		 host_spin_on(&me->waiter->waiting, 1, POLL_SPINS));
 	if (woken(me))
 		return 0;
 	return wait_check(me, optional) ?: -EAGAIN;
@@ -251,8 +134,7 @@ int absorb_wakeup(struct lock_ctx *me)
 
 void wake_waiter(struct lock_ctx *me, struct waiter *waiter)
 {
-	stat_add(me, COUNT_WAKEUPS, 1);
-	host_trace_wake(&me->trace, waiter - me->domain->waiters);
+	stat_wake(me, waiter);
 	/*
 	 * Pairs with the acquire in woken(). Without it the waiter could join
 	 * another queue while we still read its old links.
@@ -285,11 +167,11 @@ int sleep_for(struct lock_ctx *me, u64 ns, enum run_state run_state,
 void maybe_stall(struct lock_ctx *me)
 {
 	/* An operation with many holds must still be able to end. */
-	if (!random_hits(&me->random, me->stall_chance) ||
+	if (!random_hits(&me->random, me->stall.chance) ||
 	    domain_state(me->domain) != RUN_RUNNING ||
 	    host_clock() >= me->closing_time)
 		return;
-	me->stalls++;
+	me->stall.count++;
 	/* A signal only ends the stall; whoever runs us will notice it too. */
-	sleep_for(me, me->stall_ns, RUN_RUNNING, true);
+	sleep_for(me, me->stall.ns, RUN_RUNNING, true);
 }

@@ -57,7 +57,8 @@ static void set_heat(struct lw_scale *lock, u32 old, u32 new)
 int lw_scale_gather(struct lock_ctx *me, int token)
 {
 	if (token & SCALE_SPREAD) {
-		pool_give_back(&me->domain->pool, lw_scale_column(token));
+		pool_give_back(lw_scale_pool(me->domain),
+			       lw_scale_column(token));
 		stat_inc(me, LWSCALE_EXCLUSIVE, COUNT_GATHERS);
 	}
 	return token & ~SCALE_PLACE;
@@ -66,7 +67,8 @@ int lw_scale_gather(struct lock_ctx *me, int token)
 /* A lock that nobody uses any more would keep its column for ever. */
 static void evict(struct lw_scale *lock, struct lock_ctx *me, u32 column)
 {
-	struct lw_scale *other = READ_ONCE(me->domain->pool.borrowers[column]);
+	struct lw_scale *other =
+		READ_ONCE(lw_scale_pool(me->domain)->borrowers[column]);
 	int token;
 
 	if (!other || other == lock ||
@@ -80,7 +82,7 @@ static void evict(struct lw_scale *lock, struct lock_ctx *me, u32 column)
 
 void lw_scale_spread(struct lw_scale *lock, struct lock_ctx *me)
 {
-	struct pool *pool = &me->domain->pool;
+	struct pool *pool = lw_scale_pool(me->domain);
 	int gate = atomic_read(&lock->gate);
 	int column;
 
@@ -110,7 +112,7 @@ void lw_scale_warm(struct lw_scale *lock, struct lock_ctx *me)
 	u32 heat = min_t(u32, heat_at(old, epoch) + READ_HEAT, 2 * enough);
 
 	/* A fixed period could fall in step with a transaction's locks. */
-	me->reads_to_sample =
+	lw_scale_self(me)->reads_to_sample =
 		(int)random_below(&me->random, 2 * SCALE_READS_A_SAMPLE);
 	set_heat(lock, old, (u32)epoch << HEAT_SHIFT | heat);
 	if (heat >= enough)

@@ -12,7 +12,8 @@ void lw_scale_back_out(struct lw_scale *lock, struct lock_ctx *me, int place)
 	if (!place)
 		return;
 	/* If the column has changed hands, we were in another lock's way. */
-	other = READ_ONCE(me->domain->pool.borrowers[lw_scale_column(place)]);
+	other = READ_ONCE(
+		lw_scale_pool(me->domain)->borrowers[lw_scale_column(place)]);
 	if (other && other != lock)
 		lw_scale_wake_if_due(other, me);
 }
@@ -58,6 +59,16 @@ int lw_scale_try(void *memory, struct lock_ctx *me, enum lwscale_mode mode,
 	return result;
 }
 
+static void init_pool(void *pool)
+{
+	pool_init(pool, POOL_COLUMNS);
+}
+
+static void init_thread(struct lock_ctx *me)
+{
+	lw_scale_self(me)->row = &lw_scale_rows(me->domain)[me->number - 1];
+}
+
 const struct lock_kind lw_scale_kind = {
 	.name = "lw-scale",
 	.help = "readers of a hot lock get lines of their own, and waiters take turns",
@@ -67,4 +78,11 @@ const struct lock_kind lw_scale_kind = {
 	.init = lw_init,
 	.try_acquire = lw_scale_try,
 	.watching = &lw_scale_watching,
+	.init_thread = init_thread,
+	.shared = {
+		.head_size = sizeof(struct pool),
+		.row_size = sizeof(struct pool_row),
+		.row_name = "pool",
+		.init_head = init_pool,
+	},
 };

@@ -28,7 +28,9 @@
 #ifndef LWSCALE_LOCKS_LW_SCALE_H
 #define LWSCALE_LOCKS_LW_SCALE_H
 
+#include "locks/list.h"
 #include "locks/lw_retry.h"
+#include "locks/lw_scale/pool.h"
 
 enum {
 	/* In the gate. A reader's token is its PLACE; a writer's, the next gate. */
@@ -58,6 +60,19 @@ struct lw_scale {
 	struct lw lw;
 	atomic_t gate;
 	atomic_t heat;
+};
+
+struct lw_scale_thread {
+	struct pool_row *row;
+	int reads_to_sample;
+	u64 turn_began; /* a stamp, like the next */
+	u64 wait_began;
+};
+
+/* In a waiter's @kind_state. */
+struct lw_scale_waiter {
+	bool follows; /* it may be woken along with a leader */
+	bool leads;
 };
 
 static_assert(sizeof(struct lw_scale) == 16);
@@ -95,6 +110,24 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct lock_ctx *me,
 int lw_scale_sleep_as_leader(struct lw_scale *lock, struct lock_ctx *me,
 			     enum lwscale_mode mode);
 
+static __always_inline struct pool *
+lw_scale_pool(const struct lock_domain *domain)
+{
+	return domain->kind_heads[LOCK_lw_scale];
+}
+
+static __always_inline struct pool_row *
+lw_scale_rows(const struct lock_domain *domain)
+{
+	return domain->kind_rows[LOCK_lw_scale];
+}
+
+static __always_inline struct lw_scale_thread *
+lw_scale_self(struct lock_ctx *me)
+{
+	return thread_state(me, lw_scale);
+}
+
 static __always_inline u32 lw_scale_column(int gate)
 {
 	return (gate & SCALE_PLACE) >> SCALE_COLUMN_SHIFT;
@@ -131,7 +164,7 @@ lw_scale_find_reader(const struct lw_scale *lock,
 	if (unlikely(atomic_read_acquire(&lock->lw.state) & LW_READERS))
 		return &lock->lw.state;
 	for (; (gate & SCALE_SPREAD) && *row < domain->size; ++*row) {
-		slot = &domain->rows[*row].slots[lw_scale_column(gate)];
+		slot = &lw_scale_rows(domain)[*row].slots[lw_scale_column(gate)];
 		if (unlikely(atomic_read_acquire(slot)))
 			return slot;
 	}
@@ -176,15 +209,18 @@ static __always_inline int lw_scale_enter(struct lw_scale *lock,
 		return -EBUSY;
 	/* Marks pair with lw_scale_close(); loads, with a writer's release. */
 	if (gate & SCALE_SPREAD) {
-		atomic_xchg(&me->row->slots[lw_scale_column(gate)], LW_READER);
+		atomic_xchg(&lw_scale_self(me)
+				     ->row->slots[lw_scale_column(gate)],
+			    LW_READER);
 		/* After any change, the column might be another lock's. */
 		if (likely(atomic_read_acquire(&lock->gate) == gate))
 			return gate & SCALE_PLACE;
 	} else {
 		if ((atomic_fetch_add(LW_READER, &lock->lw.state) &
 		     LW_READERS) &&
-		    me->reads_to_sample > 0)
-			me->reads_to_sample -= SCALE_MEETING_READS;
+		    lw_scale_self(me)->reads_to_sample > 0)
+			lw_scale_self(me)->reads_to_sample -=
+				SCALE_MEETING_READS;
 		if (likely(!(atomic_read_acquire(&lock->gate) & SCALE_CLOSED)))
 			return 0;
 	}
@@ -198,7 +234,8 @@ static __always_inline int lw_scale_acquire(void *memory, struct lock_ctx *me,
 	struct lw_scale *lock = memory;
 	int state, result;
 
-	if (mode == LWSCALE_SHARED && unlikely(--me->reads_to_sample < 0))
+	if (mode == LWSCALE_SHARED &&
+	    unlikely(--lw_scale_self(me)->reads_to_sample < 0))
 		lw_scale_warm(lock, me);
 	state = atomic_read(&lock->lw.state);
 	if (unlikely(state & lw_scale_bar(mode)))
@@ -248,7 +285,9 @@ static __always_inline void lw_scale_release(void *memory, struct lock_ctx *me,
 		state = lw_scale_store_release(lock, &lock->gate, token);
 	} else if (token) {
 		state = lw_scale_store_release(
-			lock, &me->row->slots[lw_scale_column(token)], 0);
+			lock,
+			&lw_scale_self(me)->row->slots[lw_scale_column(token)],
+			0);
 	} else {
 		state = atomic_sub_return(LW_READER, &lock->lw.state);
 	}

@@ -9,7 +9,7 @@
 #ifndef LWSCALE_LOCKS_LW_SCALE_POOL_H
 #define LWSCALE_LOCKS_LW_SCALE_POOL_H
 
-#include "host.h"
+#include "host_locks.h"
 
 #define POOL_COLUMNS 32
 

@@ -32,6 +32,11 @@ enum vacancy {
 	VACANT
 };
 
+static struct lw_scale_waiter *role_of(const struct waiter *waiter)
+{
+	return (struct lw_scale_waiter *)&waiter->kind_state;
+}
+
 static enum vacancy look(const struct lw_scale *lock, const struct lock_ctx *me)
 {
 	/* Pairs with a writer's release, whose writes a watcher must see. */
@@ -86,7 +91,7 @@ static bool is_due(const struct lw_scale *lock, const struct waiter *watcher,
 		   enum vacancy vacancy)
 {
 	if (vacancy == UPDATED)
-		return !READ_ONCE(watcher->leads);
+		return !READ_ONCE(role_of(watcher)->leads);
 	if (vacancy != READ_HELD)
 		return vacancy == VACANT;
 	/* A claim ends in a release, or else in another look. */
@@ -126,7 +131,8 @@ static void wake(struct lw_scale *lock, struct lock_ctx *me,
 		return;
 	first = detach_watchers(lock, me, vacancy, &batch);
 	if (lead && first) {
-		WRITE_ONCE(domain_waiter(me->domain, first)->leads, true);
+		WRITE_ONCE(role_of(domain_waiter(me->domain, first))->leads,
+			   true);
 		queue_detach(queue, me, first, &batch);
 	}
 	unlock_line(lock, me, lead && !first ? SCALE_LEADERLESS : 0);
@@ -178,7 +184,8 @@ bool lw_scale_wake_followers(struct lw_scale *lock, struct lock_ctx *me)
 	for (number = READ_ONCE(queue->head); number; number = next) {
 		next = queue_next(me, number);
 		if (!queue_watch(me, number) &&
-		    READ_ONCE(domain_waiter(me->domain, number)->follows))
+		    READ_ONCE(
+			    role_of(domain_waiter(me->domain, number))->follows))
 			queue_detach(queue, me, number, &batch);
 	}
 	unlock_line(lock, me, 0);
@@ -224,8 +231,9 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct lock_ctx *me,
 
 	if (err)
 		return err;
-	WRITE_ONCE(me->waiter->leads, false);
-	WRITE_ONCE(me->waiter->follows, mode == LWSCALE_SHARED && !again);
+	WRITE_ONCE(role_of(me->waiter)->leads, false);
+	WRITE_ONCE(role_of(me->waiter)->follows,
+		   mode == LWSCALE_SHARED && !again);
 	queue_join(&lock->lw.queue, me, mode);
 	if (unlock_line(lock, me, 0) & SCALE_LEADERLESS)
 		wake(lock, me, SHUT);
@@ -237,7 +245,7 @@ int lw_scale_sleep_in_line(struct lw_scale *lock, struct lock_ctx *me,
 		leave_queue(lock, me);
 		lw_scale_wake_if_due(lock, me);
 	}
-	*leads = READ_ONCE(me->waiter->leads);
+	*leads = READ_ONCE(role_of(me->waiter)->leads);
 	return err;
 }
 
@@ -250,7 +258,7 @@ static int join_watchers(struct lw_scale *lock, struct lock_ctx *me,
 	if (result)
 		return result;
 	WRITE_ONCE(me->waiter->mode, mode);
-	WRITE_ONCE(me->waiter->leads, leads);
+	WRITE_ONCE(role_of(me->waiter)->leads, leads);
 	result = queue_join_watching(&lock->lw.queue, me, watch);
 	unlock_line(lock, me, 0);
 	return result;

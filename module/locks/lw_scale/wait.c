@@ -108,10 +108,11 @@ static int sit_out(struct wait *wait)
 {
 	struct lock_ctx *me = wait->me;
 
-	if (host_ns_since(me->turn_began) < TURN_NS && !is_barred(wait))
+	if (host_ns_since(lw_scale_self(me)->turn_began) < TURN_NS &&
+	    !is_barred(wait))
 		return -EBUSY;
 	spin_budget_use_up(&wait->budget, me);
-	me->turn_began = host_stamp();
+	lw_scale_self(me)->turn_began = host_stamp();
 	if (!wait->leads && has_waiters(wait->lock))
 		return -EBUSY;
 	return lw_scale_try(wait->lock, me, wait->mode, ATTEMPT_WOKEN);
@@ -225,7 +226,7 @@ static int begin(struct wait *wait, int closed)
 	if (closed >= 0)
 		return drain(wait, closed);
 	if (has_waiters(wait->lock) &&
-	    host_ns_since(wait->me->wait_began) < TURN_NS)
+	    host_ns_since(lw_scale_self(wait->me)->wait_began) < TURN_NS)
 		return -EBUSY;
 	return contend(wait);
 }
@@ -260,7 +261,7 @@ int lw_scale_wait(struct lw_scale *lock, struct lock_ctx *me,
 
 	wait.budget = (struct spin_budget){ .began = began, .ns = TURN_NS };
 	result = wait_for_turn(&wait, closed);
-	me->wait_began = began;
+	lw_scale_self(me)->wait_began = began;
 	if (mode == LWSCALE_EXCLUSIVE && result >= 0)
 		lw_scale_writer_waited(lock);
 	if (wait.leads)

@@ -197,22 +197,24 @@ TEST(leaving_the_queue_does_not_search_it)
 		MIDDLE = COUNT / 2 + 8
 	};
 	size_t bytes = COUNT * sizeof(struct waiter), page = getpagesize();
-	struct waiter *waiters = mmap(NULL, DOMAIN_BYTES(COUNT),
+	struct waiter *waiters = mmap(NULL, domain_bytes(COUNT),
 				      PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct lock_ctx *me = &threads[0].ctx;
 
 	fixture_open(LOCK_lw_cas);
-	domain_init(&fixture.domain, waiters, COUNT, false);
+	domain_init(&fixture.domain, waiters, COUNT, false, NULL);
 	for (int i = 0; i < COUNT; i++) {
-		lock_ctx_init(me, &fixture.domain, i, me->stats, 1);
+		lock_ctx_init(me, &fixture.domain, i, 1);
+		stat_init(me, threads[0].stats);
 		lw_join_queue(&fixture.lock.lw, me, X);
 	}
 	ASSERT_TRUE(try_as(1, X));
 	ASSERT_EQ(0, mprotect((char *)waiters + page, bytes - page, PROT_NONE));
 	ASSERT_EQ(0, mprotect((char *)waiters + bytes / 2, page,
 			      PROT_READ | PROT_WRITE));
-	lock_ctx_init(me, &fixture.domain, MIDDLE, me->stats, 1);
+	lock_ctx_init(me, &fixture.domain, MIDDLE, 1);
+	stat_init(me, threads[0].stats);
 	lw_leave_queue(&fixture.lock.lw, me);
 	EXPECT_EQ(me->number + 1, waiters[MIDDLE - 1].next);
 	EXPECT_EQ(me->number - 1, waiters[MIDDLE + 1].prev);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 #include "locks/lwlock.h"
+#include "locks/setup.h"
 
 #undef ARRAY_SIZE
 #include <kselftest_harness.h>
@@ -42,7 +43,7 @@ static struct {
 	struct lock_domain domain;
 	union {
 		struct waiter waiters[THREADS];
-		char domain_memory[DOMAIN_BYTES(THREADS)];
+		char domain_memory[16384];
 	};
 	union {
 		struct lw lw;
@@ -61,12 +62,13 @@ static inline void fixture_open(enum lock_id id)
 	memset(&fixture, 0, sizeof(fixture));
 	memset(threads, 0, sizeof(threads));
 	fixture.id = id;
-	domain_init(&fixture.domain, fixture.waiters, THREADS, false);
+	assert(domain_bytes(THREADS) <= sizeof(fixture.domain_memory));
+	domain_init(&fixture.domain, fixture.waiters, THREADS, false, NULL);
 	if (lock_kinds[id]->init)
 		lock_kinds[id]->init(&fixture.lock, &fixture.domain);
 	for (int i = 0; i < THREADS; i++) {
-		lock_ctx_init(&threads[i].ctx, &fixture.domain, i,
-			      threads[i].stats, 1);
+		lock_ctx_init(&threads[i].ctx, &fixture.domain, i, 1);
+		stat_init(&threads[i].ctx, threads[i].stats);
 	}
 }
 

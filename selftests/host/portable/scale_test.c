@@ -47,7 +47,7 @@ TEST(reads_spread_it_and_writes_gather_it)
 		EXPECT_EQ(round, counted(COUNT_SPREADS));
 		EXPECT_EQ(round, counted(COUNT_GATHERS));
 	}
-	EXPECT_EQ(-1, atomic_read(&fixture.domain.pool.free));
+	EXPECT_EQ(-1, atomic_read(&lw_scale_pool(&fixture.domain)->free));
 	EXPECT_EQ(0, counted(COUNT_CONTENDED));
 }
 
@@ -61,16 +61,19 @@ TEST(a_lock_that_is_half_written_stays_as_it_is)
 
 TEST(a_large_domain_does_not_make_it_flap)
 {
-	static char memory[DOMAIN_BYTES(300)] __aligned(PAD_BYTES);
+	void *memory = memset(aligned_alloc(PAD_BYTES, domain_bytes(300)), 0,
+			      domain_bytes(300));
 	struct lw_scale *lock = &fixture.lock.scale;
 
 	fixture_open(LOCK_lw_scale);
-	domain_init(&fixture.domain, memory, 300, false);
-	lock_ctx_init(&threads[0].ctx, &fixture.domain, 0, threads[0].stats, 1);
+	domain_init(&fixture.domain, memory, 300, false, NULL);
+	lock_ctx_init(&threads[0].ctx, &fixture.domain, 0, 1);
+	stat_init(&threads[0].ctx, threads[0].stats);
 	/* A write costs it 150 reads. */
 	for (int i = 0; i < 1000000; i++)
 		pass(lock, 0, i % 100 ? S : X);
 	EXPECT_EQ(0, counted(COUNT_SPREADS));
+	free(memory);
 }
 
 TEST(a_spread_reader_writes_nothing_in_the_lock)
@@ -113,7 +116,7 @@ TEST(a_hot_lock_takes_the_column_of_an_idle_one)
 	open_with_others();
 	for (int i = 0; i < POOL_COLUMNS; i++)
 		lw_scale_spread(&others[i], &threads[0].ctx);
-	ASSERT_EQ(0, atomic_read(&fixture.domain.pool.free));
+	ASSERT_EQ(0, atomic_read(&lw_scale_pool(&fixture.domain)->free));
 	ASSERT_TRUE(read_until_spread(&others[POOL_COLUMNS]));
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		spread += is_spread(&others[i]);
