@@ -5,8 +5,7 @@
 
 #include "lib/command.h"
 #include "lib/runs.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 /* For more workers than CPUs, which the uml guest's default does not allow. */
 #define SHARING_CPUS                                   \

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 #include "fuzz/harness.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 #include "userspace/lib/liblwscale.h"
 
 WRAP(exit);

@@ -3,10 +3,7 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/sweep/observe.h"
+#include "userspace/cli/sweep/internal.h"
 
 WRAP(observe_plan);
 

@@ -3,11 +3,8 @@
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/report/gnuplot.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/result/render.h"
+#include "userspace/cli/report/report.h"
+#include "userspace/cli/result/result.h"
 
 WRAP(result_file_read);
 WRAP(gnuplot_run);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 

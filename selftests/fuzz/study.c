@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The input is a study file. It is planned as by --dry-run, and by --quick. */
 #include "fuzz/harness.h"
-#include "userspace/cli/study/check.h"
+#include "userspace/cli/study/study.h"
 
 static void plan(void *context)
 {

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/stress/checker.h"
+#include "userspace/cli/stress/stress.h"
 
 #define READER(number) ((struct attempt){ .slot = (number) })
 #define WRITER(number)     \

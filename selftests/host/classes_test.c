@@ -4,13 +4,7 @@
 #include <math.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/render.h"
-#include "userspace/cli/sweep/acquisitions.h"
-#include "userspace/cli/sweep/classes.h"
+#include "userspace/cli/sweep/internal.h"
 
 #define S LWSCALE_SHARED
 #define X LWSCALE_EXCLUSIVE

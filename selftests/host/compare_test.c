@@ -3,9 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/file.h"
+#include "userspace/cli/result/result.h"
 #include "userspace/common/text.h"
 
 #define COMPARE "lwscale compare "

@@ -7,7 +7,7 @@
 
 #include "lib/command.h"
 #include "uapi/lwscale.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 #include "userspace/common/text.h"
 
 #define DOCTOR "lwscale doctor --format json "

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "lib/machines.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 #define MAX_CPUS 512
 

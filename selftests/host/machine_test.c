@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "lib/machines.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 #include "userspace/common/embedded.h"
 
 #define BASED "[machine]\nbase = xeon-4s-64\n"

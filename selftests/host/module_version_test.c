@@ -7,9 +7,7 @@
 #include <sys/mman.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 #include "userspace/common/backend.h"
 #include "userspace/lib/liblwscale.h"
 

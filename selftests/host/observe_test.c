@@ -7,8 +7,7 @@
 #include <sys/stat.h>
 
 #include "lib/command.h"
-#include "userspace/cli/observe/noise_sample.h"
-#include "userspace/cli/sweep/noise.h"
+#include "userspace/cli/sweep/internal.h"
 
 TEST(each_worker_is_scaled_by_its_own_share)
 {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 #include "userspace/common/text.h"
 
 FIXTURE(scratch)

@@ -3,9 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/label.h"
-#include "userspace/cli/report/model.h"
+#include "userspace/cli/report/report.h"
 
 #define SWEEP "lwscale run --backend native --duration 1ms --repeat 2 "
 #define TWO_LOCKS SWEEP "--lock lw-cas,tas --workers 1,2 --writes 50 -o a.json"

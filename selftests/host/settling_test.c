@@ -4,8 +4,7 @@
 #include <math.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 #define SIM "lwscale run --backend sim --format json --repeat 1 "
 

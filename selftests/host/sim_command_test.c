@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 #define SIM "lwscale run --backend sim "
 #define BRIEF SIM "--duration 50us "

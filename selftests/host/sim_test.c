@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "lib/runs.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 /* Round figures: CPU 1 is CPU 0's sibling, 2 its neighbour, 4 and 8 further. */
 #define TOY                                                                   \

@@ -3,9 +3,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/tally.h"
-#include "userspace/cli/stats/estimate.h"
+#include "userspace/cli/catalog/catalog.h"
 #include "userspace/lib/internal.h"
 
 static bool near(double a, double b, double tolerance)

@@ -4,9 +4,7 @@
 #include <math.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/study/file.h"
-#include "userspace/cli/study/finding.h"
+#include "userspace/cli/study/study.h"
 
 /* The value of @key in [study], or the error; good until the next call. */
 static char *read_key(const char *data, size_t size, const char *key)

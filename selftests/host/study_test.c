@@ -4,8 +4,7 @@
 #include <sched.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/study/builtin.h"
+#include "userspace/cli/study/study.h"
 
 #define STUDY "lwscale study --backend native "
 #define MINE STUDY "my.ini --format json "

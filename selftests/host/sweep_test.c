@@ -3,9 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/sweep/plan.h"
-#include "userspace/cli/sweep/result.h"
+#include "userspace/cli/sweep/sweep.h"
 
 static char *place(const char *topology, const char *cpus,
 		   enum placement placement, unsigned int workers)

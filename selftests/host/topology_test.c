@@ -2,7 +2,7 @@
 /* Placement on two NUMA nodes, with 1, 2 and 4 threads a core. */
 #include <kselftest_harness.h>
 
-#include "userspace/cli/system/machine.h"
+#include "userspace/cli/system/system.h"
 
 #define NODES 2
 #define CORES 4

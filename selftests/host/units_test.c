@@ -2,11 +2,8 @@
 /* How the command reads and writes numbers, names and parameters. */
 #include <kselftest_harness.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/quote.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/system/system.h"
 
 TEST(good_quantities)
 {

@@ -4,7 +4,7 @@
 
 #include "lib/command.h"
 #include "uapi/lwscale.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 TEST(bad_input_exits_with_2)
 {

@@ -4,9 +4,7 @@
 #include <math.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/verdict.h"
+#include "userspace/cli/result/result.h"
 
 #define MOST 40
 #define TRIALS 4000

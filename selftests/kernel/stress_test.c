@@ -5,7 +5,6 @@
 #include <sys/prctl.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/util.h"
 #include "userspace/cli/catalog/catalog.h"
 #include "userspace/common/text.h"
 

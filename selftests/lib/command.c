@@ -12,9 +12,7 @@
 #include <unistd.h>
 
 #include "lib/command.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 static char *scratch;
 

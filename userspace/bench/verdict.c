@@ -9,9 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/verdict.h"
+#include "userspace/cli/result/result.h"
 
 static const char *const position_names[] = {
 	[POSITION_INSIDE] = "inside",

@@ -2,15 +2,7 @@
 /* lwscale list: all that the back ends offer. */
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/options.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/study/builtin.h"
-#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/study/study.h"
 
 static const struct option_spec specs[] = { { "format", "NAME",
 					      "table (default) or json", 0 },

@@ -13,8 +13,7 @@
 #include <unistd.h>
 
 #include "uapi/lwscale.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/base/base.h"
 
 static const struct command {
 	const char *name;

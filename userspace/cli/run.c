@@ -2,13 +2,7 @@
 /* lwscale run: a sweep of one of the back end's scenarios. */
 #include <stdio.h>
 
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/sweep/perform.h"
-#include "userspace/cli/sweep/plan.h"
-#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/sweep/sweep.h"
 
 static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...",

@@ -7,13 +7,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/options.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/result/result.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/common/text.h"
 
 #define LOCKS_DIR "/sys/kernel/lwscale/locks"

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 void put(json_t *object, const char *key, json_t *value)
 {

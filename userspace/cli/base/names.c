@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 /* Longer words are compared by this many characters. */
 #define COMPARED 40

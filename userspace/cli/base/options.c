@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/options.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 #define HELP_INDENT 26
 #define HELP_WIDTH 79

@@ -4,9 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/progress.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 static const char full[] = "####################";
 

@@ -4,11 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/clean_text.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/quote.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 static bool is_printable(const char *word)
 {

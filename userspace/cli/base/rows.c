@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 void put_cell(json_t *row, const char *column, const json_t *value,
 	      struct text (*format)(double))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "userspace/cli/base/subcommand.h"
+#include "userspace/cli/base/base.h"
 
 enum status subcommand_main(const struct subcommand *subcommand, int argc,
 			    char **argv)

@@ -7,8 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"

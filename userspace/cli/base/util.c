@@ -5,8 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "userspace/cli/base/clean_text.h"
-#include "userspace/cli/base/util.h"
+#include "userspace/cli/base/base.h"
 
 void status_line(const char *text)
 {

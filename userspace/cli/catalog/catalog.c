@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
 #include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
 
 const char *const isolation_names[] = {
 	[LWSCALE_ISOLATION_NONE] = "none",

@@ -2,11 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/options.h"
-#include "userspace/cli/base/util.h"
 #include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
 
 #define CERTAIN 1000000000
 

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/tally.h"
+#include "userspace/cli/catalog/catalog.h"
 
 static struct figure *figure_for(struct tally *tally,
 				 const struct lwscale_describe *counter,

@@ -3,16 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/quote.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/compare/match.h"
-#include "userspace/cli/compare/render.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/result/output.h"
-#include "userspace/cli/result/verdict.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/compare/compare.h"
+#include "userspace/cli/result/result.h"
 
 #define COMPARISON_FORMAT 1
 #define PPM 1000000ULL

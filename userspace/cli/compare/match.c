@@ -3,10 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/compare/match.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/compare/compare.h"
+#include "userspace/cli/system/system.h"
 
 const char *const side_names[] = { "a", "b" };
 

@@ -2,15 +2,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/compare/match.h"
-#include "userspace/cli/compare/render.h"
-#include "userspace/cli/result/render.h"
-#include "userspace/cli/result/verdict.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/compare/compare.h"
+#include "userspace/cli/result/result.h"
 
 static json_t *setting_cell(const char *name, json_t *value)
 {

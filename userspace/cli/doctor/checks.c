@@ -2,10 +2,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
 #include "userspace/cli/doctor/checks.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/common/text.h"
 
 /* Half a CPU, on average over a minute. */

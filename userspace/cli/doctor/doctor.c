@@ -2,17 +2,8 @@
 /* lwscale doctor: what would block or skew a run, and what to do about it. */
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/options.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/catalog/catalog.h"
 #include "userspace/cli/doctor/checks.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/sweep/simulation.h"
-#include "userspace/cli/system/environment.h"
-#include "userspace/cli/system/files.h"
-#include "userspace/cli/system/machine.h"
+#include "userspace/cli/sweep/sweep.h"
 
 static const struct option_spec specs[] = {
 	{ "backend", "NAME",

@@ -8,11 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/observe/control.h"
+#include "userspace/cli/observe/observe.h"
 
 /* A perf that was started in the background may not be listening yet. */
 #define LISTENER_WAIT_NS (2 * NS_PER_SEC)

@@ -5,10 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/observe/event_names.h"
+#include "userspace/cli/observe/observe.h"
 #include "userspace/common/text.h"
 
 #define HARDWARE(name, id)                                   \

@@ -9,9 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/observe/events.h"
+#include "userspace/cli/observe/observe.h"
 
 #define SPARE_DESCRIPTORS 32
 #define OUR_TRACEPOINTS "lwscale:"

@@ -2,9 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/observe/noise_sample.h"
+#include "userspace/cli/observe/observe.h"
 #include "userspace/common/text.h"
 #include "userspace/lib/cgroup.h"
 

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/axis.h"
-#include "userspace/cli/report/label.h"
+#include "userspace/cli/report/report.h"
 
 /* About how many characters fit along the x axis. */
 #define AXIS_CHARACTERS 60

@@ -8,9 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/gnuplot.h"
-#include "userspace/cli/report/label.h"
+#include "userspace/cli/report/report.h"
 
 #define NR_STREAMS 3
 

@@ -4,15 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/label.h"
-#include "userspace/cli/report/plot.h"
-#include "userspace/cli/report/point.h"
-#include "userspace/cli/report/render.h"
-#include "userspace/cli/result/causes.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/report/report.h"
+#include "userspace/cli/result/result.h"
+#include "userspace/cli/system/system.h"
 
 static const char head[] =
 	"<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"

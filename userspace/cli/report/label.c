@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/label.h"
+#include "userspace/cli/report/report.h"
 
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 

@@ -2,13 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/model.h"
-#include "userspace/cli/report/point.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/report/report.h"
+#include "userspace/cli/result/result.h"
+#include "userspace/cli/system/system.h"
 
 /* With one lock, a setting with at most this many values gets the colours. */
 #define MAX_COLOURED_VALUES 8

@@ -3,13 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/report/axis.h"
-#include "userspace/cli/report/gnuplot.h"
-#include "userspace/cli/report/label.h"
-#include "userspace/cli/report/plot.h"
-#include "userspace/cli/report/point.h"
+#include "userspace/cli/report/report.h"
 
 /* In pixels. */
 #define WIDTH 720

@@ -4,11 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/report/point.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/report/report.h"
 
 const char *const report_modes[] = { "exclusive", "shared" };
 

@@ -5,11 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "userspace/cli/base/options.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/report/plot.h"
-#include "userspace/cli/report/render.h"
-#include "userspace/cli/result/output.h"
+#include "userspace/cli/report/report.h"
+#include "userspace/cli/result/result.h"
 
 static const struct option_spec specs[] = {
 	{ "output", "FILE",

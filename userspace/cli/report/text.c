@@ -4,12 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/report/label.h"
-#include "userspace/cli/report/point.h"
-#include "userspace/cli/report/render.h"
-#include "userspace/cli/result/causes.h"
+#include "userspace/cli/report/report.h"
+#include "userspace/cli/result/result.h"
 
 #define BAR_WIDTH 40
 #define NR_ROWS 64

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/result/causes.h"
+#include "userspace/cli/result/result.h"
 
 static const struct {
 	const char *name;

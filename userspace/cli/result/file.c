@@ -6,10 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/result/shape.h"
+#include "userspace/cli/result/result.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

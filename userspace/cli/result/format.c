@@ -2,10 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/result/format.h"
+#include "userspace/cli/result/result.h"
 
 enum format choose_format(const struct options *options)
 {

@@ -8,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/output.h"
+#include "userspace/cli/result/result.h"
 
 static bool is_open_as(const struct stat *file, int fd)
 {

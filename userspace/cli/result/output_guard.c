@@ -6,10 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/result/output_guard.h"
+#include "userspace/cli/result/result.h"
 
 /* As in the kernel's own path walk. */
 #define MAX_LINKS 40

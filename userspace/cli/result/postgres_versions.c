@@ -2,10 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/postgres_versions.h"
+#include "userspace/cli/result/result.h"
 
 /* A point whose @path has this @value is like these major versions, times ten. */
 static const struct {

@@ -3,12 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/causes.h"
-#include "userspace/cli/result/file.h"
-#include "userspace/cli/result/render.h"
+#include "userspace/cli/result/result.h"
 
 void put_csv_columns(json_t *row, const char *prefix, json_t *object)
 {

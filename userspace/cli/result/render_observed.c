@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/causes.h"
-#include "userspace/cli/result/render_observed.h"
+#include "userspace/cli/result/result.h"
 
 static json_t *event_cell(const json_t *event)
 {

@@ -4,15 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/rows.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/render.h"
-#include "userspace/cli/result/render_observed.h"
-#include "userspace/cli/result/verdict.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/catalog/catalog.h"
+#include "userspace/cli/result/result.h"
+#include "userspace/cli/system/system.h"
 
 /* Cache lines for each point; just one if the points are more than a few. */
 #define LINES_SHOWN 3

@@ -2,9 +2,7 @@
 /* Keys that are not listed here are a newer version's, and may hold anything. */
 #include <stdlib.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/shape.h"
+#include "userspace/cli/result/result.h"
 
 enum kind {
 	STRING,

@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/causes.h"
-#include "userspace/cli/result/verdict.h"
+#include "userspace/cli/result/result.h"
 
 const char *const verdict_names[] = {
 	[VERDICT_FASTER] = "faster",   [VERDICT_SLOWER] = "slower",

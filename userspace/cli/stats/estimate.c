@@ -8,8 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/stats/estimate.h"
+#include "userspace/cli/base/base.h"
+#include "userspace/cli/stats/stats.h"
 
 #define TARGET 0.95
 

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/stats/histogram.h"
+#include "userspace/cli/base/base.h"
+#include "userspace/cli/stats/stats.h"
 
 /* The index of the first bucket that starts at @low or above. */
 static size_t search(const struct histogram *histogram, uint64_t low)

@@ -12,8 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/stats/ratio.h"
+#include "userspace/cli/base/base.h"
+#include "userspace/cli/stats/stats.h"
 
 /* Student's t at RATIO_LEVEL, by the number of samples. */
 static const double student[] = { [3] = 4.303, [4] = 3.182, [5] = 2.776 };

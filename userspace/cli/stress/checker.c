@@ -5,8 +5,8 @@
  */
 #include <sys/mman.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/stress/checker.h"
+#include "userspace/cli/base/base.h"
+#include "userspace/cli/stress/stress.h"
 
 /* In one word, so that a dead client's marks never show without MARK_DYING. */
 #define MARK_INSIDE (1U << 0) /* certainly holds the lock, while it lives */

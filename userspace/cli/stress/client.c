@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/stress/client.h"
+#include "userspace/cli/base/base.h"
+#include "userspace/cli/stress/stress.h"
 #include "userspace/lib/liblwscale.h"
 
 /* Deadlines run from 1 us to 8 ms, so that some expire however fast it all is. */

@@ -9,10 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/stress/clients.h"
-#include "userspace/cli/sweep/measure.h"
+#include "userspace/cli/stress/stress.h"
+#include "userspace/cli/sweep/sweep.h"
 #include "userspace/lib/priority.h"
 
 #define POLL_NS (50 * NS_PER_MS)

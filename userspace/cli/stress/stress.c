@@ -6,12 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/stress/clients.h"
-#include "userspace/cli/sweep/perform.h"
+#include "userspace/cli/stress/stress.h"
 #include "userspace/cli/sweep/sweep.h"
 
 #define MAX_KILLS 1000000000

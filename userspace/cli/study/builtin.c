@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/study/builtin.h"
-#include "userspace/cli/study/file.h"
+#include "userspace/cli/study/study.h"
 
 json_t *shipped_studies_json(void)
 {

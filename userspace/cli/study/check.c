@@ -3,14 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/study/check.h"
-#include "userspace/cli/study/finding.h"
-#include "userspace/cli/sweep/plan.h"
-#include "userspace/cli/sweep/result.h"
+#include "userspace/cli/study/study.h"
 
 #define CHECK_KEYS "claim sweep metric expect needs-cpus"
 

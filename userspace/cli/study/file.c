@@ -11,8 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/study/file.h"
+#include "userspace/cli/study/study.h"
 #include "userspace/common/text_file.h"
 #include "userspace/lib/liblwscale.h"
 

@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/study/finding.h"
+#include "userspace/cli/study/study.h"
 
 /* As tables print it, a ratio may end in x. */
 static bool parse_ratio(char *text, double *ratio)

@@ -2,14 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/study/plan.h"
-#include "userspace/cli/sweep/plan.h"
-#include "userspace/cli/sweep/simulation.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/study/study.h"
 
 #define SWEEP_KEYS                                                           \
 	"lock lock-for baseline workers duration warmup repeat seed verify " \

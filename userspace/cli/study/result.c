@@ -2,13 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/clean_text.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/result/render.h"
-#include "userspace/cli/study/check.h"
-#include "userspace/cli/study/result.h"
-#include "userspace/cli/sweep/result.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/study/study.h"
 
 #define WIDTH 79
 

@@ -15,11 +15,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/study/state.h"
-#include "userspace/cli/sweep/simulation.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/study/study.h"
 
 #define MAGIC "lwscale study state\n"
 #define MODULE_BUILD_ID "/sys/module/lwscale/notes/.note.gnu.build-id"

@@ -6,18 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/subcommand.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/result/render.h"
-#include "userspace/cli/study/builtin.h"
-#include "userspace/cli/study/check.h"
-#include "userspace/cli/study/result.h"
-#include "userspace/cli/study/state.h"
-#include "userspace/cli/sweep/measure.h"
-#include "userspace/cli/sweep/perform.h"
-#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/study/study.h"
 #include "userspace/common/text_file.h"
 
 /* Leaves time for the last run, and for writing the result. */

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/sweep/acquisitions.h"
+#include "userspace/cli/sweep/internal.h"
 
 /* The acquisitions of one class and mode that did not wait. */
 struct unwaited {

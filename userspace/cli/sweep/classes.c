@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/sweep/acquisitions.h"
-#include "userspace/cli/sweep/classes.h"
+#include "userspace/cli/sweep/internal.h"
 
 static double sampled_mean(const struct tally *tally, const char *counter,
 			   unsigned int lock_class, unsigned int mode)

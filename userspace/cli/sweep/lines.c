@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/sweep/lines.h"
+#include "userspace/cli/sweep/internal.h"
 
 #define LINES_KEPT 8
 

@@ -5,13 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/progress.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/sweep/lines.h"
-#include "userspace/cli/sweep/measure.h"
-#include "userspace/cli/sweep/noise.h"
-#include "userspace/cli/sweep/observe.h"
-#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/sweep/internal.h"
 
 /* A debugger or the freezer interrupts a run without any SIGCONT. */
 #define MAX_UNEXPLAINED_INTERRUPTS 10

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/result/causes.h"
-#include "userspace/cli/sweep/noise.h"
-#include "userspace/cli/sweep/settling.h"
-#include "userspace/cli/system/cpu_usage.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/sweep/internal.h"
 
 /* A bit for each cause that applies. */
 static unsigned int find_causes(const struct noise *noise)

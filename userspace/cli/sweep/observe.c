@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/sweep/observe.h"
+#include "userspace/cli/sweep/internal.h"
 
 static uint64_t most_workers(const struct sweep *sweep)
 {

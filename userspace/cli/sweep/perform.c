@@ -3,17 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/result/format.h"
-#include "userspace/cli/result/output.h"
-#include "userspace/cli/result/render.h"
-#include "userspace/cli/sweep/measure.h"
-#include "userspace/cli/sweep/observe.h"
-#include "userspace/cli/sweep/perform.h"
-#include "userspace/cli/sweep/plan.h"
-#include "userspace/cli/sweep/result.h"
-#include "userspace/cli/sweep/simulation.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/sweep/internal.h"
 
 bool report_verification(const struct sweep *sweep)
 {

@@ -3,12 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/sweep/plan.h"
-#include "userspace/cli/sweep/simulation.h"
+#include "userspace/cli/sweep/sweep.h"
 
 #define DEFAULT_REPEATS 5
 #define MAX_DEFAULT_WARMUP (100 * NS_PER_MS)

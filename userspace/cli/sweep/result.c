@@ -3,19 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/result/postgres_versions.h"
-#include "userspace/cli/result/verdict.h"
-#include "userspace/cli/stats/estimate.h"
-#include "userspace/cli/sweep/acquisitions.h"
-#include "userspace/cli/sweep/classes.h"
-#include "userspace/cli/sweep/lines.h"
-#include "userspace/cli/sweep/noise.h"
-#include "userspace/cli/sweep/result.h"
-#include "userspace/cli/sweep/settling.h"
+#include "userspace/cli/sweep/internal.h"
 
 static json_t *counter_json(const struct tally *tally, const char *counter,
 			    unsigned int lock_class, unsigned int mode)

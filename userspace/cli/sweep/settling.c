@@ -3,11 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/result/verdict.h"
-#include "userspace/cli/sweep/settling.h"
+#include "userspace/cli/sweep/internal.h"
 
 /* The parts of a run that are set against each other. */
 #define BLOCKS 10

@@ -4,13 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/quote.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/sweep/settling.h"
-#include "userspace/cli/sweep/simulation.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/sweep/internal.h"
 #include "userspace/lib/sim.h"
 
 /*

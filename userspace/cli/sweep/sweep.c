@@ -2,13 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/catalog/param.h"
-#include "userspace/cli/observe/noise_sample.h"
-#include "userspace/cli/sweep/settling.h"
-#include "userspace/cli/sweep/sweep.h"
-#include "userspace/cli/system/environment.h"
+#include "userspace/cli/sweep/internal.h"
 
 bool axis_has(const struct axis *axis, uint64_t value)
 {

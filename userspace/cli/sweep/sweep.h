@@ -1,14 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* A sweep: every combination of some lists of values, each run several times. */
+/* Turning options into points, running them, and making a result of them. */
 #ifndef LWSCALE_CLI_SWEEP_SWEEP_H
 #define LWSCALE_CLI_SWEEP_SWEEP_H
 
-#include "userspace/cli/catalog/tally.h"
-#include "userspace/cli/observe/control.h"
-#include "userspace/cli/observe/events.h"
-#include "userspace/cli/result/shape.h"
-#include "userspace/cli/sweep/driver.h"
-#include "userspace/cli/system/machine.h"
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "userspace/cli/observe/observe.h"
+#include "userspace/cli/result/result.h"
+#include "userspace/lib/liblwscale.h"
+
+/* A scenario that this program runs itself, on the module's lock objects. */
+
+struct sweep;
+struct point;
+
+/* What one run gives. Starts out zeroed, and owns what it points to. */
+struct outcome {
+	struct lwscale_result *result; /* the back end's records */
+	struct lwscale_record *records; /* and a driver's own */
+	size_t nr_records;
+	char *error; /* why it failed, unless lwscale_error() says that */
+};
+
+struct driver {
+	struct lwscale_describe scenario;
+	/* These tables end with an empty name. */
+	const struct lwscale_describe *params;
+	const struct lwscale_describe *classes;
+	const struct lwscale_describe *counters; /* besides the back end's */
+	json_t *fixed_params; /* for the result: those that are not swept */
+	bool violated; /* in any run, even one that did not finish */
+
+	/* Returns as lwscale_run(), and heeds measure_disturbed(). */
+	int (*run)(const struct sweep *sweep, const struct point *point,
+		   const struct lwscale_spec *spec, struct outcome *outcome);
+};
+
+/* sweep.c: a sweep: every combination of some lists of values, each run several times. */
 
 #define MAX_POINTS 10000
 
@@ -128,5 +157,122 @@ double point_worker_ns(const struct point *point, uint32_t workers);
 
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);
+
+/* plan.c: from options to a sweep. These die on anything that would not run. */
+
+#define DEFAULT_SCENARIO "micro"
+
+/*
+ * Makes the points: of @driver's scenario, if not NULL. Opens the back end,
+ * unless it can borrow another sweep's @lws.
+ */
+void plan_sweep(struct sweep *sweep, const struct options *options,
+		struct driver *driver, struct lwscale *lws);
+
+/* Turns --lock-for CLASS=LOCK into the option of that class among @params. */
+void plan_lock_for(const struct options *options, const struct names *params);
+
+/* From "8", or from "0.5x" for so many times the CPUs, rounded up. */
+uint64_t plan_worker_count(const struct sweep *sweep, const char *text);
+
+/* Puts every point to the back end; drops those that "--lock all" may skip. */
+void validate_sweep(struct sweep *sweep);
+
+/* simulation.c: what is different about a sweep on a modelled machine. */
+
+#define SIM_REPEATS 3
+#define SIM_WARMUP_DIVISOR 2
+#define SIM_FIRST_DURATION_NS NS_PER_MS
+#define SIM_MAX_DOUBLINGS 13
+
+/* An entry of a table of struct option_spec. */
+/* clang-format off */
+#define MACHINE_OPTION(fallback) \
+	{ "machine", "NAME|FILE", \
+	  "what sim models: one from 'lwscale list', a machine file, " \
+	  "or the .csv of core-to-core-latency (default " fallback ")", \
+	  0 }
+/* clang-format on */
+
+/*
+ * Acts on --machine, before machine_survey(). @lws may be NULL unless it is sim.
+ * Dies on a bad machine, and on options that do not go with @backend.
+ */
+void simulation_choose(struct machine *machine, struct lwscale *lws,
+		       const char *backend, const struct options *options);
+
+/*
+ * If @point has not settled and the budget allows, doubles its duration once or
+ * more, and drops its repeats. Returns how many it dropped.
+ */
+unsigned int simulation_lengthen(const struct sweep *sweep,
+				 struct point *point);
+
+/* As environment_json(), with nothing of the host. */
+json_t *simulation_environment(const struct machine *machine,
+			       char *const *argv);
+
+/* The shipped machines, for lwscale list. */
+json_t *simulation_machines_json(void);
+
+/* measure.c: running a sweep. */
+
+/* What several sweeps that run one after another have in common. */
+struct campaign {
+	struct progress progress;
+	uint64_t deadline_ns; /* monotonic; no run starts after it, unless 0 */
+	/* If not NULL, is told of each repeat once @point has it. */
+	void (*finished)(void *context, const struct sweep *sweep,
+			 const struct point *point, const struct tally *run);
+	void *context;
+};
+
+/*
+ * Adds repeats to the points until they have all. Returns false, having said
+ * why, if a signal or a failure came first. From here on SIGINT and its like no
+ * longer kill, so that the caller gets to save what there is.
+ */
+bool measure_sweep(struct sweep *sweep);
+
+/*
+ * The same as part of @campaign. Points may have repeats already. The caller
+ * ends the turn after the last sweep.
+ */
+bool measure_rest(struct sweep *sweep, struct campaign *campaign);
+
+/* Has a signal or a suspension made the run in progress pointless? */
+bool measure_disturbed(void);
+
+/* result.c: the JSON result, from which every other format is made. See docs/results.md. */
+
+/* Of the points that have a repeat. Takes over @environment. */
+json_t *result_json(const struct sweep *sweep, json_t *environment);
+
+/* One of its points, which has repeats, without the ratio to the baseline. */
+json_t *point_json(const struct sweep *sweep, const struct point *point);
+
+/* perform.c: a sweep from start to finish: plan it, measure it, write the result. */
+
+/* Entries of a table of struct option_spec. */
+/* clang-format off */
+#define SWEEP_PLACE_OPTIONS(default_cpus) \
+	{ "cpus", "LIST", "such as 0-3,8 (default " default_cpus ")", 0 }, \
+	{ "placement", "NAME,...", \
+	  "cores (default; siblings last), compact (siblings first) or spread (by socket)", \
+	  0 }
+/* clang-format on */
+
+/* @driver is NULL for a scenario of the back end's. Dies on bad input. */
+enum status perform_sweep(const struct options *options, struct driver *driver,
+			  char **argv);
+
+/* The "environment" of a result of @sweep. */
+json_t *describe_environment(const struct sweep *sweep, char **argv);
+
+/*
+ * Says what the checks found, and where they could not have found anything.
+ * Returns true if a lock broke.
+ */
+bool report_verification(const struct sweep *sweep);
 
 #endif

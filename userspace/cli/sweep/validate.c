@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/catalog/catalog.h"
-#include "userspace/cli/sweep/plan.h"
+#include "userspace/cli/sweep/sweep.h"
 
 static int check(const struct sweep *sweep, const struct point *point)
 {

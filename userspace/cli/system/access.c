@@ -7,10 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
 #include "userspace/cli/system/facts.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/common/text.h"
 
 #define SECURE_BOOT \

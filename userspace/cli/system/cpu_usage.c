@@ -4,10 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/system/cpu_usage.h"
+#include "userspace/cli/system/system.h"
 
 enum {
 	USER,

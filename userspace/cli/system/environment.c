@@ -4,12 +4,8 @@
 #include <time.h>
 
 #include "uapi/lwscale.h"
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/quote.h"
-#include "userspace/cli/system/environment.h"
 #include "userspace/cli/system/facts.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/common/text.h"
 
 json_t *word_fact(const char *path)

@@ -7,8 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 
 #define MAX_TEXT (4 << 20)
 #define MAX_WORD 64

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/system/environment.h"
 #include "userspace/cli/system/facts.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/lib/internal.h"
 
 /* From the module that selftests/vm/run pins the guest's CPUs with. */

@@ -4,12 +4,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/system/environment.h"
 #include "userspace/cli/system/facts.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/common/text.h"
 
 static const struct {

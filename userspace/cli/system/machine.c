@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/names.h"
-#include "userspace/cli/base/units.h"
-#include "userspace/cli/base/util.h"
-#include "userspace/cli/system/machine.h"
+#include "userspace/cli/system/system.h"
 
 const char *const placement_names[] = {
 	[PLACEMENT_COMPACT] = "compact",

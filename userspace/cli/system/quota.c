@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "userspace/cli/base/json.h"
-#include "userspace/cli/base/util.h"
 #include "userspace/cli/system/facts.h"
-#include "userspace/cli/system/files.h"
+#include "userspace/cli/system/system.h"
 #include "userspace/lib/cgroup.h"
 
 struct quota {

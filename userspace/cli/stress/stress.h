@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The parts of lwscale stress. */
+#ifndef LWSCALE_CLI_STRESS_STRESS_H
+#define LWSCALE_CLI_STRESS_STRESS_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "userspace/lib/liblwscale.h"
+
 /*
- * The memory that stress clients share, and the checks that they make on it.
+ * checker.c: the memory that stress clients share, and the checks that they make on it.
  * Nothing here takes a lock or makes a system call.
  *
  * A client may die between any two instructions, provided that checker_mark_dying()
  * came first. Whatever it leaves behind must not pass for the lock's fault.
  */
-#ifndef LWSCALE_CLI_STRESS_CHECKER_H
-#define LWSCALE_CLI_STRESS_CHECKER_H
-
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 #define CHECKER_PADDED __attribute__((aligned(128)))
 
@@ -87,5 +91,41 @@ void checker_reap(struct checker *checker, uint32_t slot);
 
 /* Looks for lost updates, once everyone has gone. */
 void checker_audit(struct checker *checker);
+
+/* client.c: what one process of lwscale stress does with the lock. */
+
+/* The same for all clients of a run. */
+struct workload {
+	struct checker *checker;
+	int lock; /* its descriptor */
+	uint32_t lock_flags; /* LWSCALE_LOCK_* */
+	uint64_t writes_ppm;
+	uint64_t hold_ns;
+	uint64_t think_ns;
+	bool mix;
+};
+
+/* Contends until the checker says stop. Returns 0, or the error that ended it. */
+int client_work(const struct workload *workload, int holder, uint32_t slot,
+		uint64_t seed);
+
+/* clients.c: the processes of one stress run: forked, watched, killed and replaced. */
+
+struct clients_report {
+	uint64_t elapsed_ns;
+	uint64_t kills;
+	/* A client was killed from outside, which the checks cannot allow for. */
+	bool tampered;
+	char *error; /* the caller frees it */
+};
+
+/*
+ * Runs @spec's workers for its duration, and on until @min_kills have been
+ * killed; none is if that is 0. Returns 0, -ECANCELED if measure_disturbed(),
+ * or -EIO with the @error of @report. The clients are gone in every case.
+ */
+int clients_run(const struct workload *workload,
+		const struct lwscale_spec *spec, uint64_t min_kills,
+		struct clients_report *report);
 
 #endif

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* Which points of two results are the same experiment. */
-#ifndef LWSCALE_CLI_COMPARE_MATCH_H
-#define LWSCALE_CLI_COMPARE_MATCH_H
+/* The parts of lwscale compare. */
+#ifndef LWSCALE_CLI_COMPARE_COMPARE_H
+#define LWSCALE_CLI_COMPARE_COMPARE_H
 
 #include <jansson.h>
+#include <stdio.h>
 
-#include "userspace/cli/base/names.h"
+#include "userspace/cli/base/base.h"
+
+/* match.c: which points of two results are the same experiment. */
 
 enum {
 	SIDE_A,
@@ -33,5 +36,13 @@ void matching_free(struct matching *matching);
 
 /* A point's settings other than its lock, in one flat object. */
 json_t *point_settings(const json_t *point);
+
+/* render.c: a JSON comparison in the other formats. See docs/compare.md. */
+
+void compare_render_table(FILE *file, const json_t *comparison);
+void compare_render_csv(FILE *file, const json_t *comparison);
+
+/* What differs besides the figures, and the points without a partner. */
+void compare_render_caveats(FILE *file, const json_t *comparison);
 
 #endif

@@ -1,0 +1,284 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* Messages, words, units, JSON, options and tables: what every command is made of. */
+#ifndef LWSCALE_CLI_BASE_BASE_H
+#define LWSCALE_CLI_BASE_BASE_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* util.c: messages, exit statuses, allocation that cannot fail, and other small tools. */
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+
+#define PRINTF_LIKE(string, first) \
+	__attribute__((format(printf, string, first)))
+
+enum status {
+	STATUS_DONE = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	STATUS_VIOLATION = 3,
+};
+
+void notice(const char *format, ...) PRINTF_LIKE(1, 2);
+_Noreturn void die(enum status status, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+
+/* Starts the messages from now on with @place, such as "FILE:LINE"; or NULL. */
+void set_error_context(const char *place);
+
+/* Keeps @text on the terminal's last line until the next message; "" clears. */
+void status_line(const char *text);
+
+/* Returns @pointer, or dies for lack of memory if it is NULL. */
+void *must(void *pointer) __attribute__((returns_nonnull));
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *array, size_t count, size_t size);
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+uint64_t monotonic_ns(void);
+
+/* SplitMix64, which adds RANDOM_STEP to @state each time. */
+#define RANDOM_STEP 0x9e3779b97f4a7c15
+uint64_t random_next(uint64_t *state);
+
+/* These stir @hash, for telling things apart. A missing file adds nothing. */
+void hash_value(uint64_t *hash, uint64_t value);
+void hash_file(uint64_t *hash, const char *path);
+
+/* names.c: lists of words, and the nearest of them to a word that is not there. */
+
+/* Starts out zeroed, and owns its words. */
+struct names {
+	char **words;
+	size_t count;
+};
+
+void names_add(struct names *names, const char *word);
+void names_add_once(struct names *names, const char *word);
+void names_free(struct names *names);
+
+/* Splits @text at each @separator, trims blanks, and keeps empty words. */
+struct names names_split(const char *text, char separator);
+char *names_join(const struct names *names, const char *separator);
+
+/* The index of @word, or -1. */
+int names_find(const struct names *names, const char *word);
+
+/* The index of what a misspelt @word likely meant; -1 if nothing is close. */
+int names_nearest(const struct names *names, const char *word);
+
+/* The index of @word, or death with a suggestion. @what is "lock" and such. */
+unsigned int names_choose(const struct names *names, const char *what,
+			  const char *word);
+
+/* The same, from a string like "table|json|csv". */
+unsigned int choose(const char *choices, const char *what, const char *word);
+
+/* The same, from an array of @count @words. */
+unsigned int choose_word(const char *const *words, size_t count,
+			 const char *what, const char *word);
+
+/* units.c: numbers with units, read and written exactly and whatever the locale. */
+
+#define NS_PER_MS 1000000ULL
+#define NS_PER_SEC 1000000000ULL
+
+enum quantity {
+	QUANTITY_COUNT,
+	QUANTITY_TIME, /* in nanoseconds */
+	QUANTITY_BYTES,
+	QUANTITY_PERCENT, /* in parts per million */
+	QUANTITY_DECIMAL, /* in millionths */
+	QUANTITY_CHANCE, /* in parts per billion */
+};
+
+/* A short string that is returned by value, so that nobody has to free it. */
+struct text {
+	char s[64];
+};
+
+/* Cuts what does not fit, between characters. */
+struct text text_printf(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
+
+/* Returns NULL, or what is wrong with @text. */
+const char *quantity_parse(enum quantity quantity, const char *text,
+			   uint64_t *value);
+
+/* In a form that quantity_parse() reads back to the same value. */
+struct text quantity_format(enum quantity quantity, uint64_t value);
+
+/* Rounded for a table. */
+struct text round_rate(double per_second); /* 12.3M */
+struct text round_time(double ns); /* 1.50us */
+struct text round_ratio(double ratio); /* 1.76x */
+struct text round_plain(double value); /* 0.98 */
+struct text round_percent(double share); /* 12.5% */
+struct text round_hits(double share); /* 99.99%, rounded down */
+struct text round_count(double count); /* 12345 */
+
+/* clean_text.c: text from outside, such as the name of a file, made safe to show. */
+
+#define CLEAN_WHOLE SIZE_MAX
+
+/*
+ * Valid UTF-8 with spaces for control characters, cut to @width characters. The
+ * caller frees.
+ */
+char *clean_text(const char *text, size_t width);
+
+/* quote.c: arguments and names of files, which may hold any bytes, as valid UTF-8. */
+
+/* @word as Bash would read it back. The caller frees. */
+char *shell_quote(const char *word);
+
+/* @text as a JSON string, quoted in that way only if it is not printable UTF-8. */
+json_t *quoted_json(const char *text);
+
+/* json.c: shorthand for Jansson. */
+
+/* These take over @value. */
+void put(json_t *object, const char *key, json_t *value);
+void append(json_t *array, json_t *value);
+
+/* The value at a @path like "ops_per_sec.median"; NULL if absent or null. */
+json_t *lookup(const json_t *object, const char *path);
+
+/* The same, with 0 and "unknown" for what is missing or of another type. */
+double number_at(const json_t *object, const char *path);
+const char *string_at(const json_t *object, const char *path);
+
+/* New references, which are to JSON's null if there is no value. */
+json_t *or_null(json_t *value);
+json_t *copy_at(const json_t *object, const char *path);
+
+json_t *json_count(uint64_t value);
+
+/* Null unless @value is finite. */
+json_t *json_measure(double value);
+
+/* One string of all the @words, or null if there are none. Frees @words. */
+json_t *json_joined(struct names *words, const char *separator);
+
+/* Only such text can be a JSON string. */
+bool is_utf8(const char *text, size_t length);
+
+/* @indent is 0 for a single line. */
+void json_print(FILE *file, const json_t *json, unsigned int indent);
+
+/* rows.c: an array of flat JSON objects as a table or as CSV; each key is a column. */
+
+/* Adds the number @value to @row as text, or null if @value is NULL. */
+void put_cell(json_t *row, const char *column, const json_t *value,
+	      struct text (*format)(double value));
+
+/* "LOW..HIGH" of an estimate, or null if it has no interval. */
+json_t *interval_cell(const json_t *estimate,
+		      struct text (*format)(double value));
+
+/* Leaves out the columns that are null throughout. */
+void rows_print_table(FILE *file, const json_t *rows);
+
+/* The same after @title, or nothing if there are no @rows. Takes them over. */
+void rows_print_titled(FILE *file, const char *title, json_t *rows);
+
+void rows_print_csv(FILE *file, const json_t *rows, bool header);
+
+/* progress.c: a progress bar on standard error, if that is a terminal. */
+
+struct progress {
+	bool visible;
+	size_t runs;
+	size_t done;
+	const char *label;
+	double run_seconds; /* expected at first, or 0; then the mean so far */
+	double run_started;
+};
+
+void progress_init(struct progress *progress, size_t runs, double run_seconds);
+void progress_begin_run(struct progress *progress, const char *label);
+void progress_end_run(struct progress *progress);
+
+/* Brings the bar up to date during a run. */
+void progress_draw(const struct progress *progress);
+
+/*
+ * options.c: a subcommand's options, as keys and the text of their values. They are given
+ * meaning later, since a scenario's parameters are options too and only the
+ * back end knows those.
+ */
+
+/* A table of these ends with a NULL @key. */
+struct option_spec {
+	const char *key;
+	const char *value; /* NULL for a flag; in brackets if optional */
+	const char *help;
+	char letter; /* of the short form, if any */
+};
+
+struct options {
+	const struct option_spec *specs;
+	const char *command;
+	json_t *values; /* a string for each key, or null if it had no value */
+	json_t *origins; /* "FILE:LINE" for keys from a file; may be NULL */
+	struct names operands;
+};
+
+/*
+ * @argv[0] is the subcommand. The last of a repeated option counts, except that
+ * those of --lock-for add up.
+ */
+void options_parse(struct options *options, const struct option_spec *specs,
+		   int argc, char **argv);
+void options_free(struct options *options);
+
+/* Dies on a key that is in neither the specs nor @more, or a stray operand. */
+void options_check(const struct options *options, const struct names *more,
+		   size_t max_operands);
+
+bool options_has(const struct options *options, const char *key);
+
+/* Makes messages name the line that @key came from, if it came from a file. */
+void options_set_context(const struct options *options, const char *key);
+
+/*
+ * @fallback if the option is absent. Dies if it is there without a value. Calls
+ * options_set_context(), since what follows is to make sense of the value.
+ */
+const char *options_get(const struct options *options, const char *key,
+			const char *fallback);
+
+void options_print_line(const char *key, const char *value, const char *help);
+void options_print_help(const struct option_spec *specs);
+
+/* subcommand.c: the subcommands, one a file. */
+
+struct subcommand {
+	const struct option_spec *specs;
+	/* Refuse unknown options and stray operands at once, even with --help. */
+	bool check_first;
+	size_t max_operands; /* for @check_first */
+	void (*print_help)(const struct options *options);
+	enum status (*run)(const struct options *options, char **argv);
+};
+
+extern const struct subcommand run_subcommand;
+extern const struct subcommand stress_subcommand;
+extern const struct subcommand study_subcommand;
+extern const struct subcommand compare_subcommand;
+extern const struct subcommand report_subcommand;
+extern const struct subcommand doctor_subcommand;
+extern const struct subcommand list_subcommand;
+extern const struct subcommand stats_subcommand;
+
+/* @argv[0] is the subcommand's name. */
+enum status subcommand_main(const struct subcommand *subcommand, int argc,
+			    char **argv);
+
+#endif

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The parts of lwscale report. */
+#ifndef LWSCALE_CLI_REPORT_REPORT_H
+#define LWSCALE_CLI_REPORT_REPORT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#include "userspace/cli/base/base.h"
+#include "userspace/cli/stats/stats.h"
+
+/* point.c: what a report reads from one point of a result. */
+
+#define REPORT_MODES 2
+#define REPORT_DISTRIBUTIONS 3
+
+struct distribution {
+	const char *name;
+	const char *counter;
+	const char *title;
+};
+
+extern const char *const report_modes[REPORT_MODES];
+extern const struct distribution report_distributions[REPORT_DISTRIBUTIONS];
+
+/* NAN if there is no number at @path, or none that a run could have given. */
+double report_number(const json_t *object, const char *path);
+
+/*
+ * Returns {"text", "number", "workload"} under the name of each setting's option.
+ * "number" may be null. "workload" is true of the scenario and its parameters.
+ */
+json_t *report_settings(const json_t *point);
+
+/* "default" if the point has no such setting. */
+const char *report_setting(const json_t *settings, const char *name);
+
+/* Of all lock classes together. The caller frees it. */
+struct histogram report_histogram(const json_t *point, const char *counter,
+				  const char *mode);
+
+/*
+ * model.c: the points of several files, arranged for plotting. A section is one
+ * combination of the settings that are neither on the x axis nor told apart by
+ * colour. It has a panel for each file, and a panel has a series for each colour.
+ */
+
+/* More series than this go in another panel. */
+#define REPORT_MAX_SERIES 16
+
+/* Panels beyond these get tables but no plots. */
+#define REPORT_MAX_PANELS 40
+
+struct report_file {
+	const char *path;
+	json_t *result;
+	size_t nr_cpus; /* that its workers ran on */
+};
+
+struct report_point {
+	const json_t *json;
+	json_t *settings; /* from report_settings() */
+	const struct report_file *file;
+	const char *x_text;
+	double x; /* a setting's value; or its rank, if it is not a number */
+};
+
+struct series {
+	char *name;
+	size_t style; /* the same for a name throughout the report */
+	struct report_point *points; /* by rising x */
+	size_t nr_points;
+};
+
+struct panel {
+	const struct report_file *file;
+	const char *timing;
+	char *origin; /* the timing, back end and machine */
+	struct series series[REPORT_MAX_SERIES];
+	size_t nr_series;
+	bool plotted;
+};
+
+struct section {
+	char *heading; /* the scenario, and what tells sections apart */
+	char *title; /* the heading, and then the settings that they share */
+	const char *x_name;
+	bool x_is_number;
+	struct panel *panels;
+	size_t nr_panels;
+};
+
+struct report {
+	struct report_file *files;
+	size_t nr_files;
+	struct report_point *points;
+	size_t nr_points;
+	struct section *sections;
+	size_t nr_sections;
+	size_t nr_panels;
+	struct names styles;
+};
+
+/* Dies on a file that is not a result. @paths must outlive the report. */
+void report_load(struct report *report, const struct names *paths);
+void report_free(struct report *report);
+
+/* The point whose distributions are shown: that with the greatest x. */
+static inline const struct report_point *
+series_last(const struct series *series)
+{
+	return &series->points[series->nr_points - 1];
+}
+
+/* label.c: text from a result file, made fit to show and unable to act as anything else. */
+
+void label_print(FILE *file, const char *text);
+
+/* For an element's content, or an attribute in quotes. */
+void label_html(FILE *file, const char *text);
+
+/* A string constant, for a gnuplot terminal that is set to noenhanced. */
+void label_gnuplot(FILE *file, const char *text, size_t width);
+
+/* The same for a tic, whose label gnuplot takes as a format. */
+void label_gnuplot_tic(FILE *file, const char *text, size_t width);
+
+/* axis.c: the ranges and tics of a plot, as commands for gnuplot. */
+
+/* The values of the swept setting in a panel, by rising x. */
+struct x_axis {
+	struct report_point *values;
+	size_t count;
+	enum {
+		SPACING_LINEAR,
+		SPACING_LOG,
+		SPACING_EVEN
+	} spacing;
+};
+
+/* The caller frees @axis->values. */
+void axis_sweep(FILE *script, struct x_axis *axis,
+		const struct section *section, const struct panel *panel);
+double axis_position(const struct x_axis *axis, double x);
+
+/* From 0 to a round number no less than @top. @name is 'x' or 'y'. */
+void axis_linear(FILE *script, char name, double top,
+		 struct text (*format)(double value));
+
+/* Over the whole decades that hold @low and @high, for data given as log10. */
+void axis_decades(FILE *script, char name, double low, double high,
+		  struct text (*format)(double value));
+
+/* gnuplot.c: running gnuplot. */
+
+/* Returns what @script prints, for the caller to free. Dies on failure. */
+char *gnuplot_run(const char *script, size_t *size);
+
+/* plot.c: the plots of a panel. */
+
+enum plot_kind {
+	PLOT_THROUGHPUT,
+	PLOT_FAIRNESS,
+	PLOT_WAIT, /* these three as in report_distributions[] */
+	PLOT_HOLD,
+	PLOT_ACQUIRE,
+	PLOT_CLASSES,
+	NR_PLOT_KINDS
+};
+
+enum plot_format {
+	PLOT_SVG,
+	PLOT_PNG
+};
+
+extern const char *const plot_names[NR_PLOT_KINDS];
+
+/* An image for the caller to free; NULL if the panel has nothing to show. */
+char *plot_draw(const struct section *section, const struct panel *panel,
+		enum plot_kind kind, enum plot_format format, size_t *size);
+
+/* The forms that a report takes. */
+
+void report_html(FILE *file, const struct report *report);
+void report_text(FILE *file, const struct report *report);
+
+#endif

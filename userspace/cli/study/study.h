@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The parts of lwscale study. */
+#ifndef LWSCALE_CLI_STUDY_STUDY_H
+#define LWSCALE_CLI_STUDY_STUDY_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#include "userspace/cli/sweep/sweep.h"
+#include "userspace/common/embedded.h"
+
+/* file.c: a study file as sections of keys and text. See docs/studies.md. */
+
+#define STUDY_MAX_MIB 1
+#define STUDY_MAX_SECTIONS 128
+#define STUDY_MAX_KEYS 128
+
+enum section_kind {
+	SECTION_STUDY,
+	SECTION_SWEEP,
+	SECTION_QUICK,
+	SECTION_SIM,
+	SECTION_CHECK,
+};
+
+struct entry {
+	char *key; /* in lower case */
+	char *value; /* UTF-8, and not empty */
+	unsigned int line;
+};
+
+struct section {
+	enum section_kind kind;
+	char *name; /* in lower case; may be empty */
+	unsigned int line;
+	struct entry *entries;
+	size_t nr_entries;
+};
+
+struct study_file {
+	char *path;
+	struct section *sections;
+	size_t nr_sections;
+};
+
+/*
+ * Checks all that needs no back end. Returns NULL, or "PATH:LINE: cause" for the
+ * caller to free. Either way @file needs study_file_free().
+ */
+char *study_file_parse(struct study_file *file, const char *path,
+		       const char *data, size_t size);
+void study_file_free(struct study_file *file);
+
+/* These return NULL for what is not there. @section may be NULL. */
+const struct section *study_section(const struct study_file *file,
+				    enum section_kind kind, const char *name);
+const struct entry *section_entry(const struct section *section,
+				  const char *key);
+const char *section_get(const struct section *section, const char *key,
+			const char *fallback);
+
+/* builtin.c: the studies that are compiled into the tool, from userspace/studies/. */
+
+/* An array of {"name", "help"}. */
+json_t *shipped_studies_json(void);
+
+/* plan.c: from a study file and the command line to sweeps. */
+
+struct study {
+	char *name;
+	struct study_file file;
+	const struct section *head; /* [study] */
+	bool shipped;
+	bool quick;
+	struct sweep *sweeps;
+	struct names sweep_names; /* one for each of @sweeps */
+};
+
+/* Fills in the sweeps. Dies, naming file and line, on what would not run. */
+void study_plan(struct study *study, const struct options *command);
+
+/* For --quick: fewer and shorter runs, except as the command line says. */
+void study_shorten(struct study *study, const struct options *command);
+
+/* Makes messages name this line of the file. */
+void study_set_context(const struct study *study, unsigned int line);
+
+/* finding.c: what a study says of a ratio that it expected in some range. */
+
+#define FINDING_SHOWS "shows"
+#define FINDING_ABSENT "does not show"
+#define FINDING_TOO_SMALL "too small to tell"
+#define FINDING_INCONCLUSIVE "inconclusive"
+#define FINDING_UNCLEAR "unclear"
+#define FINDING_UNTESTED "not tested"
+
+/* Where a finding puts a ratio, and how many CPUs it takes to get there. */
+struct expectation {
+	double low, high;
+	unsigned int cpus;
+};
+
+struct finding {
+	const char *word;
+	char *reason; /* NULL if the word says it all; the caller frees */
+};
+
+/* Reads "above 1.1", "below 0.9" or "between 0.9 and 1.1". */
+bool expectation_parse(struct expectation *expected, const char *text);
+
+/* For points that had a worker on so many @cpus. */
+struct finding finding_of(const struct expectation *expected,
+			  const struct contrast *contrast, unsigned int cpus);
+
+/* check.c: a study's [check] sections: which points they compare, and what comes of it. */
+
+/* Dies on a mistake in a check, and tells of those that have no points. */
+void study_validate_checks(const struct study *study);
+
+/* An array with the verdict of each comparison, from the repeats so far. */
+json_t *study_checks(const struct study *study);
+
+/* Drops the points that no check needs, unless that is all of them. */
+void study_keep_checked_points(struct study *study);
+
+/* state.c: the file in which an unfinished study keeps its finished runs. */
+
+struct study_state {
+	struct study *study;
+	char *path;
+	FILE *file; /* NULL if nothing is being saved */
+	size_t runs; /* that it holds */
+};
+
+/*
+ * Gives the study's points the runs that were saved. Dies if those came of other
+ * settings or another machine, unless --restart discards them.
+ */
+void study_state_open(struct study_state *state, struct study *study,
+		      const struct options *command, const json_t *environment);
+
+/* For struct campaign; @context is the state. */
+void study_state_save(void *context, const struct sweep *sweep,
+		      const struct point *point, const struct tally *run);
+
+/* Removes the file if the study is @done with it. */
+void study_state_close(struct study_state *state, bool done);
+
+/* The caller frees. */
+char *study_state_path(const struct study *study,
+		       const struct options *command);
+
+/* result.c: a study's result: an ordinary one, with the finding and the verdicts. */
+
+json_t *study_result_json(const struct study *study, json_t *environment);
+
+/* A table for each sweep, and then the finding beside the verdicts. */
+void study_render_table(FILE *file, const json_t *result);
+
+#endif
