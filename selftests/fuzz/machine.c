@@ -2,21 +2,23 @@
 /* The input is read as a machine file, and as a latency matrix. */
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/harness.h"
-#include "userspace/sim/machine/input.h"
+#include "userspace/common/text.h"
+#include "userspace/sim/machine/machine.h"
 
-WRAP(lws_input_read);
+WRAP(lws_read_file);
 
 static const char *bytes;
 static size_t nr_bytes;
 
 /* Every file has the input in it, so a base reaches no real one. */
-int __wrap_lws_input_read(struct machine_input *input, const char *path,
-			  unsigned int max_mib)
+char *__wrap_lws_read_file(const char *path, size_t limit, size_t *size)
 {
-	return lws_input_decode(input, path, bytes, nr_bytes);
+	*size = nr_bytes;
+	return memcpy(calloc(nr_bytes + 1, 1), bytes, nr_bytes);
 }
 
 static void try_machine(const char *path)

@@ -21,10 +21,10 @@ static void check_round_trip(enum quantity quantity, const char *text)
 	uint64_t value, again;
 	struct text printed;
 
-	if (quantity_parse(quantity, text, &value))
+	if (lws_quantity_parse(quantity, text, &value))
 		return;
 	printed = quantity_format(quantity, value);
-	REQUIRE(!quantity_parse(quantity, printed.s, &again));
+	REQUIRE(!lws_quantity_parse(quantity, printed.s, &again));
 	REQUIRE(again == value);
 }
 

@@ -15,12 +15,12 @@ static void plan(void *context)
 	study_validate_checks(study);
 }
 
-static void try_study(const struct study_file *file, bool quick)
+static void try_study(const struct ini_file *file, bool quick)
 {
 	struct study study = {
 		.name = "fuzz",
 		.file = *file,
-		.head = study_section(file, SECTION_STUDY, ""),
+		.head = lws_ini_section(file, "study", ""),
 		.quick = quick,
 	};
 
@@ -35,13 +35,12 @@ static void try_study(const struct study_file *file, bool quick)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct study_file file;
-	char *error = study_file_parse(&file, "fuzz", (const char *)data, size);
+	struct ini_file file;
+	int error = study_file_parse(&file, "fuzz", (const char *)data, size);
 
 	/* Planning is the slow part, so each input gets only one of the two. */
 	if (!error)
 		try_study(&file, size % 2);
-	free(error);
-	study_file_free(&file);
+	lws_ini_free(&file);
 	return 0;
 }

@@ -9,16 +9,16 @@
 /* The value of @key in [study], or the error; good until the next call. */
 static char *read_key(const char *data, size_t size, const char *key)
 {
-	struct study_file file;
+	struct ini_file file;
 	static char *text;
 
 	free(text);
-	text = study_file_parse(&file, "f", data, size);
-	if (!text)
-		text = strdup(
-			section_get(study_section(&file, SECTION_STUDY, ""),
-				    key, "absent"));
-	study_file_free(&file);
+	if (study_file_parse(&file, "f", data, size))
+		text = strdup(lwscale_error());
+	else
+		text = strdup(section_get(lws_ini_section(&file, "study", ""),
+					  key, "absent"));
+	lws_ini_free(&file);
 	return text;
 }
 
@@ -37,6 +37,15 @@ TEST(files_as_people_save_them)
 		     READ("[study]\nhold = 1\xc2\xb5s\n", "hold"));
 	EXPECT_STREQ("try #2; go",
 		     READ("[study]\ntitle = try #2; \\\n  go\n", "title"));
+}
+
+TEST(a_backslash_continues_a_value_and_not_a_comment)
+{
+	EXPECT_STREQ("a b = c", READ("[study]\ntitle = a \\\n b = c", "title"));
+	EXPECT_STREQ("a ; b = c",
+		     READ("[study]\ntitle = 'a ; \\\n b = c'", "title"));
+	EXPECT_STREQ("a", READ("[study]\ntitle = a ; b \\\n c", "title"));
+	EXPECT_STREQ("2", READ("[study]\na = 1 ; see C:\\\nb = 2", "b"));
 }
 
 TEST(long_lines_and_the_size_limit)

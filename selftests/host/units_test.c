@@ -38,8 +38,8 @@ TEST(good_quantities)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		uint64_t value = 12345;
 
-		EXPECT_EQ(NULL, quantity_parse(cases[i].quantity, cases[i].text,
-					       &value));
+		EXPECT_EQ(NULL, lws_quantity_parse(cases[i].quantity,
+						   cases[i].text, &value));
 		EXPECT_EQ(cases[i].value, value);
 	}
 }
@@ -78,8 +78,8 @@ TEST(bad_quantities)
 		const char *error;
 		uint64_t value;
 
-		error = quantity_parse(cases[i].quantity, cases[i].text,
-				       &value);
+		error = lws_quantity_parse(cases[i].quantity, cases[i].text,
+					   &value);
 		ASSERT_NE(NULL, error);
 		EXPECT_NE(NULL, strstr(error, cases[i].words));
 	}
@@ -95,9 +95,9 @@ TEST(what_is_written_reads_back)
 		while (random() % 3)
 			value *= random() % 2 ? 1000 : 1024;
 		ASSERT_EQ(NULL,
-			  quantity_parse(quantity,
-					 quantity_format(quantity, value).s,
-					 &read));
+			  lws_quantity_parse(quantity,
+					     quantity_format(quantity, value).s,
+					     &read));
 		ASSERT_EQ(value, read);
 	}
 }

@@ -50,7 +50,7 @@ static json_t *read_counter(const char *directory, const char *name)
 	json_t *json = json_null();
 	uint64_t value;
 
-	if (text && !quantity_parse(QUANTITY_COUNT, text, &value))
+	if (text && !lws_quantity_parse(QUANTITY_COUNT, text, &value))
 		json = json_count(value);
 	free(text);
 	free(path);

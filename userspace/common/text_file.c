@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 #include <iconv.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "userspace/common/error.h"
+#include "userspace/common/text.h"
 #include "userspace/common/text_file.h"
 
 /* What editors write, and the one character or none that it stands for. */
@@ -21,53 +23,34 @@ static const struct {
 		  { "\xe2\x80\xaf", " " }, /* narrow no-break space */
 		  {} };
 
-int lws_fail_at(const char *path, unsigned int line, const char *cause)
+int lws_text_fail(const struct text_file *file, const char *format, ...)
 {
-	size_t length = strlen(path);
+	size_t length = strlen(file->path);
 	/* A long path must leave room for the cause. */
 	size_t cut = length > 160 ? length - 160 : 0;
+	char cause[512];
+	va_list args;
 
-	return lws_fail(-EINVAL, "%s%s:%u: %s", cut ? "..." : "", path + cut,
-			line, cause);
+	va_start(args, format);
+	vsnprintf(cause, sizeof(cause), format, args);
+	va_end(args);
+	return lws_fail(-EINVAL, "%s%s:%u: %s", cut ? "..." : "",
+			file->path + cut, file->line, cause);
 }
 
-static int cannot_read(const char *path)
-{
-	return lws_fail(-errno, "cannot read %s: %m", path);
-}
-
-/* A pipe has no size to ask for, so read until the limit is passed. */
-int lws_file_read(const char *path, unsigned int max_mib, char **data,
+int lws_text_read(const char *path, unsigned int max_mib, char **data,
 		  size_t *size)
 {
-	size_t limit = (size_t)max_mib << 20, room = 0;
-	FILE *file = fopen(path, "re");
-	int err = 0;
+	size_t limit = (size_t)max_mib << 20;
 
-	*data = NULL;
-	*size = 0;
-	if (!file)
-		return cannot_read(path);
-	while (!err && *size == room) {
-		char *larger;
-
-		room = 2 * room + BUFSIZ > limit ? limit + 1 :
-						   2 * room + BUFSIZ;
-		larger = realloc(*data, room);
-		if (larger) {
-			*data = larger;
-			*size += fread(larger + *size, 1, room - *size, file);
-		}
-		if (!larger || ferror(file))
-			err = cannot_read(path);
-		else if (*size > limit)
-			err = lws_fail(
-				-EINVAL,
+	*data = lws_read_file(path, limit + 1, size);
+	if (!*data)
+		return lws_fail(-errno, "cannot read %s: %m", path);
+	if (*size > limit)
+		return lws_fail(-EINVAL,
 				"%s has over %u MiB; is it the right file?",
 				path, max_mib);
-	}
-	fclose(file);
-	return err;
+	return 0;
 }
 
 /* Copies as much of @data as is UTF-8, and stores how much that was. */
@@ -104,35 +87,64 @@ static size_t respell(const char *in, char **out)
 	return 1;
 }
 
-int lws_text_decode(const char *path, const char *data, size_t size,
-		    char **text)
+int lws_text_decode(struct text_file *file, const char *path, const char *data,
+		    size_t size)
 {
 	char *out = calloc(size + 1, 1);
-	unsigned int line = 1;
 	size_t valid = 0;
 	int err;
 
-	*text = out;
+	*file = (struct text_file){ path, out, out, 1 };
 	if (!out)
 		return lws_fail_errno(-ENOMEM, "read the file");
 	err = copy_utf8(out, data, size, &valid);
 	if (err)
 		return err;
 	for (size_t i = 0; i < valid;)
-		i += respell(*text + i, &out);
+		i += respell(file->text + i, &out);
 	*out = '\0';
 
-	for (const char *c = *text; c < out; c++) {
+	for (const char *c = file->text; c < out; c++) {
 		if (*c == '\n')
-			line++;
+			file->line++;
 		else if ((unsigned char)*c < ' ' && *c != '\t')
-			return lws_fail_at(
-				path, line,
+			return lws_text_fail(
+				file,
 				"this is not text; save the file as UTF-8");
 	}
 	if (valid < size)
-		return lws_fail_at(
-			path, line,
+		return lws_text_fail(
+			file,
 			"this is not UTF-8; convert it with 'iconv -f WINDOWS-1252 -t UTF-8 FILE >NEW', or with -f UTF-16 if it was saved as \"Unicode\"");
+	file->line = 0;
 	return 0;
+}
+
+char *lws_text_line(struct text_file *file)
+{
+	if (!file->rest || !*file->rest)
+		return NULL;
+	file->line++;
+	return strsep(&file->rest, "\n");
+}
+
+char *lws_trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
+		*--end = '\0';
+	return text + strspn(text, " \t");
+}
+
+char *lws_unquote(char *text)
+{
+	size_t length;
+
+	text = lws_trim(text);
+	length = strlen(text);
+	if (length < 2 || !strchr("\"'", *text) || text[length - 1] != *text)
+		return text;
+	text[length - 1] = '\0';
+	return lws_trim(text + 1);
 }

@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "userspace/common/units.h"
+
 /* util.c: messages, exit statuses, allocation that cannot fail, and other small tools. */
 
 #ifndef ARRAY_SIZE
@@ -84,19 +86,7 @@ unsigned int choose(const char *choices, const char *what, const char *word);
 unsigned int choose_word(const char *const *words, size_t count,
 			 const char *what, const char *word);
 
-/* units.c: numbers with units, read and written exactly and whatever the locale. */
-
-#define NS_PER_MS 1000000ULL
-#define NS_PER_SEC 1000000000ULL
-
-enum quantity {
-	QUANTITY_COUNT,
-	QUANTITY_TIME, /* in nanoseconds */
-	QUANTITY_BYTES,
-	QUANTITY_PERCENT, /* in parts per million */
-	QUANTITY_DECIMAL, /* in millionths */
-	QUANTITY_CHANCE, /* in parts per billion */
-};
+/* units.c: writing numbers with their units. */
 
 /* A short string that is returned by value, so that nobody has to free it. */
 struct text {
@@ -107,11 +97,7 @@ struct text {
 struct text text_printf(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 
-/* Returns NULL, or what is wrong with @text. */
-const char *quantity_parse(enum quantity quantity, const char *text,
-			   uint64_t *value);
-
-/* In a form that quantity_parse() reads back to the same value. */
+/* In a form that lws_quantity_parse() reads back to the same value. */
 struct text quantity_format(enum quantity quantity, uint64_t value);
 
 /* Rounded for a table. */

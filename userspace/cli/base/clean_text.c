@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <ctype.h>
 #include <string.h>
 
 #include "userspace/cli/base/base.h"
@@ -7,28 +8,21 @@
 #define REPLACEMENT "\xef\xbf\xbd"
 
 /* The length of the character at @text, or 0 if XML has no such character. */
-static size_t decode(const char *text, uint32_t *code)
+static size_t character_length(const char *text)
 {
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)text;
-	size_t length;
+	if (!strncmp(text, "\xef\xbf\xbe", 3) ||
+	    !strncmp(text, "\xef\xbf\xbf", 3))
+		return 0;
+	for (size_t length = 1; length <= strnlen(text, 4); length++)
+		if (isascii(*text) || is_utf8(text, length))
+			return length;
+	return 0;
+}
 
-	*code = bytes[0];
-	if (*code < 0x80)
-		return 1;
-	if (*code < 0xc0 || *code > 0xf4)
-		return 0;
-	length = 2 + (*code >= 0xe0) + (*code >= 0xf0);
-	*code &= 0x7f >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (bytes[i] & 0x3f);
-	}
-	if (*code < least[length] || *code > 0x10ffff || *code == 0xfffe ||
-	    *code == 0xffff || (*code >= 0xd800 && *code < 0xe000))
-		return 0;
-	return length;
+static bool is_control(const char *text)
+{
+	return iscntrl((unsigned char)*text) ||
+	       (*text == '\xc2' && (unsigned char)text[1] < 0xa0);
 }
 
 char *clean_text(const char *text, size_t width)
@@ -37,8 +31,7 @@ char *clean_text(const char *text, size_t width)
 	char *end = clean;
 
 	for (size_t count = 1; *text; count++) {
-		uint32_t code;
-		size_t length = decode(text, &code);
+		size_t length = character_length(text);
 		const char *next = text + (length ? length : 1);
 
 		if (count >= width && *next) {
@@ -47,7 +40,7 @@ char *clean_text(const char *text, size_t width)
 		}
 		if (!length)
 			end = stpcpy(end, REPLACEMENT);
-		else if (code < ' ' || (code >= 0x7f && code < 0xa0))
+		else if (is_control(text))
 			*end++ = ' ';
 		else
 			end = mempcpy(end, text, length);

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "userspace/cli/base/base.h"
+#include "userspace/common/text.h"
 
 void status_line(const char *text)
 {
@@ -117,11 +118,15 @@ void hash_value(uint64_t *hash, uint64_t value)
 
 void hash_file(uint64_t *hash, const char *path)
 {
-	FILE *file = fopen(path, "re");
+	size_t size;
+	char *data = lws_read_file(path, SIZE_MAX, &size);
 
-	if (!file)
-		return;
-	for (uint64_t word = 0; fread(&word, 1, sizeof(word), file); word = 0)
+	for (size_t at = 0; data && at < size; at += sizeof(uint64_t)) {
+		uint64_t word = 0;
+
+		memcpy(&word, data + at,
+		       size - at < sizeof(word) ? size - at : sizeof(word));
 		hash_value(hash, word);
-	fclose(file);
+	}
+	free(data);
 }

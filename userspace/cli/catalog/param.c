@@ -58,7 +58,7 @@ uint64_t parse_in_range(const char *key, const char *text,
 			enum quantity quantity, uint64_t min, uint64_t max)
 {
 	uint64_t value = 0;
-	const char *error = quantity_parse(quantity, text, &value);
+	const char *error = lws_quantity_parse(quantity, text, &value);
 
 	if (error)
 		die(STATUS_USAGE, "--%s '%s': %s", key, text, error);

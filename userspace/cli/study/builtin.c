@@ -9,18 +9,16 @@ json_t *shipped_studies_json(void)
 	json_t *list = json_array();
 
 	for (study = shipped_studies; study->name; study++) {
-		const struct section *head;
-		struct study_file file;
-		char *error;
+		const struct ini_section *head;
+		struct ini_file file;
 
-		error = study_file_parse(&file, study->name, study->text,
-					 strlen(study->text));
-		if (error)
-			die(STATUS_FAILED, "%s", error);
-		head = study_section(&file, SECTION_STUDY, "");
+		if (study_file_parse(&file, study->name, study->text,
+				     strlen(study->text)))
+			die(STATUS_FAILED, "%s", lwscale_error());
+		head = lws_ini_section(&file, "study", "");
 		append(list, json_pack("{ss ss}", "name", study->name, "help",
 				       section_get(head, "title", "")));
-		study_file_free(&file);
+		lws_ini_free(&file);
 	}
 	return list;
 }

@@ -22,12 +22,12 @@ struct pin {
 
 struct check {
 	const struct study *study;
-	const struct section *section;
+	const struct ini_section *section;
 	const struct sweep *sweep;
 	const char *counter; /* to take for each operation; NULL for throughput */
 	struct expectation expected;
 	struct pin pins[NR_SIDES][MAX_AXES];
-	const struct entry *lacking; /* a pin that no point has */
+	const struct ini_entry *lacking; /* a pin that no point has */
 };
 
 static struct names axis_names(const struct sweep *sweep)
@@ -74,7 +74,7 @@ static uint64_t parse_value(const struct sweep *sweep, unsigned int axis,
 	return param_parse(sweep_param(sweep, axis), text);
 }
 
-static void read_pin(struct check *check, const struct entry *entry)
+static void read_pin(struct check *check, const struct ini_entry *entry)
 {
 	struct names names = axis_names(check->sweep);
 	const char *dot = strchr(entry->key, '.');
@@ -114,7 +114,7 @@ static void read_metric(struct check *check, const char *text)
 	names_free(&metrics);
 }
 
-static void read_entry(struct check *check, const struct entry *entry)
+static void read_entry(struct check *check, const struct ini_entry *entry)
 {
 	struct names keys = names_split(CHECK_KEYS, ' ');
 
@@ -139,10 +139,10 @@ static void read_entry(struct check *check, const struct entry *entry)
 }
 
 static const struct sweep *find_sweep(const struct study *study,
-				      const struct section *section)
+				      const struct ini_section *section)
 {
-	const struct entry *entry = section_entry(section, "sweep");
-	const struct section *named;
+	const struct ini_entry *entry = lws_ini_entry(section, "sweep");
+	const struct ini_section *named;
 
 	study_set_context(study, entry ? entry->line : section->line);
 	if (!entry && study->sweep_names.count > 1)
@@ -150,7 +150,7 @@ static const struct sweep *find_sweep(const struct study *study,
 		    "the study has several sweeps; add 'sweep = NAME' to this check");
 	if (!entry)
 		return study->sweeps;
-	named = study_section(&study->file, SECTION_SWEEP, entry->value);
+	named = lws_ini_section(&study->file, "sweep", entry->value);
 	if (!named)
 		die(STATUS_USAGE, "there is no [sweep %s]", entry->value);
 	return &study->sweeps[names_find(&study->sweep_names, named->name)];
@@ -158,11 +158,11 @@ static const struct sweep *find_sweep(const struct study *study,
 
 /* Returns false if @section is not a check. */
 static bool read_check(struct check *check, const struct study *study,
-		       const struct section *section)
+		       const struct ini_section *section)
 {
 	bool contrast = false;
 
-	if (section->kind != SECTION_CHECK)
+	if (!section_is(section, "check"))
 		return false;
 	*check = (struct check){ .study = study,
 				 .section = section,
@@ -172,8 +172,8 @@ static bool read_check(struct check *check, const struct study *study,
 		contrast |= !strncmp(section->entries[i].key, "over.", 5);
 	}
 	study_set_context(check->study, section->line);
-	if (!section_entry(section, "claim") ||
-	    !section_entry(section, "expect") || !contrast)
+	if (!lws_ini_entry(section, "claim") ||
+	    !lws_ini_entry(section, "expect") || !contrast)
 		die(STATUS_USAGE,
 		    "a check needs 'claim', 'expect', and a key such as 'over.lock' to say what it compares with");
 	set_error_context(NULL);
@@ -322,7 +322,7 @@ static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
 			"this run has no two points that differ as the check asks");
 	if (warn)
 		notice("%s:%u: this check will not be tested: %s",
-		       check->study->file.path, check->section->line,
+		       check->study->file.text.path, check->section->line,
 		       json_string_value(detail));
 	append(verdicts, verdict_json(check, FINDING_UNTESTED, detail, NULL));
 }

@@ -13,7 +13,7 @@ static bool parse_ratio(char *text, double *ratio)
 
 	if (*last == 'x' || *last == 'X')
 		*last = '\0';
-	if (quantity_parse(QUANTITY_DECIMAL, text, &millionths))
+	if (lws_quantity_parse(QUANTITY_DECIMAL, text, &millionths))
 		return false;
 	*ratio = (double)millionths / 1e6;
 	return true;

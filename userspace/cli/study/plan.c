@@ -24,7 +24,7 @@ struct planner {
 
 void study_set_context(const struct study *study, unsigned int line)
 {
-	char *place = xasprintf("%s:%u", study->file.path, line);
+	char *place = xasprintf("%s:%u", study->file.text.path, line);
 
 	set_error_context(place);
 	free(place);
@@ -32,8 +32,8 @@ void study_set_context(const struct study *study, unsigned int line)
 
 static void learn_keys(struct planner *planner)
 {
-	const struct section *head = planner->study->head;
-	const struct entry *entry = section_entry(head, "scenario");
+	const struct ini_section *head = planner->study->head;
+	const struct ini_entry *entry = lws_ini_entry(head, "scenario");
 	const char *backend = section_get(head, "backend", "kernel");
 	const struct lwscale_describe *scenario;
 
@@ -60,7 +60,7 @@ static void learn_keys(struct planner *planner)
 
 /* Also for the sections that this run does not use. */
 static void check_keys(const struct planner *planner,
-		       const struct section *section)
+		       const struct ini_section *section)
 {
 	struct names known = names_split(HEAD_KEYS " backend", ' ');
 	size_t head_only = known.count;
@@ -68,16 +68,16 @@ static void check_keys(const struct planner *planner,
 	for (size_t i = 0; i < planner->keys.count; i++)
 		names_add_once(&known, planner->keys.words[i]);
 	for (size_t i = 0; i < section->nr_entries; i++) {
-		const struct entry *entry = &section->entries[i];
+		const struct ini_entry *entry = &section->entries[i];
 
 		study_set_context(planner->study, entry->line);
 		if (names_choose(&known, "key", entry->key) < head_only &&
-		    section->kind != SECTION_STUDY)
+		    !section_is(section, "study"))
 			die(STATUS_USAGE, "'%s' belongs in [study]",
 			    entry->key);
 		if (!strcmp(entry->key, "machine") &&
-		    section->kind != SECTION_STUDY &&
-		    (section->kind != SECTION_SIM || *section->name))
+		    !section_is(section, "study") &&
+		    (!section_is(section, "sim") || *section->name))
 			die(STATUS_USAGE,
 			    "a study has one machine; 'machine' belongs in [sim]");
 	}
@@ -85,33 +85,27 @@ static void check_keys(const struct planner *planner,
 	names_free(&known);
 }
 
-static bool is_on(const char *text)
-{
-	static const char *const words[] = { "off",   "on",   "no", "yes",
-					     "false", "true", "0",  "1" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (!strcasecmp(text, words[i]))
-			return i % 2;
-	die(STATUS_USAGE, "verify '%s': expected on or off", text);
-}
-
 static void add_section(const struct planner *planner, struct options *options,
-			const struct section *section)
+			const struct ini_section *section)
 {
 	for (size_t i = 0; section && i < section->nr_entries; i++) {
-		const struct entry *entry = &section->entries[i];
+		const struct ini_entry *entry = &section->entries[i];
+		bool on = true;
 		char *place;
 
 		if (names_find(&planner->keys, entry->key) < 0)
 			continue;
-		place = xasprintf("%s:%u", planner->study->file.path,
+		place = xasprintf("%s:%u", planner->study->file.text.path,
 				  entry->line);
 		put(options->origins, entry->key, json_string_nocheck(place));
 		free(place);
 		put(options->values, entry->key, json_string(entry->value));
 		options_set_context(options, entry->key);
-		if (!strcmp(entry->key, "verify") && !is_on(entry->value))
+		if (!strcmp(entry->key, "verify") &&
+		    !lws_boolean_parse(entry->value, &on))
+			die(STATUS_USAGE, "verify '%s': expected on or off",
+			    entry->value);
+		if (!on)
 			json_object_del(options->values, entry->key);
 	}
 	plan_lock_for(options, &planner->params);
@@ -167,17 +161,17 @@ static void drop_isolations(const struct planner *planner,
 
 /* Those of [KIND], and then those of [KIND NAME] for the sweep of that name. */
 static void add_overrides(const struct planner *planner,
-			  struct options *options, enum section_kind kind,
+			  struct options *options, const char *kind,
 			  const char *name)
 {
-	const struct study_file *file = &planner->study->file;
+	const struct ini_file *file = &planner->study->file;
 
-	add_section(planner, options, study_section(file, kind, ""));
-	add_section(planner, options, study_section(file, kind, name));
+	add_section(planner, options, lws_ini_section(file, kind, ""));
+	add_section(planner, options, lws_ini_section(file, kind, name));
 }
 
 static void plan_section(const struct planner *planner,
-			 const struct section *section)
+			 const struct ini_section *section)
 {
 	struct study *study = planner->study;
 	struct sweep *sweep = &study->sweeps[study->sweep_names.count];
@@ -195,11 +189,11 @@ static void plan_section(const struct planner *planner,
 	add_section(planner, &options, study->head);
 	add_section(planner, &options, section);
 	if (lwscale_get_machine(planner->lws))
-		add_overrides(planner, &options, SECTION_SIM, section->name);
+		add_overrides(planner, &options, "sim", section->name);
 	else
 		json_object_del(options.values, "machine");
 	if (study->quick)
-		add_overrides(planner, &options, SECTION_QUICK, section->name);
+		add_overrides(planner, &options, "quick", section->name);
 	add_command_line(planner, &options);
 	drop_isolations(planner, &options);
 
@@ -258,17 +252,17 @@ void study_shorten(struct study *study, const struct options *command)
 void study_plan(struct study *study, const struct options *command)
 {
 	struct planner planner = { .study = study, .command = command };
-	const struct study_file *file = &study->file;
+	const struct ini_file *file = &study->file;
 
 	learn_keys(&planner);
 	options_check(command, &planner.params, 1);
 	for (size_t i = 0; i < file->nr_sections; i++)
-		if (file->sections[i].kind != SECTION_CHECK)
+		if (!section_is(&file->sections[i], "check"))
 			check_keys(&planner, &file->sections[i]);
 
 	study->sweeps = xcalloc(file->nr_sections, sizeof(*study->sweeps));
 	for (size_t i = 0; i < file->nr_sections; i++)
-		if (file->sections[i].kind == SECTION_SWEEP)
+		if (section_is(&file->sections[i], "sweep"))
 			plan_section(&planner, &file->sections[i]);
 	if (!study->sweep_names.count)
 		plan_section(&planner, study->head);

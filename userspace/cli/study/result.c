@@ -8,7 +8,7 @@
 
 static json_t *summary_json(const struct study *study)
 {
-	const struct section *head = study->head;
+	const struct ini_section *head = study->head;
 
 	return json_pack("{s:s, s:s, s:s?, s:s?, s:b, s:o}", "name",
 			 study->name, "title",

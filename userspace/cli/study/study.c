@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "userspace/cli/study/study.h"
-#include "userspace/common/text_file.h"
 
 /* Leaves time for the last run, and for writing the result. */
 #define QUICK_DEADLINE_NS (50 * NS_PER_SEC)
@@ -87,7 +86,7 @@ static char *read_study(const char *operand, size_t *size, bool *shipped)
 		*size = strlen(shipped_studies[i].text);
 		return must(strdup(shipped_studies[i].text));
 	}
-	err = lws_file_read(operand, STUDY_MAX_MIB, &data, size);
+	err = lws_text_read(operand, INI_MAX_MIB, &data, size);
 	if (err == -ENOENT && !strpbrk(operand, "./"))
 		refuse_name(operand);
 	if (err)
@@ -178,7 +177,7 @@ static void open_output(struct output *output, const struct study *study,
 
 	names_add(&inputs, state);
 	if (!study->shipped)
-		names_add(&inputs, study->file.path);
+		names_add(&inputs, study->file.text.path);
 	for (size_t i = 0; i < machine_files->count; i++)
 		names_add(&inputs, machine_files->words[i]);
 	output_open(output, options_get(options, "output", NULL),
@@ -242,7 +241,7 @@ static enum status open_study(const struct options *options, char **argv)
 	struct study study = { .quick = options_has(options, "quick") };
 	enum status status = STATUS_DONE;
 	const char *operand;
-	char *data, *error;
+	char *data;
 	size_t size;
 
 	if (!options->operands.count)
@@ -250,11 +249,10 @@ static enum status open_study(const struct options *options, char **argv)
 		    "name a study or its file; 'lwscale study --help' lists the shipped ones");
 	operand = options->operands.words[0];
 	data = read_study(operand, &size, &study.shipped);
-	error = study_file_parse(&study.file, operand, data, size);
-	if (error)
-		die(STATUS_USAGE, "%s", error);
+	if (study_file_parse(&study.file, operand, data, size))
+		die(STATUS_USAGE, "%s", lwscale_error());
 	study.name = name_of(operand);
-	study.head = study_section(&study.file, SECTION_STUDY, "");
+	study.head = lws_ini_section(&study.file, "study", "");
 	if (options_has(options, "show"))
 		fwrite(data, 1, size, stdout);
 	else
@@ -264,7 +262,7 @@ static enum status open_study(const struct options *options, char **argv)
 		sweep_free(&study.sweeps[i]);
 	free(study.sweeps);
 	names_free(&study.sweep_names);
-	study_file_free(&study.file);
+	lws_ini_free(&study.file);
 	free(study.name);
 	free(data);
 	return status;

@@ -10,55 +10,17 @@
 
 #include "userspace/cli/sweep/sweep.h"
 #include "userspace/common/embedded.h"
+#include "userspace/common/ini_file.h"
 
 /* file.c: a study file as sections of keys and text. See docs/studies.md. */
 
-#define STUDY_MAX_MIB 1
-#define STUDY_MAX_SECTIONS 128
-#define STUDY_MAX_KEYS 128
+/* Checks all that needs no back end. Returns as lws_ini_parse(). */
+int study_file_parse(struct ini_file *file, const char *path, const char *data,
+		     size_t size);
 
-enum section_kind {
-	SECTION_STUDY,
-	SECTION_SWEEP,
-	SECTION_QUICK,
-	SECTION_SIM,
-	SECTION_CHECK,
-};
-
-struct entry {
-	char *key; /* in lower case */
-	char *value; /* UTF-8, and not empty */
-	unsigned int line;
-};
-
-struct section {
-	enum section_kind kind;
-	char *name; /* in lower case; may be empty */
-	unsigned int line;
-	struct entry *entries;
-	size_t nr_entries;
-};
-
-struct study_file {
-	char *path;
-	struct section *sections;
-	size_t nr_sections;
-};
-
-/*
- * Checks all that needs no back end. Returns NULL, or "PATH:LINE: cause" for the
- * caller to free. Either way @file needs study_file_free().
- */
-char *study_file_parse(struct study_file *file, const char *path,
-		       const char *data, size_t size);
-void study_file_free(struct study_file *file);
-
-/* These return NULL for what is not there. @section may be NULL. */
-const struct section *study_section(const struct study_file *file,
-				    enum section_kind kind, const char *name);
-const struct entry *section_entry(const struct section *section,
-				  const char *key);
-const char *section_get(const struct section *section, const char *key,
+bool section_is(const struct ini_section *section, const char *kind);
+/* @section may be NULL. */
+const char *section_get(const struct ini_section *section, const char *key,
 			const char *fallback);
 
 /* builtin.c: the studies that are compiled into the tool, from userspace/studies/. */
@@ -70,8 +32,8 @@ json_t *shipped_studies_json(void);
 
 struct study {
 	char *name;
-	struct study_file file;
-	const struct section *head; /* [study] */
+	struct ini_file file;
+	const struct ini_section *head; /* [study] */
 	bool shipped;
 	bool quick;
 	struct sweep *sweeps;

@@ -200,7 +200,7 @@ uint64_t plan_worker_count(const struct sweep *sweep, const char *text)
 	if (!length || tolower((unsigned char)text[length - 1]) != 'x')
 		return parse_in_range("workers", text, QUANTITY_COUNT, 1, most);
 	number = must(strndup(text, length - 1));
-	if (quantity_parse(QUANTITY_DECIMAL, number, &factor) || !factor ||
+	if (lws_quantity_parse(QUANTITY_DECIMAL, number, &factor) || !factor ||
 	    factor > most * MILLION)
 		die(STATUS_USAGE,
 		    "--workers '%s': expected a count, or a multiple of the CPUs such as 0.5x or 2x",
@@ -241,7 +241,7 @@ static void plan_memory(struct sweep *sweep, const struct options *options)
 		sweep->common.mem_policy = LWSCALE_MEM_INTERLEAVE;
 		return;
 	}
-	if (quantity_parse(QUANTITY_COUNT, text, &node) || node > INT32_MAX)
+	if (lws_quantity_parse(QUANTITY_COUNT, text, &node) || node > INT32_MAX)
 		die(STATUS_USAGE,
 		    "--mem-node '%s': expected a NUMA node's number, or 'interleave'",
 		    text);

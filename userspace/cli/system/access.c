@@ -77,11 +77,14 @@ static json_t *has_headers(const char *release)
 
 static json_t *secure_boot(void)
 {
-	unsigned char data[6];
-
+	size_t size;
+	char *data = system_bytes(SECURE_BOOT, 6, &size);
 	/* Four bytes of attributes come before the value. */
-	if (system_read(SECURE_BOOT, data, sizeof(data)) == 5 && data[4] <= 1)
-		return json_boolean(data[4]);
+	int value = data && size == 5 ? data[4] : -1;
+
+	free(data);
+	if (value == 0 || value == 1)
+		return json_boolean(value);
 	/* Containers hide all of /sys/firmware, which is not a lack of EFI. */
 	if (!system_has("/sys/firmware/efi") &&
 	    (system_has("/sys/firmware/acpi") ||

@@ -102,11 +102,13 @@ static json_t *topology_json(hwloc_topology_t topology)
 
 static void gather_virtualization(json_t *facts)
 {
+	size_t size;
 	/* The first CPU is enough, and the kernel is slow to list them all. */
-	char info[4096] = "", *flags;
+	char *info = system_bytes("/proc/cpuinfo", 4096, &size) ?:
+								  xcalloc(1, 1),
+	     *flags;
 	json_t *emulated = json_null(), *hypervisor = json_null();
 
-	system_read("/proc/cpuinfo", info, sizeof(info) - 1);
 	/* Another root is not of this CPU, so only its files can tell. */
 	if (is_foreign_guest())
 		emulated = json_true();
@@ -123,6 +125,7 @@ static void gather_virtualization(json_t *facts)
 	}
 	put(facts, "emulated", emulated);
 	put(facts, "hypervisor", hypervisor);
+	free(info);
 }
 
 static int is_policy(const struct dirent *entry)

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "userspace/cli/system/system.h"
+#include "userspace/common/text.h"
 
-#define MAX_TEXT (4 << 20)
 #define MAX_WORD 64
 
 const char *system_root(void)
@@ -33,51 +32,39 @@ bool system_has(const char *path)
 	return found;
 }
 
-size_t system_read(const char *path, void *buffer, size_t size)
+/* NULL unless it is a regular file, since a FIFO would never end. The caller frees. */
+static char *regular_path(const char *path)
 {
 	char *full = system_path(path);
 	struct stat status;
-	size_t done = 0;
-	int fd = -1;
 
 	if (!stat(full, &status) && S_ISREG(status.st_mode))
-		fd = open(full, O_RDONLY | O_CLOEXEC);
+		return full;
 	free(full);
-	if (fd < 0)
-		return 0;
-	while (done < size) {
-		ssize_t got = read(fd, (char *)buffer + done, size - done);
-
-		if (got <= 0)
-			break;
-		done += got;
-	}
-	close(fd);
-	return done;
+	return NULL;
 }
 
-static char *read_up_to(const char *path, size_t size)
+char *system_bytes(const char *path, size_t most, size_t *size)
 {
-	char *text = must(malloc(size + 1));
-	size_t length = system_read(path, text, size);
+	char *full = regular_path(path);
+	char *data = full ? lws_read_file(full, most, size) : NULL;
 
-	if (length && text[length - 1] == '\n')
-		length--;
-	text[length] = '\0';
-	if (length && strlen(text) == length)
-		return text;
-	free(text);
-	return NULL;
+	free(full);
+	return data;
 }
 
 char *system_text(const char *path)
 {
-	return read_up_to(path, MAX_TEXT);
+	char *full = regular_path(path);
+	char *text = full ? lws_read_text(full) : NULL;
+
+	free(full);
+	return text;
 }
 
 char *system_word(const char *path)
 {
-	char *word = read_up_to(path, MAX_WORD + 2);
+	char *word = system_text(path);
 	size_t length = 0;
 
 	if (!word)

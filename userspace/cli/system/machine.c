@@ -59,8 +59,9 @@ static void add_range(const struct machine *machine, hwloc_bitmap_t set,
 	uint64_t first, last;
 
 	if (ends.count > 2 ||
-	    quantity_parse(QUANTITY_COUNT, ends.words[0], &first) ||
-	    quantity_parse(QUANTITY_COUNT, ends.words[ends.count - 1], &last) ||
+	    lws_quantity_parse(QUANTITY_COUNT, ends.words[0], &first) ||
+	    lws_quantity_parse(QUANTITY_COUNT, ends.words[ends.count - 1],
+			       &last) ||
 	    first > last)
 		die(STATUS_USAGE,
 		    "--cpus '%s': expected CPU numbers and rising ranges, such as 0-3,8",

@@ -25,8 +25,8 @@ char *system_path(const char *path);
 
 bool system_has(const char *path);
 
-/* Reads up to @size bytes of a regular file, and returns how many. */
-size_t system_read(const char *path, void *buffer, size_t size);
+/* As lws_read_file(), for a regular file. */
+char *system_bytes(const char *path, size_t most, size_t *size);
 
 /* Without its last newline; NULL if empty or unreadable. The caller frees. */
 char *system_text(const char *path);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Reading machine files. docs/machines.md describes them. */
-#include <ini.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "userspace/common/error.h"
+#include "userspace/common/ini_file.h"
+#include "userspace/common/units.h"
 #include "userspace/sim/machine/input.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
@@ -58,82 +58,41 @@ static const struct key {
 	{ "wake-latency", TIME, AT(wake_latency), 0, 1000 * MS },
 };
 
-static const struct unit {
-	const char *name;
-	double ns;
-} units[] = {
-	{ "ns", 1 },	    { "us", 1e3 }, { "\u00b5s", 1e3 },
-	{ "\u03bcs", 1e3 }, { "ms", MS },  { "s", 1000 * MS },
-};
-
-struct parser {
-	struct machine_input *input;
-	unsigned int heading; /* its line */
-	char *text; /* of the line in hand */
-	int err;
-	struct {
-		const char *value;
-		unsigned int line;
-	} given[COUNT_OF(keys)];
-};
-
-static int set_title(struct machine_input *input, const char *title,
+static int set_title(struct text_file *input, const char *title,
 		     struct machine_model *model)
 {
 	if (strlen(title) >= sizeof(model->shape.help))
-		return lws_input_fail(input,
-				      "the title is too long; keep to %zu bytes",
-				      sizeof(model->shape.help) - 1);
+		return lws_text_fail(input,
+				     "the title is too long; keep to %zu bytes",
+				     sizeof(model->shape.help) - 1);
 	memcpy(model->shape.help, title, strlen(title) + 1);
 	return 0;
 }
 
-static int set_flag(struct machine_input *input, const struct key *key,
-		    const char *value, bool *flag)
-{
-	static const char *const words[] = { "no",    "yes",  "off", "on",
-					     "false", "true", "0",   "1" };
-
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		if (!strcasecmp(value, words[i])) {
-			*flag = i % 2;
-			return 0;
-		}
-	}
-	return lws_input_fail(input, "'%s' takes yes or no, not '%.40s'",
-			      key->name, value);
-}
-
-static int set_time(struct machine_input *input, const struct key *key,
+static int set_time(struct text_file *input, const struct key *key,
 		    const char *value, double *time)
 {
-	const char *unit = lws_input_number(value, false, time);
-
-	for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
-		if (strcasecmp(unit, units[i].name) != 0 && (*unit || *time))
-			continue;
-		*time *= units[i].ns;
-		if (*time >= key->min && *time <= key->max)
-			return 0;
-		return lws_input_fail(
-			input, "'%s' must be from %gns to %gms, not %.40s",
-			key->name, key->min, key->max / MS, value);
-	}
-	return lws_input_fail(
-		input,
-		"'%s' takes a time in ns, us or ms, such as 1.5ns or 1500ns, not '%.40s'",
-		key->name, value);
+	if (!lws_quantity_parse_real(QUANTITY_TIME, value, time))
+		return lws_text_fail(
+			input,
+			"'%s' takes a time in ns, us or ms, such as 1.5ns or 1500ns, not '%.40s'",
+			key->name, value);
+	if (*time < key->min || *time > key->max)
+		return lws_text_fail(input,
+				     "'%s' must be from %gns to %gms, not %.40s",
+				     key->name, key->min, key->max / MS, value);
+	return 0;
 }
 
-static int set_number(struct machine_input *input, const struct key *key,
+static int set_number(struct text_file *input, const struct key *key,
 		      const char *value, void *field)
 {
 	double number;
-	const char *rest = lws_input_number(value, false, &number);
 
-	if (!rest || *rest || number < key->min || number > key->max ||
+	if (!lws_quantity_parse_real(QUANTITY_COUNT, value, &number) ||
+	    number < key->min || number > key->max ||
 	    (key->type == COUNT && number != (uint32_t)number))
-		return lws_input_fail(
+		return lws_text_fail(
 			input,
 			"'%s' takes a %snumber from %g to %g, not '%.40s'",
 			key->name, key->type == COUNT ? "whole " : "", key->min,
@@ -145,23 +104,21 @@ static int set_number(struct machine_input *input, const struct key *key,
 	return 0;
 }
 
-static int set_line_size(struct machine_input *input, const struct key *key,
+static int set_line_size(struct text_file *input, const struct key *key,
 			 const char *value, uint32_t *size)
 {
 	double bytes;
-	const char *unit = lws_input_number(value, false, &bytes);
 
-	if (!unit || (bytes != key->min && bytes != key->max) ||
-	    (*unit && strcasecmp(unit, "B") != 0 &&
-	     strcasecmp(unit, "bytes") != 0))
-		return lws_input_fail(input,
-				      "'%s' takes %g or %g bytes, not '%.40s'",
-				      key->name, key->min, key->max, value);
+	if (!lws_quantity_parse_real(QUANTITY_BYTES, value, &bytes) ||
+	    (bytes != key->min && bytes != key->max))
+		return lws_text_fail(input,
+				     "'%s' takes %g or %g bytes, not '%.40s'",
+				     key->name, key->min, key->max, value);
 	*size = (uint32_t)bytes;
 	return 0;
 }
 
-static int set_key(struct machine_input *input, const struct key *key,
+static int set_key(struct text_file *input, const struct key *key,
 		   const char *value, struct machine_model *model)
 {
 	void *field = (char *)model + key->offset;
@@ -174,7 +131,10 @@ static int set_key(struct machine_input *input, const struct key *key,
 	case LINE_SIZE:
 		return set_line_size(input, key, value, field);
 	case FLAG:
-		return set_flag(input, key, value, field);
+		if (lws_boolean_parse(value, field))
+			return 0;
+		return lws_text_fail(input, "'%s' takes yes or no, not '%.40s'",
+				     key->name, value);
 	case TIME:
 		return set_time(input, key, value, field);
 	default:
@@ -182,147 +142,84 @@ static int set_key(struct machine_input *input, const struct key *key,
 	}
 }
 
-static int note_entry(struct parser *parser, const char *name, char *value)
+static int check_key(struct text_file *input, const struct ini_entry *entry)
 {
-	struct machine_input *input = parser->input;
-	char word[48], list[2 * LWSCALE_ERROR_LEN] = "";
-	size_t i;
+	char list[2 * LWSCALE_ERROR_LEN] = "";
 
-	snprintf(word, sizeof(word), "%s", name);
-	for (char *at = word; (at = strpbrk(at, "_ "));)
-		*at = '-';
-	for (i = 0; i < COUNT_OF(keys) && strcasecmp(word, keys[i].name) != 0;
-	     i++)
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		if (!strcmp(entry->key, keys[i].name))
+			return 0;
 		lws_list_append(list, sizeof(list), keys[i].name);
-	if (!parser->heading)
-		return lws_input_fail(
-			input,
-			"'%.40s' is in no section; put [machine] above it",
-			name);
-	if (i == COUNT_OF(keys))
-		return lws_input_fail(input, "unknown key '%.40s'; use %s",
-				      name, list);
-	if (parser->given[i].value)
-		return lws_input_fail(
-			input, "'%s' was already set on line %u; keep one",
-			keys[i].name, parser->given[i].line);
-	if (!*value)
-		return lws_input_fail(input, "'%s' needs a value",
-				      keys[i].name);
-	parser->given[i].value = value;
-	parser->given[i].line = input->line;
-	return 0;
-}
-
-/* The value is taken from the whole line, since inih saw only its start. */
-static int on_entry(void *context, const char *section, const char *name,
-		    const char *value)
-{
-	struct parser *parser = context;
-	char *mark = strpbrk(parser->text, "=:");
-
-	if (mark)
-		parser->err =
-			note_entry(parser, name, lws_input_trim(mark + 1));
-	return !!mark;
-}
-
-/* A comment starts a line or follows a space; "#2" and "a ; b" are titles. */
-static void cut_comment(char *line)
-{
-	char *at = line + strcspn(line, ";#=:");
-
-	if (*at == '=' || *at == ':')
-		at += 1 + strspn(at + 1, " \t");
-	if (*at == '"')
-		at = strchr(at + 1, '"') ?: at;
-	for (; (at = strpbrk(at, ";#")); at++) {
-		if (at == line ||
-		    (strchr(" \t", at[-1]) &&
-		     (*at == ';' || at[1] < '0' || at[1] > '9'))) {
-			*at = '\0';
-			return;
-		}
 	}
+	input->line = entry->line;
+	return lws_text_fail(input, "unknown key '%s'; use %s", entry->key,
+			     list);
 }
 
-static int parse_heading(struct parser *parser)
+static int set_keys(struct text_file *input, const struct ini_section *section,
+		    struct machine_model *model)
 {
-	char *end = strchr(parser->text, '\0') - 1;
-	bool closed = *end == ']';
-
-	*end = '\0';
-	if (!closed ||
-	    strcasecmp(lws_input_trim(parser->text + 1), "machine") != 0)
-		return lws_input_fail(
-			parser->input,
-			"the only heading is [machine], alone on its line");
-	if (parser->heading)
-		return lws_input_fail(
-			parser->input,
-			"line %u has [machine] already; give each machine a file",
-			parser->heading);
-	parser->heading = parser->input->line;
-	return 0;
-}
-
-/* inih gets a line at a time: it limits their length, and joins indented ones. */
-static int parse_line(struct parser *parser, char *line)
-{
-	char start[128];
-
-	line += strspn(line, " \t");
-	cut_comment(line);
-	parser->text = lws_input_trim(line);
-	if (!*parser->text)
-		return 0;
-	if (*parser->text == '[')
-		return parse_heading(parser);
-	snprintf(start, sizeof(start), "%s", parser->text);
-	if (ini_parse_string(start, on_entry, parser))
-		return lws_input_fail(
-			parser->input,
-			"expected KEY = VALUE, [machine] or a comment%s",
-			parser->heading ? "" :
-					  "; a matrix's name ends in .csv");
-	return parser->err;
-}
-
-int lws_machine_parse(struct machine_input *input, struct machine_model *model)
-{
-	const struct lwscale_machine *shape = &model->shape;
-	struct parser parser = { .input = input };
-	char missing[2 * LWSCALE_ERROR_LEN] = "", *line;
-	uint64_t cpus;
+	char missing[2 * LWSCALE_ERROR_LEN] = "";
 	int err = 0;
 
-	*model = (struct machine_model){ .line_bytes = MACHINE_USUAL_LINE };
-	while (!err && (line = lws_input_line(input)))
-		err = parse_line(&parser, line);
+	for (size_t i = 0; !err && i < section->nr_entries; i++)
+		err = check_key(input, &section->entries[i]);
 	for (size_t i = 0; !err && i < COUNT_OF(keys); i++) {
-		input->line = parser.given[i].line;
-		if (parser.given[i].value)
-			err = set_key(input, &keys[i], parser.given[i].value,
-				      model);
-		else if (i && keys[i].type != LINE_SIZE &&
-			 !parser.given[0].value)
+		const struct ini_entry *entry =
+			lws_ini_entry(section, keys[i].name);
+
+		if (entry) {
+			input->line = entry->line;
+			err = set_key(input, &keys[i], entry->value, model);
+		} else if (keys[i].type != BASE && keys[i].type != LINE_SIZE) {
 			lws_list_append(missing, sizeof(missing), keys[i].name);
+		}
 	}
-	if (err)
+	input->line = section->line;
+	if (err || !*missing || lws_ini_entry(section, "base"))
 		return err;
-	input->line = parser.heading ?: 1;
-	if (!parser.heading)
-		return lws_input_fail(input, "there is no [machine] section");
-	if (*missing)
-		return lws_input_fail(
-			input, "add a line such as base = %s, or else set %s",
-			LWS_DEFAULT_MACHINE, missing);
-	cpus = (uint64_t)shape->sockets * shape->clusters * shape->cores *
+	return lws_text_fail(input,
+			     "add a line such as base = %s, or else set %s",
+			     LWS_DEFAULT_MACHINE, missing);
+}
+
+static int read_sections(struct ini_file *file, struct machine_model *model)
+{
+	const struct lwscale_machine *shape = &model->shape;
+	unsigned long long cpus;
+	int err;
+
+	for (size_t i = 0; i < file->nr_sections; i++) {
+		file->text.line = file->sections[i].line;
+		if (&file->sections[i] != lws_ini_section(file, "machine", ""))
+			return lws_text_fail(&file->text,
+					     "the only heading is [machine]");
+	}
+	*model = (struct machine_model){ .line_bytes = MACHINE_USUAL_LINE };
+	err = set_keys(&file->text, file->sections, model);
+	cpus = 1ULL * shape->sockets * shape->clusters * shape->cores *
 	       shape->threads;
-	if (cpus > MACHINE_MAX_CPUS)
-		return lws_input_fail(
-			input,
-			"sockets x clusters x cores x threads is %llu CPUs; keep to %d",
-			(unsigned long long)cpus, MACHINE_MAX_CPUS);
-	return 0;
+	if (err || cpus <= MACHINE_MAX_CPUS)
+		return err;
+	return lws_text_fail(
+		&file->text,
+		"sockets x clusters x cores x threads is %llu CPUs; keep to %d",
+		cpus, MACHINE_MAX_CPUS);
+}
+
+int lws_machine_parse(const char *path, const char *data, size_t size,
+		      struct machine_model *model)
+{
+	struct ini_file file;
+	int err = lws_ini_parse(&file, path, data, size, "machine");
+
+	if (!err)
+		err = read_sections(&file, model);
+	else if (!file.nr_sections && memchr(data, ',', size) &&
+		 !memchr(data, '[', size))
+		lws_text_fail(
+			&file.text,
+			"this is not a machine file; a matrix's name ends in .csv");
+	lws_ini_free(&file);
+	return err;
 }

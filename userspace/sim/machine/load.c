@@ -8,7 +8,10 @@
 
 #include "userspace/common/embedded.h"
 #include "userspace/common/error.h"
+#include "userspace/common/ini_file.h"
 #include "userspace/sim/machine/input.h"
+
+#define MATRIX_MAX_MIB 256
 
 static const struct embedded_file *find_shipped(const char *name)
 {
@@ -17,6 +20,13 @@ static const struct embedded_file *find_shipped(const char *name)
 		if (!strcasecmp(file->name, name))
 			return file;
 	return NULL;
+}
+
+void lws_list_append(char *list, size_t size, const char *name)
+{
+	size_t used = strlen(list);
+
+	snprintf(list + used, size - used, "%s%s", used ? ", " : "", name);
 }
 
 static const char *list_shipped(char *list, size_t size)
@@ -34,13 +44,6 @@ static bool is_matrix(const char *path)
 	return suffix && !strcasecmp(suffix, ".csv");
 }
 
-static int decode_shipped(struct machine_input *input,
-			  const struct embedded_file *file)
-{
-	return lws_input_decode(input, file->name, file->text,
-				strlen(file->text));
-}
-
 static int no_such_name(const char *name)
 {
 	char list[2 * LWSCALE_ERROR_LEN];
@@ -56,22 +59,23 @@ static int load_named(const char *name, const char *path,
 		      struct machine_model *model)
 {
 	const struct embedded_file *shipped = find_shipped(name);
-	struct machine_input input = {};
+	char *data = NULL;
+	size_t size;
 	int err;
 
 	if (shipped)
-		err = decode_shipped(&input, shipped) ?:
-			      lws_machine_parse(&input, model);
+		err = lws_machine_parse(shipped->name, shipped->text,
+					strlen(shipped->text), model);
 	else if (is_matrix(path))
 		err = load_named(LWS_DEFAULT_MACHINE, "", model) ?:
-			      lws_input_read(&input, path, 256)	 ?:
-			      lws_matrix_parse(&input, model);
+			      lws_text_read(path, MATRIX_MAX_MIB, &data, &size) ?:
+			      lws_matrix_parse(path, data, size, model);
 	else
-		err = lws_input_read(&input, path, 1) ?:
-			      lws_machine_parse(&input, model);
-	if (err == -ENOENT && !input.text && !strpbrk(name, "./"))
+		err = lws_text_read(path, INI_MAX_MIB, &data, &size) ?:
+			      lws_machine_parse(path, data, size, model);
+	if (err == -ENOENT && !data && !strpbrk(name, "./"))
 		err = no_such_name(name);
-	free(input.text);
+	free(data);
 	if (!shipped && is_matrix(path))
 		snprintf(model->matrix, sizeof(model->matrix), "%s", path);
 	snprintf(model->shape.name, sizeof(model->shape.name), "%s",
@@ -79,7 +83,7 @@ static int load_named(const char *name, const char *path,
 	return err;
 }
 
-int lws_machine_base(struct machine_input *input, const char *base,
+int lws_machine_base(struct text_file *input, const char *base,
 		     struct machine_model *model)
 {
 	const char *slash = *base == '/' ? NULL : strrchr(input->path, '/');
@@ -87,7 +91,7 @@ int lws_machine_base(struct machine_input *input, const char *base,
 	int err;
 
 	if (!find_shipped(base) && !is_matrix(base))
-		return lws_input_fail(
+		return lws_text_fail(
 			input,
 			"'%.40s' cannot be a base; use a .csv matrix or one of %s",
 			base, list_shipped(text, sizeof(text)));
@@ -98,7 +102,7 @@ int lws_machine_base(struct machine_input *input, const char *base,
 	err = load_named(base, path, model);
 	free(path);
 	if (err)
-		lws_input_fail(input, "%s", lwscale_error());
+		lws_text_fail(input, "%s", lwscale_error());
 	snprintf(model->shape.help, sizeof(model->shape.help), "based on %s",
 		 base);
 	return err;

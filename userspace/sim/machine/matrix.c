@@ -11,6 +11,7 @@
 #include <strings.h>
 
 #include "userspace/common/error.h"
+#include "userspace/common/units.h"
 #include "userspace/sim/machine/input.h"
 
 #define MIN_NS 0.01
@@ -23,7 +24,7 @@ struct row {
 };
 
 struct reader {
-	struct machine_input *input;
+	struct text_file *input;
 	char separator;
 	bool after_empty_row;
 	bool full; /* both triangles are there */
@@ -43,7 +44,7 @@ static char *next_cell(char **rest, char separator)
 	end = strchrnul(end, separator);
 	*rest = *end ? end + 1 : NULL;
 	*end = '\0';
-	return lws_input_trim(cell);
+	return lws_unquote(cell);
 }
 
 static int read_cell(struct reader *reader, const char *cell, double *ns)
@@ -54,14 +55,14 @@ static int read_cell(struct reader *reader, const char *cell, double *ns)
 	if (!*cell || !strcmp(cell, "-") || !strcasecmp(cell, "nan") ||
 	    !strcasecmp(cell, "na"))
 		return 0;
-	unit = lws_input_number(cell, reader->separator == ';', ns);
+	unit = lws_real_parse(cell, reader->separator == ';', ns);
 	if (!unit || (*unit && strcasecmp(unit, "ns") != 0))
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"column %u has '%.40s', not a latency such as 1234.5; give the output of core-to-core-latency --csv, without headings",
 			reader->row.cells + 1, cell);
 	if (*ns && (*ns < MIN_NS || *ns > MAX_NS))
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"column %u has %.40s; a latency is in nanoseconds, from %g to %.0f",
 			reader->row.cells + 1, cell, MIN_NS, MAX_NS);
@@ -70,9 +71,9 @@ static int read_cell(struct reader *reader, const char *cell, double *ns)
 
 static int too_large(struct reader *reader)
 {
-	return lws_input_fail(reader->input,
-			      "the matrix is too large; keep to %d CPUs",
-			      MACHINE_MAX_CPUS);
+	return lws_text_fail(reader->input,
+			     "the matrix is too large; keep to %d CPUs",
+			     MACHINE_MAX_CPUS);
 }
 
 static int read_row(struct reader *reader, char *line)
@@ -108,7 +109,7 @@ static bool is_heading(const struct reader *reader)
 static int take_first_row(struct reader *reader)
 {
 	if (is_heading(reader))
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"these are CPU numbers; remove the headings of the columns and rows");
 	reader->first = reader->row;
@@ -128,18 +129,18 @@ static int check_row(struct reader *reader)
 	if (cpu == MACHINE_MAX_CPUS)
 		return too_large(reader);
 	if (reader->full && cpu == wanted)
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"the matrix is ragged: it has more rows than its %u columns; remove the extra ones",
 			wanted);
 	for (unsigned int i = 0; i < wanted; i++)
 		if (i != cpu && (i >= row->used || !reader->figures[i]))
-			return lws_input_fail(
+			return lws_text_fail(
 				reader->input,
 				"the matrix is ragged: column %u lacks the latency between CPUs %u and %u; fill it in, or measure again",
 				i + 1, cpu, i);
 	if (row->used > wanted)
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"the matrix is ragged: CPU %u's row should end at column %u, not %u; look for a lost row or an extra cell",
 			cpu, wanted, row->used);
@@ -147,7 +148,7 @@ static int check_row(struct reader *reader)
 	reader->unequal_padding |= row->cells - wanted !=
 				   first->cells - first->used;
 	if (reader->unequal_rows && reader->unequal_padding)
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"the matrix is ragged: this row has %u cells and line %u has %u; make them equal",
 			row->cells, first->line, first->cells);
@@ -216,36 +217,40 @@ static int check_end(struct reader *reader)
 
 	reader->input->line = reader->input->line ?: 1;
 	if (!first->line)
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"there are no latencies; give the output of core-to-core-latency --csv, for two CPUs or more");
 	/* Had the last row been lost, an odd number would be left. */
 	if (!reader->full && reader->cpus > 2 && reader->cpus % 2 == 0)
 		columns--;
 	if (reader->cpus < columns && (reader->full || !reader->unequal_rows))
-		return lws_input_fail(
+		return lws_text_fail(
 			reader->input,
 			"the matrix is ragged: it ends after %u rows, but has %u columns; add the lost rows, or remove the extra columns",
 			reader->cpus, first->cells);
 	return 0;
 }
 
-int lws_matrix_parse(struct machine_input *input, struct machine_model *model)
+int lws_matrix_parse(const char *path, const char *data, size_t size,
+		     struct machine_model *model)
 {
-	struct reader reader = { .input = input };
+	struct text_file input;
+	struct reader reader = { .input = &input };
 	char *line;
-	int err = 0;
+	int err;
 
 	reader.figures = calloc(MACHINE_MAX_CPUS, sizeof(*reader.figures));
 	if (!reader.figures)
 		return lws_fail_errno(-ENOMEM, "read the matrix");
-	while (!err && (line = lws_input_line(input)))
+	err = lws_text_decode(&input, path, data, size);
+	while (!err && (line = lws_text_line(&input)))
 		err = take_line(&reader, line);
 	if (!err)
 		err = check_end(&reader);
 	if (!err)
-		err = lws_matrix_infer(input->path, reader.triangle,
-				       reader.cpus, model);
+		err = lws_matrix_infer(path, reader.triangle, reader.cpus,
+				       model);
+	free(input.text);
 	free(reader.triangle);
 	free(reader.figures);
 	return err;
