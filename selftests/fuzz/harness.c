@@ -36,7 +36,6 @@ void survive(void (*function)(void *context), void *context)
 	if (!setjmp(landing))
 		function(context);
 	armed = false;
-	set_error_context(NULL);
 }
 
 void __wrap_exit(int status)

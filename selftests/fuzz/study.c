@@ -12,7 +12,7 @@ static void plan(void *context)
 	if (!command.values)
 		options_parse(&command, no_specs, 1, (char *[]){ "study" });
 	study_plan(study, &command);
-	study_validate_checks(study);
+	json_decref(study_checks(study, true));
 }
 
 static void try_study(const struct ini_file *file, bool quick)
@@ -30,6 +30,7 @@ static void try_study(const struct ini_file *file, bool quick)
 	for (size_t i = 0; study.sweeps && i < file->nr_sections; i++)
 		sweep_free(&study.sweeps[i]);
 	free(study.sweeps);
+	json_decref(study.origins);
 	names_free(&study.sweep_names);
 }
 

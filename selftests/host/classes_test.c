@@ -181,14 +181,19 @@ TEST(the_table_names_the_costliest_class)
 TEST(a_lock_parameter_goes_by_name)
 {
 	struct lwscale_describe param = { .type = LWSCALE_PARAM_LOCK };
-	struct lwscale *lws = catalog_open_native();
-	uint64_t value = 1 + catalog_lock(lws, "native", "lw-xadd")->index;
+	struct lwscale *lws = catalog_open("native");
+	const struct lwscale_describe *lock;
+	uint64_t value;
 
-	catalog_scenario(lws, "micro");
-	EXPECT_EQ(value, param_parse(&param, "lw-xadd"));
-	EXPECT_STREQ("lw-xadd", json_string_value(param_json(&param, value)));
-	EXPECT_EQ(0, param_parse(&param, param_format(&param, 0).s));
-	EXPECT_TRUE(json_is_null(param_json(&param, 0)));
+	ASSERT_EQ(NULL, catalog_lock(lws, "native", "lw-xadd", &lock));
+	EXPECT_EQ(NULL, param_parse(lws, &param, "lw-xadd", &value));
+	EXPECT_EQ(1 + lock->index, value);
+	EXPECT_STREQ("lw-xadd",
+		     json_string_value(param_json(lws, &param, value)));
+	EXPECT_EQ(NULL, param_parse(lws, &param, param_format(lws, &param, 0).s,
+				    &value));
+	EXPECT_EQ(0, value);
+	EXPECT_TRUE(json_is_null(param_json(lws, &param, 0)));
 }
 
 TEST_HARNESS_MAIN

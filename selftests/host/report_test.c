@@ -252,7 +252,7 @@ TEST_F(report, bad_input)
 		{ "a.json -o a.png", "--plots" },
 		{ "a.json -o missing/a.html", "No such file" },
 		{ "a.json --plots a.json", "cannot make the directory" },
-		{ "a.json --plots p --plot-format gif", "plot format" },
+		{ "a.json --plots p --plot-format gif", "plot-format" },
 		{ "a.json --plot-format png", "needs --plots" },
 		{ "a.json --plot p", "did you mean '--plots'" },
 	};

@@ -69,7 +69,7 @@ static void plan(struct sweep *sweep, const char *line)
 	struct options options;
 
 	options_parse(&options, specs, words.count, words.words);
-	plan_sweep(sweep, &options, NULL, NULL);
+	plan_sweep(sweep, &options, backend_choose(&options, "kernel"), NULL);
 }
 
 TEST(locks_alternate_and_odd_repeats_go_backwards)

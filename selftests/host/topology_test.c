@@ -20,7 +20,7 @@ TEST(two_numa_nodes)
 		snprintf(text, sizeof(text), "0-%u", count - 1);
 		machine_survey(&machine, text);
 		ASSERT_EQ(count, machine.nr_cpus);
-		machine_check_node(&machine, NODES - 1);
+		EXPECT_EQ(NULL, machine_check_node(&machine, NODES - 1));
 
 		/* The threads of a core have consecutive numbers here. */
 		for (unsigned int i = 0; i < count; i++) {

@@ -154,14 +154,16 @@ TEST(parameters_by_type)
 						  .max = NS_PER_SEC,
 						  .name = "a-b",
 						  .choices = "off|on" };
-		uint64_t value = param_parse(&param, cases[i].text);
-		struct text text = param_format(&param, value);
+		uint64_t value;
+		char *error = param_parse(NULL, &param, cases[i].text, &value);
+		struct text text = param_format(NULL, &param, value);
 		struct text key = param_key(&param);
 
+		EXPECT_EQ(NULL, error);
 		EXPECT_STREQ(cases[i].text, text.s);
 		EXPECT_STREQ(cases[i].key, key.s);
 		EXPECT_STREQ(cases[i].json,
-			     json_dumps(param_json(&param, value),
+			     json_dumps(param_json(NULL, &param, value),
 					JSON_ENCODE_ANY));
 	}
 }

@@ -21,15 +21,13 @@ TEST(every_lock_of_ours_survives)
 	json_t *result = command_json(
 		QUICK_STRESS
 		"--lock all --workers 4 --writes 50 --hold 100us --mix --kill=25");
-	const struct lwscale_describe *lock;
 	double owner_deaths = 0;
 	struct lwscale *lws;
 	size_t count = 0;
 
 	ASSERT_NE(NULL, result);
 	ASSERT_EQ(0, lwscale_open("kernel", &lws));
-	for (lock = lwscale_get_entry(lws, LWSCALE_TABLE_LOCKS, 0, 0); lock;
-	     lock = next_entry(lws, lock)) {
+	for_each_entry(lock, lws, LWSCALE_TABLE_LOCKS, 0) {
 		json_t *point;
 
 		if (!lock_is_ours(lock))

@@ -33,7 +33,7 @@ static json_t *find_named(const json_t *array, const char *name)
 	size_t i;
 
 	json_array_foreach(array, i, item)
-		if (!strcmp(json_string_value(lookup(item, "name")), name))
+		if (!strcmp(text_at(item, "name"), name))
 			return item;
 	return NULL;
 }
@@ -48,26 +48,13 @@ static json_t *add_entry(json_t *array, const struct lwscale_describe *entry)
 	return json;
 }
 
-static json_t *add_lock(json_t *locks, const struct lwscale_describe *lock)
-{
-	json_t *json = add_entry(locks, lock), *flags = json_array();
-	json_t *backends = json_array();
-
-	for (size_t i = 0; i < ARRAY_SIZE(lock_flags); i++)
-		if (lock->flags & lock_flags[i].flag)
-			append(flags, json_string(lock_flags[i].name));
-	put(json, "backends", backends);
-	put(json, "bytes", json_count(lock->size));
-	put(json, "flags", flags);
-	return json;
-}
-
-static void add_param(json_t *params, const struct lwscale_describe *param)
+static void add_param(json_t *params, const struct lwscale *lws,
+		      const struct lwscale_describe *param)
 {
 	json_t *json = add_entry(params, param);
 	bool is_choice = param->type == LWSCALE_PARAM_CHOICE;
-	struct text min = param_format(param, param->min);
-	struct text max = param_format(param, param->max);
+	struct text min = param_format(lws, param, param->min);
+	struct text max = param_format(lws, param, param->max);
 
 	if (param->type == LWSCALE_PARAM_STALL)
 		max = text_printf("1:%s",
@@ -78,9 +65,27 @@ static void add_param(json_t *params, const struct lwscale_describe *param)
 	put(json, "type", json_string(param_type_name(param)));
 	put(json, "syntax", json_string(param_placeholder(param)));
 	put(json, "default",
-	    json_string(param_format(param, param->initial).s));
+	    json_string(param_format(lws, param, param->initial).s));
 	put(json, "min", is_choice ? json_null() : json_string(min.s));
 	put(json, "max", is_choice ? json_null() : json_string(max.s));
+}
+
+static json_t *add_lock(json_t *locks, const struct lwscale *lws,
+			const struct lwscale_describe *lock)
+{
+	json_t *json = add_entry(locks, lock), *flags = json_array();
+	json_t *tunables = json_array();
+
+	for (size_t i = 0; i < ARRAY_SIZE(lock_flags); i++)
+		if (lock->flags & lock_flags[i].flag)
+			append(flags, json_string(lock_flags[i].name));
+	for_each_entry(tunable, lws, LWSCALE_TABLE_TUNABLES, lock->index)
+		add_param(tunables, lws, tunable);
+	put(json, "backends", json_array());
+	put(json, "bytes", json_count(lock->size));
+	put(json, "flags", flags);
+	put(json, "tunables", tunables);
+	return json;
 }
 
 static void add_scenario(json_t *scenarios, const struct lwscale *lws,
@@ -88,15 +93,10 @@ static void add_scenario(json_t *scenarios, const struct lwscale *lws,
 {
 	json_t *params = json_array(), *classes = json_array();
 	json_t *json = add_entry(scenarios, scenario);
-	const struct lwscale_describe *entry;
 
-	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_PARAMS,
-				       scenario->index, 0);
-	     entry; entry = next_entry(lws, entry))
-		add_param(params, entry);
-	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_CLASSES,
-				       scenario->index, 0);
-	     entry; entry = next_entry(lws, entry))
+	for_each_entry(entry, lws, LWSCALE_TABLE_PARAMS, scenario->index)
+		add_param(params, lws, entry);
+	for_each_entry(entry, lws, LWSCALE_TABLE_CLASSES, scenario->index)
 		add_entry(classes, entry);
 	put(json, "params", params);
 	put(json, "classes", classes);
@@ -117,22 +117,18 @@ static void add_tables(json_t *list, const struct lwscale *lws,
 	json_t *scenarios = lookup(list, "scenarios");
 	json_t *counters = lookup(list, "counters");
 	json_t *locks = lookup(list, "locks");
-	const struct lwscale_describe *entry;
 
-	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_LOCKS, 0, 0); entry;
-	     entry = next_entry(lws, entry)) {
+	for_each_entry(entry, lws, LWSCALE_TABLE_LOCKS, 0) {
 		json_t *lock = find_named(locks, entry->name);
 
 		if (!lock)
-			lock = add_lock(locks, entry);
+			lock = add_lock(locks, lws, entry);
 		append(lookup(lock, "backends"), json_string(backend));
 	}
-	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_SCENARIOS, 0, 0);
-	     entry; entry = next_entry(lws, entry))
+	for_each_entry(entry, lws, LWSCALE_TABLE_SCENARIOS, 0)
 		if (!find_named(scenarios, entry->name))
 			add_scenario(scenarios, lws, entry);
-	for (entry = lwscale_get_entry(lws, LWSCALE_TABLE_COUNTERS, 0, 0);
-	     entry; entry = next_entry(lws, entry))
+	for_each_entry(entry, lws, LWSCALE_TABLE_COUNTERS, 0)
 		if (!find_named(counters, entry->name))
 			add_counter(counters, entry);
 }
@@ -235,7 +231,7 @@ static void print_section(const json_t *items, const char *columns)
 
 static void print_list(const json_t *list)
 {
-	json_t *scenarios = lookup(list, "scenarios"), *scenario;
+	json_t *scenarios = lookup(list, "scenarios"), *scenario, *lock;
 	size_t i;
 
 	print_section(lookup(list, "backends"),
@@ -244,10 +240,17 @@ static void print_list(const json_t *list)
 	print_section(
 		lookup(list, "locks"),
 		"LOCK=name BACKENDS=backends BYTES=bytes DESCRIPTION=help");
+	json_array_foreach(lookup(list, "locks"), i, lock) {
+		if (!json_array_size(lookup(lock, "tunables")))
+			continue;
+		printf("\nTunables of %s\n", text_at(lock, "name"));
+		print_section(
+			lookup(lock, "tunables"),
+			"TUNABLE=name VALUE=syntax DEFAULT=default MAX=max DESCRIPTION=help");
+	}
 	json_array_foreach(scenarios, i, scenario) {
-		printf("\nScenario %s: %s\n",
-		       json_string_value(lookup(scenario, "name")),
-		       json_string_value(lookup(scenario, "help")));
+		printf("\nScenario %s: %s\n", text_at(scenario, "name"),
+		       text_at(scenario, "help"));
 		print_section(
 			lookup(scenario, "params"),
 			"PARAMETER=name VALUE=syntax DEFAULT=default MAX=max DESCRIPTION=help");
@@ -289,8 +292,7 @@ static void print_help(const struct options *options)
 
 static enum status run(const struct options *options, char **argv)
 {
-	list_all(choose("table|json", "format",
-			options_get(options, "format", "table")));
+	list_all(options_choice(options, "format", "table|json"));
 	return STATUS_DONE;
 }
 

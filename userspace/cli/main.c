@@ -40,11 +40,11 @@ static const struct command {
 static const struct command *find_command(const char *name)
 {
 	struct names names = {};
-	unsigned int index;
+	uint64_t index;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		names_add(&names, commands[i].name);
-	index = names_choose(&names, "command", name);
+	die_if(NULL, names_choose(&names, "command", name, &index));
 	names_free(&names);
 	return &commands[index];
 }

@@ -6,7 +6,8 @@
 
 static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...",
-	  "locks from 'lwscale list', or all (default lw-cas)", 0 },
+	  "locks from 'lwscale list', or all (default lw-cas); with --help, shows their tunables",
+	  0 },
 	{ "lock-for", "CLASS=LOCK,...",
 	  "another lock for one class of the scenario's, such as mapping=lw-cas",
 	  0 },
@@ -47,17 +48,37 @@ static const struct option_spec specs[] = {
 	{}
 };
 
+static void print_tunables(const struct lwscale *lws,
+			   const struct options *options)
+{
+	struct names named = options_list(options, "lock", NULL);
+
+	for_each_entry(lock, lws, LWSCALE_TABLE_LOCKS, 0) {
+		if (names_find(&named, lock->name) < 0 &&
+		    names_find(&named, "all") < 0)
+			continue;
+		for_each_entry(tunable, lws, LWSCALE_TABLE_TUNABLES,
+			       lock->index) {
+			if (!tunable->index)
+				printf("\nTunables of %s, each of which may be a list:\n",
+				       lock->name);
+			param_print_help(lws, tunable);
+		}
+	}
+	names_free(&named);
+}
+
 static void print_help(const struct options *options)
 {
-	const struct lwscale_describe *scenario, *param;
+	struct lwscale *lws =
+		catalog_open(options_get(options, "backend", "kernel"));
 	const struct names *operands = &options->operands;
-	struct lwscale *lws;
+	const struct lwscale_describe *scenario;
 
-	if (lwscale_open(options_get(options, "backend", "kernel"), &lws))
-		lws = catalog_open_native();
-	scenario = catalog_scenario(lws, operands->count ? operands->words[0] :
-							   DEFAULT_SCENARIO);
-
+	die_if(NULL, catalog_scenario(lws,
+				      operands->count ? operands->words[0] :
+							DEFAULT_SCENARIO,
+				      &scenario));
 	puts("Usage: lwscale run [SCENARIO] [OPTION]...\n\n"
 	     "A comma list sweeps, and several lists give every combination:\n"
 	     "  lwscale run --lock lw-tas-spin,lw-cas --workers 1,2,4 --writes 0,1\n");
@@ -65,10 +86,9 @@ static void print_help(const struct options *options)
 
 	printf("\nParameters of %s, each of which may be a list:\n",
 	       scenario->name);
-	for (param = lwscale_get_entry(lws, LWSCALE_TABLE_PARAMS,
-				       scenario->index, 0);
-	     param; param = next_entry(lws, param))
-		param_print_help(param);
+	for_each_entry(param, lws, LWSCALE_TABLE_PARAMS, scenario->index)
+		param_print_help(lws, param);
+	print_tunables(lws, options);
 	puts("\nA TIME needs a unit: ns, us, ms, s, min or h. A SIZE may have one: kB, MB, GB.\n"
 	     "Exit status: 0 done, 1 failed, 2 bad input, 3 a lock broke mutual exclusion.");
 	lwscale_close(lws);
@@ -76,7 +96,7 @@ static void print_help(const struct options *options)
 
 static enum status run(const struct options *options, char **argv)
 {
-	return perform_sweep(options, NULL, argv);
+	return perform_sweep(options, backend_choose(options, "kernel"), argv);
 }
 
 const struct subcommand run_subcommand = {

@@ -151,16 +151,6 @@ static void show(enum format format, uint64_t interval_ns)
 		 sigtimedwait(&stop, NULL, &interval) < 0);
 }
 
-static uint64_t watch_interval(const struct options *options)
-{
-	const char *text = options_get(options, "watch", "1s");
-
-	if (!options_has(options, "watch"))
-		return 0;
-	return parse_in_range("watch", text, QUANTITY_TIME, NS_PER_MS,
-			      24 * (3600 * NS_PER_SEC));
-}
-
 static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale stats [OPTION]...\n\n"
@@ -170,9 +160,12 @@ static void print_help(const struct options *options)
 
 static enum status run(const struct options *options, char **argv)
 {
-	const char *format = options_get(options, "format", "table");
+	uint64_t interval_ns =
+		options_number(options, "watch", QUANTITY_TIME, NS_PER_MS,
+			       24 * (3600 * NS_PER_SEC), NS_PER_SEC);
 
-	show(choose(FORMAT_NAMES, "format", format), watch_interval(options));
+	show(options_choice(options, "format", FORMAT_NAMES),
+	     options_has(options, "watch") ? interval_ns : 0);
 	return STATUS_DONE;
 }
 

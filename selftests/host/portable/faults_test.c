@@ -380,7 +380,7 @@ TEST(a_fifo_waiter_that_gives_up_passes_the_lock_on)
 
 TEST(readers_who_yielded_to_a_writer_that_gives_up_come_in)
 {
-	for_each_lwlock("+") {
+	for_each_lwlock("+f") {
 		ASSERT_TRUE(try_as(3, S) && try_as(0, S));
 		release_as(3);
 		ASSERT_TRUE(blocks(1, ACQUIRE, X) && blocks(2, ACQUIRE, S));

@@ -27,12 +27,18 @@ enum status {
 	STATUS_VIOLATION = 3,
 };
 
-void notice(const char *format, ...) PRINTF_LIKE(1, 2);
-_Noreturn void die(enum status status, const char *format, ...)
-	PRINTF_LIKE(2, 3);
+/* @origin starts the message, unless it is NULL. It is "FILE:LINE" for what came from a file. */
+void notice_at(const char *origin, const char *format, ...) PRINTF_LIKE(2, 3);
+_Noreturn void die_at(const char *origin, enum status status,
+		      const char *format, ...) PRINTF_LIKE(3, 4);
+#define notice(...) notice_at(NULL, __VA_ARGS__)
+#define die(...) die_at(NULL, __VA_ARGS__)
 
-/* Starts the messages from now on with @place, such as "FILE:LINE"; or NULL. */
-void set_error_context(const char *place);
+/*
+ * What reads a value returns NULL, or a message for the caller to free. A command
+ * passes that to this, which exits on bad input.
+ */
+void die_if(const char *origin, char *error);
 
 /* Keeps @text on the terminal's last line until the next message; "" clears. */
 void status_line(const char *text);
@@ -75,18 +81,15 @@ int names_find(const struct names *names, const char *word);
 /* The index of what a misspelt @word likely meant; -1 if nothing is close. */
 int names_nearest(const struct names *names, const char *word);
 
-/* The index of @word, or death with a suggestion. @what is "lock" and such. */
-unsigned int names_choose(const struct names *names, const char *what,
-			  const char *word);
+/* Stores the @index of @word, if that is not NULL, or returns a suggestion. @what is "lock" and such. */
+char *names_choose(const struct names *names, const char *what,
+		   const char *word, uint64_t *index);
 
 /* The same, from a string like "table|json|csv". */
-unsigned int choose(const char *choices, const char *what, const char *word);
+char *choose(const char *choices, const char *what, const char *word,
+	     uint64_t *index);
 
-/* The same, from an array of @count @words. */
-unsigned int choose_word(const char *const *words, size_t count,
-			 const char *what, const char *word);
-
-/* units.c: writing numbers with their units. */
+/* units.c: numbers with their units, in options and in tables. */
 
 /* A short string that is returned by value, so that nobody has to free it. */
 struct text {
@@ -96,6 +99,10 @@ struct text {
 /* Cuts what does not fit, between characters. */
 struct text text_printf(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
+
+/* Reads the value of the option @key. */
+char *parse_in_range(const char *key, const char *text, enum quantity quantity,
+		     uint64_t min, uint64_t max, uint64_t *value);
 
 /* In a form that lws_quantity_parse() reads back to the same value. */
 struct text quantity_format(enum quantity quantity, uint64_t value);
@@ -139,6 +146,8 @@ json_t *lookup(const json_t *object, const char *path);
 /* The same, with 0 and "unknown" for what is missing or of another type. */
 double number_at(const json_t *object, const char *path);
 const char *string_at(const json_t *object, const char *path);
+/* Or else with NULL. */
+const char *text_at(const json_t *object, const char *path);
 
 /* New references, which are to JSON's null if there is no value. */
 json_t *or_null(json_t *value);
@@ -230,16 +239,25 @@ void options_check(const struct options *options, const struct names *more,
 
 bool options_has(const struct options *options, const char *key);
 
-/* Makes messages name the line that @key came from, if it came from a file. */
-void options_set_context(const struct options *options, const char *key);
+/* "FILE:LINE" if @key came from a file, or else NULL. */
+const char *options_origin(const struct options *options, const char *key);
+#define options_refuse(options, key, ...) \
+	die_at(options_origin(options, key), STATUS_USAGE, __VA_ARGS__)
 
-/*
- * @fallback if the option is absent. Dies if it is there without a value. Calls
- * options_set_context(), since what follows is to make sense of the value.
- */
+/* These give @fallback, or the first choice, for an option that is absent. They exit on a bad value. */
 const char *options_get(const struct options *options, const char *key,
 			const char *fallback);
+uint64_t options_number(const struct options *options, const char *key,
+			enum quantity quantity, uint64_t min, uint64_t max,
+			uint64_t fallback);
+unsigned int options_choice(const struct options *options, const char *key,
+			    const char *choices);
+/* The items between its commas; none if the option and @fallback are absent. */
+struct names options_list(const struct options *options, const char *key,
+			  const char *fallback);
 
+/* Finishes a line that has reached @column, with each line of @text from @indent on. */
+void print_wrapped(FILE *file, int column, int indent, const char *text);
 void options_print_line(const char *key, const char *value, const char *help);
 void options_print_help(const struct option_spec *specs);
 

@@ -37,11 +37,14 @@ double number_at(const json_t *object, const char *path)
 	return json_number_value(lookup(object, path));
 }
 
+const char *text_at(const json_t *object, const char *path)
+{
+	return json_string_value(lookup(object, path));
+}
+
 const char *string_at(const json_t *object, const char *path)
 {
-	const char *string = json_string_value(lookup(object, path));
-
-	return string ? string : "unknown";
+	return text_at(object, path) ?: "unknown";
 }
 
 json_t *or_null(json_t *value)

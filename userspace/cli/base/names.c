@@ -123,39 +123,32 @@ int names_nearest(const struct names *names, const char *word)
 	return nearest < names->count ? (int)nearest : -1;
 }
 
-unsigned int names_choose(const struct names *names, const char *what,
-			  const char *word)
+char *names_choose(const struct names *names, const char *what,
+		   const char *word, uint64_t *index)
 {
-	int index = names_find(names, word);
+	int found = names_find(names, word);
+	char *all, *error;
 
-	if (index >= 0)
-		return index;
-	index = names_nearest(names, word);
-	if (index >= 0)
-		die(STATUS_USAGE, "unknown %s '%s'; did you mean '%s'?", what,
-		    word, names->words[index]);
-	die(STATUS_USAGE, "unknown %s '%s'; choose from %s", what, word,
-	    names_join(names, ", "));
+	if (index)
+		*index = found;
+	if (found >= 0)
+		return NULL;
+	found = names_nearest(names, word);
+	if (found >= 0)
+		return xasprintf("unknown %s '%s'; did you mean '%s'?", what,
+				 word, names->words[found]);
+	all = names_join(names, ", ");
+	error = xasprintf("unknown %s '%s'; choose from %s", what, word, all);
+	free(all);
+	return error;
 }
 
-unsigned int choose(const char *choices, const char *what, const char *word)
+char *choose(const char *choices, const char *what, const char *word,
+	     uint64_t *index)
 {
 	struct names names = names_split(choices, '|');
-	unsigned int index = names_choose(&names, what, word);
+	char *error = names_choose(&names, what, word, index);
 
 	names_free(&names);
-	return index;
-}
-
-unsigned int choose_word(const char *const *words, size_t count,
-			 const char *what, const char *word)
-{
-	struct names names = {};
-	unsigned int index;
-
-	for (size_t i = 0; i < count; i++)
-		names_add(&names, words[i]);
-	index = names_choose(&names, what, word);
-	names_free(&names);
-	return index;
+	return error;
 }

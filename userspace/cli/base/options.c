@@ -6,8 +6,8 @@
 
 #include "userspace/cli/base/base.h"
 
-#define HELP_INDENT 26
-#define HELP_WIDTH 79
+#define HELP_INDENT 27
+#define TEXT_WIDTH 79
 
 static const struct option_spec *find_key(const struct option_spec *spec,
 					  const char *key)
@@ -103,12 +103,13 @@ static _Noreturn void refuse_key(const struct options *options,
 {
 	int nearest = names_nearest(known, key);
 
-	options_set_context(options, key);
 	if (known->count && nearest >= 0)
-		die(STATUS_USAGE, "unknown option '--%s'; did you mean '--%s'?",
-		    key, known->words[nearest]);
-	die(STATUS_USAGE, "unknown option '--%s'; see 'lwscale %s --help'", key,
-	    options->command);
+		options_refuse(options, key,
+			       "unknown option '--%s'; did you mean '--%s'?",
+			       key, known->words[nearest]);
+	options_refuse(options, key,
+		       "unknown option '--%s'; see 'lwscale %s --help'", key,
+		       options->command);
 }
 
 void options_check(const struct options *options, const struct names *more,
@@ -139,11 +140,9 @@ bool options_has(const struct options *options, const char *key)
 	return json_object_get(options->values, key);
 }
 
-void options_set_context(const struct options *options, const char *key)
+const char *options_origin(const struct options *options, const char *key)
 {
-	if (options->origins)
-		set_error_context(json_string_value(
-			json_object_get(options->origins, key)));
+	return json_string_value(json_object_get(options->origins, key));
 }
 
 const char *options_get(const struct options *options, const char *key,
@@ -152,7 +151,6 @@ const char *options_get(const struct options *options, const char *key,
 	const struct option_spec *spec = find_key(options->specs, key);
 	json_t *value = json_object_get(options->values, key);
 
-	options_set_context(options, key);
 	if (json_string_length(value))
 		return json_string_value(value);
 	if (!value ||
@@ -162,29 +160,72 @@ const char *options_get(const struct options *options, const char *key,
 	    options->command);
 }
 
-/* Finishes a line of help that has reached @column. */
-static void print_wrapped(int column, const char *help)
+uint64_t options_number(const struct options *options, const char *key,
+			enum quantity quantity, uint64_t min, uint64_t max,
+			uint64_t fallback)
 {
-	struct names words = names_split(help, ' ');
+	const char *text = options_get(options, key, NULL);
+	uint64_t value = fallback;
 
-	for (size_t i = 0; i < words.count; i++) {
-		int end = column + 1 + (int)strlen(words.words[i]);
+	if (text && strchr(text, ','))
+		options_refuse(options, key,
+			       "--%s '%s': takes one value, not a list", key,
+			       text);
+	if (text)
+		die_if(options_origin(options, key),
+		       parse_in_range(key, text, quantity, min, max, &value));
+	return value;
+}
 
-		if (i ? end > HELP_WIDTH : column >= HELP_INDENT) {
-			putchar('\n');
+unsigned int options_choice(const struct options *options, const char *key,
+			    const char *choices)
+{
+	const char *text = options_get(options, key, NULL);
+	uint64_t index = 0;
+
+	if (text)
+		die_if(options_origin(options, key),
+		       choose(choices, key, text, &index));
+	return index;
+}
+
+struct names options_list(const struct options *options, const char *key,
+			  const char *fallback)
+{
+	const char *text = options_get(options, key, fallback);
+	struct names items = text ? names_split(text, ',') : (struct names){};
+
+	if (names_find(&items, "") >= 0)
+		options_refuse(
+			options, key,
+			"--%s '%s': the list has an empty item; remove the extra comma",
+			key, text);
+	return items;
+}
+
+void print_wrapped(FILE *file, int column, int indent, const char *text)
+{
+	char *clean = clean_text(text, CLEAN_WHOLE), *rest = clean, *word;
+
+	while ((word = strsep(&rest, " "))) {
+		if (word == clean ? column && column >= indent - 1 :
+				    column + 1 + strlen(word) > TEXT_WIDTH) {
+			fputc('\n', file);
 			column = 0;
 		}
-		if (column < HELP_INDENT)
-			column += printf("%*s", HELP_INDENT - column, "");
-		column += printf(" %s", words.words[i]);
+		column +=
+			fprintf(file, "%*s%s",
+				!column || word == clean ? indent - column : 1,
+				"", word);
 	}
-	putchar('\n');
-	names_free(&words);
+	fputc('\n', file);
+	free(clean);
 }
 
 void options_print_line(const char *key, const char *value, const char *help)
 {
-	print_wrapped(printf("  --%s %s", key, value), help);
+	print_wrapped(stdout, printf("  --%s %s", key, value), HELP_INDENT,
+		      help);
 }
 
 void options_print_help(const struct option_spec *spec)
@@ -196,6 +237,6 @@ void options_print_help(const struct option_spec *spec)
 			column += printf("-%c, ", spec->letter);
 		column += printf("--%s %s", spec->key,
 				 spec->value ? spec->value : "");
-		print_wrapped(column, spec->help);
+		print_wrapped(stdout, column, HELP_INDENT, spec->help);
 	}
 }

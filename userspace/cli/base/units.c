@@ -54,6 +54,20 @@ struct text quantity_format(enum quantity quantity, uint64_t value)
 	return format_in(best, value);
 }
 
+char *parse_in_range(const char *key, const char *text, enum quantity quantity,
+		     uint64_t min, uint64_t max, uint64_t *value)
+{
+	const char *error = lws_quantity_parse(quantity, text, value);
+
+	if (error)
+		return xasprintf("--%s '%s': %s", key, text, error);
+	if (*value < min || *value > max)
+		return xasprintf("--%s '%s': must be from %s to %s", key, text,
+				 quantity_format(quantity, min).s,
+				 quantity_format(quantity, max).s);
+	return NULL;
+}
+
 /* Three significant digits, in one of four units a thousand apart. */
 static struct text round_in(const char *const units[4], double value)
 {

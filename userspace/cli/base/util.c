@@ -18,15 +18,7 @@ void status_line(const char *text)
 	shown = length;
 }
 
-static char *origin;
-
-void set_error_context(const char *place)
-{
-	free(origin);
-	origin = place ? must(strdup(place)) : NULL;
-}
-
-static void vnotice(const char *format, va_list args)
+static void vnotice(const char *origin, const char *format, va_list args)
 {
 	char *message, *line, *clean;
 
@@ -43,23 +35,29 @@ static void vnotice(const char *format, va_list args)
 	free(message);
 }
 
-void notice(const char *format, ...)
+void notice_at(const char *origin, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	vnotice(format, args);
+	vnotice(origin, format, args);
 	va_end(args);
 }
 
-void die(enum status status, const char *format, ...)
+void die_at(const char *origin, enum status status, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	vnotice(format, args);
+	vnotice(origin, format, args);
 	va_end(args);
 	exit(status);
+}
+
+void die_if(const char *origin, char *error)
+{
+	if (error)
+		die_at(origin, STATUS_USAGE, "%s", error);
 }
 
 void *must(void *pointer)

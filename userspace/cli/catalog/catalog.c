@@ -15,98 +15,83 @@ const char *const mode_names[] = {
 	[LWSCALE_EXCLUSIVE] = "exclusive",
 };
 
-const struct lwscale_describe *next_entry(const struct lwscale *lws,
-					  const struct lwscale_describe *entry)
-{
-	return lwscale_get_entry(lws, entry->table, entry->scenario,
-				 entry->index + 1);
-}
-
-struct names catalog_backends(void)
-{
-	struct names names = {};
-
-	for (unsigned int i = 0; lwscale_backend_name(i); i++)
-		names_add(&names, lwscale_backend_name(i));
-	return names;
-}
-
 struct names catalog_names(const struct lwscale *lws, enum lwscale_table table,
-			   unsigned int scenario)
+			   unsigned int owner)
 {
-	const struct lwscale_describe *entry;
 	struct names names = {};
 
-	for (entry = lwscale_get_entry(lws, table, scenario, 0); entry;
-	     entry = next_entry(lws, entry))
+	for_each_entry(entry, lws, table, owner)
 		names_add(&names, entry->name);
 	return names;
 }
 
-struct lwscale *catalog_open_native(void)
+void catalog_add_tunables(const struct lwscale *lws, struct names *names)
+{
+	for_each_entry(lock, lws, LWSCALE_TABLE_LOCKS, 0)
+		for_each_entry(tunable, lws, LWSCALE_TABLE_TUNABLES,
+			       lock->index)
+			names_add_once(names, tunable->name);
+}
+
+struct lwscale *catalog_open(const char *backend)
 {
 	struct lwscale *lws;
 
-	if (lwscale_open("native", &lws))
+	if (lwscale_open(backend, &lws) && lwscale_open("native", &lws))
 		die(STATUS_FAILED, "%s", lwscale_error());
 	return lws;
 }
 
-const struct lwscale *catalog_native(void)
-{
-	static struct lwscale *lws;
-
-	if (!lws)
-		lws = catalog_open_native();
-	return lws;
-}
-
-static const struct lwscale_describe *choose_entry(const struct lwscale *lws,
-						   enum lwscale_table table,
-						   const char *what,
-						   const char *name)
+static char *choose_entry(const struct lwscale *lws, enum lwscale_table table,
+			  const char *what, const char *name,
+			  const struct lwscale_describe **entry)
 {
 	struct names names = catalog_names(lws, table, 0);
-	unsigned int index = names_choose(&names, what, name);
+	char *error = names_choose(&names, what, name, NULL);
 
+	*entry = lwscale_find_entry(lws, table, 0, name);
 	names_free(&names);
-	return lwscale_get_entry(lws, table, 0, index);
+	return error;
 }
 
-const struct lwscale_describe *catalog_scenario(const struct lwscale *lws,
-						const char *name)
+char *catalog_scenario(const struct lwscale *lws, const char *name,
+		       const struct lwscale_describe **entry)
 {
-	param_use_locks(lws);
-	return choose_entry(lws, LWSCALE_TABLE_SCENARIOS, "scenario", name);
+	return choose_entry(lws, LWSCALE_TABLE_SCENARIOS, "scenario", name,
+			    entry);
 }
 
-static void look_elsewhere(const char *backend, const char *lock)
+/* Returns 1 if @backend has it, 0 if not, or else why it cannot be opened. */
+static int has_lock(const char *backend, const char *name)
 {
-	for (unsigned int i = 0; lwscale_backend_name(i); i++) {
-		const char *other = lwscale_backend_name(i);
-		struct lwscale *lws;
+	struct lwscale *lws;
+	int found =
+		lwscale_open(backend, &lws) ?:
+			!!lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name);
 
-		if (!strcmp(other, backend))
-			continue;
-		if (lwscale_open(other, &lws)) {
+	lwscale_close(lws);
+	return found;
+}
+
+char *catalog_lock(const struct lwscale *lws, const char *backend,
+		   const char *name, const struct lwscale_describe **entry)
+{
+	bool known = lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name);
+	const char *other;
+
+	for (unsigned int i = 0; !known && (other = lwscale_backend_name(i));
+	     i++) {
+		int found = strcmp(other, backend) ? has_lock(other, name) : 0;
+
+		if (found > 0)
+			return xasprintf(
+				"lock '%s' is not on the %s back end; it needs --backend %s",
+				name, backend, other);
+		if (found)
 			notice("cannot ask the %s back end whether '%s' is one of its own",
-			       other, lock);
-			continue;
-		}
-		if (lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, lock))
-			die(STATUS_USAGE,
-			    "lock '%s' is not on the %s back end; it needs --backend %s",
-			    lock, backend, other);
-		lwscale_close(lws);
+			       other, name);
 	}
-}
-
-const struct lwscale_describe *
-catalog_lock(const struct lwscale *lws, const char *backend, const char *name)
-{
-	if (!lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name))
-		look_elsewhere(backend, name);
-	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name);
+	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name, entry);
 }
 
 bool lock_is_ours(const struct lwscale_describe *lock)
@@ -115,18 +100,13 @@ bool lock_is_ours(const struct lwscale_describe *lock)
 	       !(lock->flags & LWSCALE_LOCK_RIVAL);
 }
 
-const struct lwscale_describe *catalog_our_lock(const struct lwscale *lws,
-						const char *name)
+char *catalog_our_lock(const struct lwscale *lws, const char *name,
+		       const struct lwscale_describe **entry)
 {
-	const struct lwscale_describe *lock;
-
-	lock = lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name);
-	if (!lock)
-		lock = lwscale_find_entry(catalog_native(), LWSCALE_TABLE_LOCKS,
-					  0, name);
-	if (lock && !lock_is_ours(lock))
-		die(STATUS_USAGE,
-		    "processes cannot share '%s'; use one of lwscale's own locks, such as lw-cas, or all",
-		    name);
-	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name);
+	*entry = lwscale_find_entry(lws, LWSCALE_TABLE_LOCKS, 0, name);
+	if (*entry ? !lock_is_ours(*entry) : has_lock("native", name) > 0)
+		return xasprintf(
+			"processes cannot share '%s'; use one of lwscale's own locks, such as lw-cas, or all",
+			name);
+	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name, entry);
 }

@@ -12,65 +12,56 @@
 
 /* catalog.c: what the back ends offer, by name. */
 
+#define ISOLATION_NAMES "none|cooperative|preempt|irq"
+
 /* The words for enum lwscale_isolation and enum lwscale_mode. */
 extern const char *const isolation_names[LWSCALE_ISOLATION_IRQ + 1];
 extern const char *const mode_names[LWSCALE_EXCLUSIVE + 1];
 
-/* The entry after @entry in its table, or NULL. */
-const struct lwscale_describe *next_entry(const struct lwscale *lws,
-					  const struct lwscale_describe *entry);
+/* @owner is the scenario of parameters and classes, or the lock of tunables. */
+#define for_each_entry(entry, lws, kind, owner)              \
+	for (const struct lwscale_describe *entry =          \
+		     lwscale_get_entry(lws, kind, owner, 0); \
+	     entry;                                          \
+	     entry = lwscale_get_entry(lws, kind, owner, entry->index + 1))
 
-struct names catalog_backends(void);
 struct names catalog_names(const struct lwscale *lws, enum lwscale_table table,
-			   unsigned int scenario);
+			   unsigned int owner);
+/* Adds the names of all locks' tunables to the set @names. */
+void catalog_add_tunables(const struct lwscale *lws, struct names *names);
 
-/* Opens the back end that is always there, for questions about scenarios. */
-struct lwscale *catalog_open_native(void);
+/* Opens @backend; or else, for questions about scenarios, the one that is always there. */
+struct lwscale *catalog_open(const char *backend);
 
-/* The same, but one handle that all share and nobody closes. */
-const struct lwscale *catalog_native(void);
+/* These find the @entry, or return the best advice they have. */
+char *catalog_scenario(const struct lwscale *lws, const char *name,
+		       const struct lwscale_describe **entry);
+char *catalog_lock(const struct lwscale *lws, const char *backend,
+		   const char *name, const struct lwscale_describe **entry);
 
-/* These die, with the best advice they have, on a name that @lws lacks. */
-const struct lwscale_describe *catalog_scenario(const struct lwscale *lws,
-						const char *name);
-const struct lwscale_describe *
-catalog_lock(const struct lwscale *lws, const char *backend, const char *name);
-
-/* Only lwscale's own locks can be objects. The second dies on any other. */
+/* Only lwscale's own locks can be objects. The second refuses any other. */
 bool lock_is_ours(const struct lwscale_describe *lock);
-const struct lwscale_describe *catalog_our_lock(const struct lwscale *lws,
-						const char *name);
+char *catalog_our_lock(const struct lwscale *lws, const char *name,
+		       const struct lwscale_describe **entry);
 
-/* param.c: a scenario's parameters, handled by their type alone. */
+/* param.c: parameters and tunables, handled by their type alone. */
 
-/*
- * Parameters that name a lock count in the table of @lws from now on.
- * catalog_scenario() calls this, so it holds for the scenario last chosen.
- */
-void param_use_locks(const struct lwscale *lws);
-
-/* These die, naming the option, on a value that is malformed or out of range. */
-uint64_t param_parse(const struct lwscale_describe *param, const char *text);
-uint64_t parse_in_range(const char *key, const char *text,
-			enum quantity quantity, uint64_t min, uint64_t max);
-
-/* As it would be given on the command line. */
-struct text param_format(const struct lwscale_describe *param, uint64_t value);
+/* @lws has the locks that a parameter may name. The text is as on the command line. */
+char *param_parse(const struct lwscale *lws,
+		  const struct lwscale_describe *param, const char *text,
+		  uint64_t *value);
+struct text param_format(const struct lwscale *lws,
+			 const struct lwscale_describe *param, uint64_t value);
 
 const char *param_type_name(const struct lwscale_describe *param);
 const char *param_placeholder(const struct lwscale_describe *param);
-void param_print_help(const struct lwscale_describe *param);
+void param_print_help(const struct lwscale *lws,
+		      const struct lwscale_describe *param);
 
 /* As it appears in a result's "params". */
 struct text param_key(const struct lwscale_describe *param);
-json_t *param_json(const struct lwscale_describe *param, uint64_t value);
-
-/* Back from "think_sleep_ns" to "think-sleep". The caller frees. */
-char *param_key_option(const char *key);
-
-/* Whether the number under @key in a result is in nanoseconds, or in bytes. */
-bool param_key_is_time(const char *key);
-bool param_key_is_size(const char *key);
+json_t *param_json(const struct lwscale *lws,
+		   const struct lwscale_describe *param, uint64_t value);
 
 /* tally.c: records combined over workers and repeats, each by its counter's type. */
 
@@ -103,6 +94,9 @@ bool tally_value(const struct tally *tally, const char *counter,
 		 unsigned int lock_class, unsigned int mode, uint64_t *value);
 struct histogram tally_histogram(const struct tally *tally, const char *counter,
 				 unsigned int lock_class, unsigned int mode);
+
+/* Percentiles of the histogram @counter, for each mode. */
+json_t *tally_percentiles_json(const struct tally *tally, const char *counter);
 
 /* As tally_value(), but NAN if there are none, which carries through to a null. */
 double tally_number(const struct tally *tally, const char *counter,

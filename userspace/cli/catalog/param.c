@@ -9,8 +9,6 @@
 /* The word for a lock parameter's 0, which leaves the choice to --lock. */
 #define SAME_LOCK "same"
 
-static struct names locks;
-
 static const struct param_type {
 	const char *name;
 	const char *placeholder;
@@ -36,12 +34,6 @@ static const struct param_type *type_of(const struct lwscale_describe *param)
 	return &types[param->type];
 }
 
-void param_use_locks(const struct lwscale *lws)
-{
-	names_free(&locks);
-	locks = catalog_names(lws, LWSCALE_TABLE_LOCKS, 0);
-}
-
 const char *param_type_name(const struct lwscale_describe *param)
 {
 	return type_of(param)->name;
@@ -54,58 +46,58 @@ const char *param_placeholder(const struct lwscale_describe *param)
 	return type_of(param)->placeholder;
 }
 
-uint64_t parse_in_range(const char *key, const char *text,
-			enum quantity quantity, uint64_t min, uint64_t max)
+static char *parse_stall(const struct lwscale_describe *param, const char *text,
+			 uint64_t *value)
 {
-	uint64_t value = 0;
-	const char *error = lws_quantity_parse(quantity, text, &value);
+	struct names parts = names_split(text, ':');
+	uint64_t ppb = 0, ns = 0;
+	char *error = NULL;
 
-	if (error)
-		die(STATUS_USAGE, "--%s '%s': %s", key, text, error);
-	if (value < min || value > max)
-		die(STATUS_USAGE, "--%s '%s': must be from %s to %s", key, text,
-		    quantity_format(quantity, min).s,
-		    quantity_format(quantity, max).s);
-	return value;
-}
-
-static uint64_t parse_stall(const struct lwscale_describe *param,
-			    const char *text)
-{
-	struct names parts;
-	uint64_t ppb, ns;
-
-	if (!strcmp(text, "0"))
-		return 0;
-	parts = names_split(text, ':');
-	if (parts.count != 2)
-		die(STATUS_USAGE,
-		    "--%s '%s': expected a probability and a time, such as 0.001:50us or 0.1%%:50us",
-		    param->name, text);
-	ppb = parse_in_range(param->name, parts.words[0], QUANTITY_CHANCE, 0,
-			     CERTAIN);
-	ns = parse_in_range(param->name, parts.words[1], QUANTITY_TIME, 0,
-			    LWSCALE_STALL_NS(param->max));
+	if (parts.count == 2)
+		error = parse_in_range(param->name, parts.words[0], QUANTITY_CHANCE, 0, CERTAIN, &ppb) ?:
+				parse_in_range(param->name, parts.words[1],
+					       QUANTITY_TIME, 0,
+					       LWSCALE_STALL_NS(param->max),
+					       &ns);
+	else if (strcmp(text, "0") != 0)
+		error = xasprintf(
+			"--%s '%s': expected a probability and a time, such as 0.001:50us or 0.1%%:50us",
+			param->name, text);
 	names_free(&parts);
-	return LWSCALE_STALL(ppb, ns);
+	*value = LWSCALE_STALL(ppb, ns);
+	return error;
 }
 
-uint64_t param_parse(const struct lwscale_describe *param, const char *text)
+static char *parse_lock(const struct lwscale *lws, const char *text,
+			uint64_t *value)
+{
+	struct names locks = catalog_names(lws, LWSCALE_TABLE_LOCKS, 0);
+	char *error = strcmp(text, SAME_LOCK) ?
+			      names_choose(&locks, "lock", text, NULL) :
+			      NULL;
+
+	*value = 1 + names_find(&locks, text);
+	names_free(&locks);
+	return error;
+}
+
+char *param_parse(const struct lwscale *lws,
+		  const struct lwscale_describe *param, const char *text,
+		  uint64_t *value)
 {
 	switch (param->type) {
 	case LWSCALE_PARAM_CHOICE:
 		return choose(param->choices,
-			      text_printf("--%s value", param->name).s, text);
+			      text_printf("--%s value", param->name).s, text,
+			      value);
 	case LWSCALE_PARAM_STALL:
-		return parse_stall(param, text);
+		return parse_stall(param, text, value);
 	case LWSCALE_PARAM_LOCK:
-		if (!strcmp(text, SAME_LOCK))
-			return 0;
-		return 1 + names_choose(&locks, "lock", text);
+		return parse_lock(lws, text, value);
 	default:
 		return parse_in_range(param->name, text,
 				      type_of(param)->quantity, param->min,
-				      param->max);
+				      param->max, value);
 	}
 }
 
@@ -120,19 +112,23 @@ static struct text format_choice(const char *choices, uint64_t value)
 	return text;
 }
 
-static const char *lock_name(uint64_t value)
+static const char *lock_name(const struct lwscale *lws, uint64_t value)
 {
+	const struct lwscale_describe *lock =
+		lwscale_get_entry(lws, LWSCALE_TABLE_LOCKS, 0, value - 1);
+
 	if (!value)
 		return SAME_LOCK;
-	return value <= locks.count ? locks.words[value - 1] : "-";
+	return lock ? lock->name : "-";
 }
 
-struct text param_format(const struct lwscale_describe *param, uint64_t value)
+struct text param_format(const struct lwscale *lws,
+			 const struct lwscale_describe *param, uint64_t value)
 {
 	if (param->type == LWSCALE_PARAM_CHOICE)
 		return format_choice(param->choices, value);
 	if (param->type == LWSCALE_PARAM_LOCK)
-		return text_printf("%s", lock_name(value));
+		return text_printf("%s", lock_name(lws, value));
 	if (param->type == LWSCALE_PARAM_STALL && value)
 		return text_printf("%s:%s",
 				   quantity_format(QUANTITY_CHANCE,
@@ -144,10 +140,11 @@ struct text param_format(const struct lwscale_describe *param, uint64_t value)
 	return quantity_format(type_of(param)->quantity, value);
 }
 
-void param_print_help(const struct lwscale_describe *param)
+void param_print_help(const struct lwscale *lws,
+		      const struct lwscale_describe *param)
 {
 	char *help = xasprintf("%s (default %s)", param->help,
-			       param_format(param, param->initial).s);
+			       param_format(lws, param, param->initial).s);
 
 	options_print_line(param->name, param_placeholder(param), help);
 	free(help);
@@ -164,43 +161,6 @@ struct text param_key(const struct lwscale_describe *param)
 	return key;
 }
 
-char *param_key_option(const char *key)
-{
-	char *option = must(strdup(key));
-
-	if (param_key_is_time(option))
-		*strrchr(option, '_') = '\0';
-	for (char *c = option; *c; c++)
-		if (*c == '_')
-			*c = '-';
-	return option;
-}
-
-bool param_key_is_time(const char *key)
-{
-	const char *suffix = strrchr(key, '_');
-
-	return suffix && !strcmp(suffix, "_ns");
-}
-
-/* A size's key does not show what it is, but all back ends agree on that. */
-bool param_key_is_size(const char *key)
-{
-	const struct lwscale *native = catalog_native();
-	const struct lwscale_describe *scenario, *param;
-
-	for (scenario =
-		     lwscale_get_entry(native, LWSCALE_TABLE_SCENARIOS, 0, 0);
-	     scenario; scenario = next_entry(native, scenario))
-		for (param = lwscale_get_entry(native, LWSCALE_TABLE_PARAMS,
-					       scenario->index, 0);
-		     param; param = next_entry(native, param))
-			if (param->type == LWSCALE_PARAM_BYTES &&
-			    !strcmp(param_key(param).s, key))
-				return true;
-	return false;
-}
-
 /* An integer where possible, so that 1% reads 1 and not 1.0. */
 static json_t *scaled(uint64_t value, uint32_t scale)
 {
@@ -209,13 +169,14 @@ static json_t *scaled(uint64_t value, uint32_t scale)
 	return json_integer((json_int_t)(value / scale));
 }
 
-json_t *param_json(const struct lwscale_describe *param, uint64_t value)
+json_t *param_json(const struct lwscale *lws,
+		   const struct lwscale_describe *param, uint64_t value)
 {
 	switch (param->type) {
 	case LWSCALE_PARAM_CHOICE:
 		return json_string(format_choice(param->choices, value).s);
 	case LWSCALE_PARAM_LOCK:
-		return value ? json_string(lock_name(value)) : json_null();
+		return value ? json_string(lock_name(lws, value)) : json_null();
 	case LWSCALE_PARAM_STALL:
 		return json_pack("{so so}", "probability",
 				 scaled(LWSCALE_STALL_PPB(value), CERTAIN),

@@ -116,3 +116,18 @@ struct histogram tally_histogram(const struct tally *tally, const char *counter,
 					&tally->figures[i].histogram);
 	return histogram;
 }
+
+json_t *tally_percentiles_json(const struct tally *tally, const char *counter)
+{
+	json_t *modes = json_object();
+
+	for (unsigned int mode = 0; mode < ARRAY_SIZE(mode_names); mode++) {
+		struct histogram histogram =
+			tally_histogram(tally, counter, LWSCALE_ALL, mode);
+
+		put(modes, mode_names[mode],
+		    histogram_percentiles_json(&histogram, 0));
+		histogram_free(&histogram);
+	}
+	return modes;
+}

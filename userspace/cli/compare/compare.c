@@ -122,7 +122,9 @@ static enum verdict compare_pair(json_t *items, const json_t *pair,
 	json_t *item = json_object();
 	enum verdict verdict;
 
-	put(item, "settings", point_settings(a));
+	put(item, "settings", matched_settings(a));
+	json_object_update_missing(lookup(item, "settings"),
+				   lookup(b, "tunables"));
 	put(item, side_names[SIDE_A], side_json(a));
 	put(item, side_names[SIDE_B], side_json(b));
 	put(item, "drift", json_measure(contrast.drift));
@@ -262,20 +264,12 @@ static bool regressed(const struct matching *matching, const json_t *comparison)
 	       broke_exclusion(matching, SIDE_B);
 }
 
-static double read_threshold(const struct options *options)
-{
-	const char *percent = options_get(options, "threshold", NULL);
-
-	if (!percent)
-		return LEAST_EFFECT;
-	return (double)parse_in_range("threshold", percent, QUANTITY_PERCENT, 0,
-				      10 * PPM) /
-	       PPM;
-}
-
 static enum status compare(const struct options *options, char **argv)
 {
-	double threshold = read_threshold(options);
+	double threshold = (double)options_number(options, "threshold",
+						  QUANTITY_PERCENT, 0, 10 * PPM,
+						  LEAST_EFFECT * PPM) /
+			   PPM;
 	enum format format = choose_format(options);
 	enum status status = STATUS_DONE;
 	struct matching matching = {};

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "userspace/cli/base/base.h"
+#include "userspace/cli/result/result.h"
 
 /* match.c: which points of two results are the same experiment. */
 
@@ -35,7 +35,7 @@ void match_points(struct matching *matching);
 void matching_free(struct matching *matching);
 
 /* A point's settings other than its lock, in one flat object. */
-json_t *point_settings(const json_t *point);
+json_t *matched_settings(const json_t *point);
 
 /* render.c: a JSON comparison in the other formats. See docs/compare.md. */
 

@@ -8,60 +8,17 @@
 
 const char *const side_names[] = { "a", "b" };
 
-/* These say how a workload was run. They need match only where they vary. */
-static const char *const conditions[] = {
-	"backend",   "isolation",   "placement", "mem_node",
-	"window_ns", "duration_ns", "warmup_ns", "verify",
-};
-
-static bool is_condition(const char *name)
+json_t *matched_settings(const json_t *point)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
-		if (!strcmp(conditions[i], name))
-			return true;
-	return false;
-}
+	json_t *nested =
+		point_settings(point, SETTING_WORKLOAD | SETTING_CONDITIONS |
+					      SETTING_TUNABLE |
+					      SETTING_WORKERS);
+	json_t *flat = json_object();
 
-static void put_param(json_t *settings, const char *name, json_t *value)
-{
-	const char *key;
-	json_t *member;
-
-	if (!json_is_object(value)) {
-		put(settings, name, json_incref(value));
-		return;
-	}
-	json_object_foreach(value, key, member) {
-		char *path = xasprintf("%s_%s", name, key);
-
-		put_param(settings, path, member);
-		free(path);
-	}
-}
-
-json_t *point_settings(const json_t *point)
-{
-	json_t *settings = json_object(), *params = lookup(point, "params");
-	const char *key;
-	json_t *value;
-
-	put(settings, "scenario", copy_at(point, "scenario"));
-	for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
-		put(settings, conditions[i], copy_at(point, conditions[i]));
-	/* Each point then took as long as it needed, which is no setting. */
-	if (json_is_true(lookup(point, "auto_duration"))) {
-		put(settings, "duration_ns", json_null());
-		put(settings, "warmup_ns", json_null());
-	}
-	json_object_foreach(params, key, value)
-		put_param(settings, key, value);
-	put(settings, "workers", copy_at(point, "workers"));
-	return settings;
-}
-
-static const char *lock_of(const json_t *point)
-{
-	return json_string_value(lookup(point, "lock"));
+	put_csv_columns(flat, "", nested);
+	json_decref(nested);
+	return flat;
 }
 
 static void check_locks(const struct matching *matching, int side)
@@ -72,7 +29,7 @@ static void check_locks(const struct matching *matching, int side)
 	size_t i;
 
 	json_array_foreach(points, i, point)
-		names_add_once(&present, lock_of(point));
+		names_add_once(&present, string_at(point, "lock"));
 	if (!present.count)
 		die(STATUS_USAGE, "%s: has no points", matching->paths[side]);
 	for (i = 0; i < wanted->count; i++)
@@ -93,19 +50,12 @@ static json_t *select_points(const struct matching *matching, int side)
 
 	check_locks(matching, side);
 	json_array_foreach(points, i, point)
-		if (!locks->count || names_find(locks, lock_of(point)) >= 0)
+		if (!locks->count ||
+		    names_find(locks, string_at(point, "lock")) >= 0)
 			append(entries,
 			       json_pack("{sO so}", "point", point, "settings",
-					 point_settings(point)));
+					 matched_settings(point)));
 	return entries;
-}
-
-/* 1 and 1.0 are one number, as jq and its like may have rewritten them. */
-static bool same_value(const json_t *a, const json_t *b)
-{
-	if (json_is_number(a) && json_is_number(b))
-		return json_number_value(a) == json_number_value(b);
-	return json_equal(a, b);
 }
 
 /* For each setting, its first value, and a second if it varies. */
@@ -124,30 +74,20 @@ static json_t *survey(const json_t *entries)
 			if (!seen)
 				put(values, name, json_pack("[O]", value));
 			else if (json_array_size(seen) == 1 &&
-				 !same_value(json_array_get(seen, 0), value))
+				 !settings_equal(json_array_get(seen, 0),
+						 value))
 				append(seen, json_incref(value));
 		}
 	}
 	return values;
 }
 
-/* From "think_sleep_ns" or "stall_time_ns" to the option. The caller frees. */
+/* Both "stall_probability" and "stall_time_ns" are of --stall. The caller frees. */
 static char *option_of(const char *setting)
 {
-	static const char *const suffixes[] = { "_probability", "_time_ns",
-						"_ns" };
-	char *option = must(strdup(setting));
-
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		size_t length = strlen(option), cut = strlen(suffixes[i]);
-
-		if (length > cut && !strcmp(option + length - cut, suffixes[i]))
-			option[length - cut] = '\0';
-	}
-	for (char *c = option; *c; c++)
-		if (*c == '_')
-			*c = '-';
-	return option;
+	return setting_option(strncmp(setting, "stall_", strlen("stall_")) ?
+				      setting :
+				      "stall");
 }
 
 static void note_difference(struct matching *matching, const char *name,
@@ -156,30 +96,11 @@ static void note_difference(struct matching *matching, const char *name,
 	json_t *note = json_pack("{ss so so}", "name", name, "a", or_null(a),
 				 "b", or_null(b));
 
-	if (same_value(json_object_get(note, "a"), json_object_get(note, "b")))
+	if (settings_equal(json_object_get(note, "a"),
+			   json_object_get(note, "b")))
 		json_decref(note);
 	else
 		append(matching->differences, note);
-}
-
-static json_t *keys_of_both(json_t *a, json_t *b)
-{
-	json_t *both = must(json_copy(a));
-
-	json_object_update_missing(both, b);
-	return both;
-}
-
-/* A fact that one side lacks, being from another version, is no difference. */
-static void note_facts(struct matching *matching, json_t *a, json_t *b)
-{
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(a, name, value)
-		if (json_object_get(b, name) && !json_is_object(value))
-			note_difference(matching, name, value,
-					json_object_get(b, name));
 }
 
 /* The facts that bear on timings, with "topology_cores" and such as keys. */
@@ -187,39 +108,55 @@ static json_t *facts_of(const json_t *result)
 {
 	json_t *facts = environment_select(lookup(result, "environment"),
 					   FACT_MACHINE | FACT_TUNING);
-	json_t *topology = lookup(facts, "topology"), *value;
-	const char *key;
+	json_t *topology = json_incref(lookup(facts, "topology"));
 
-	json_object_foreach(topology, key, value) {
-		char *name = xasprintf("topology_%s", key);
-
-		put(facts, name, json_incref(value));
-		free(name);
-	}
+	json_object_del(facts, "topology");
+	put_csv_columns(facts, "topology", topology);
+	json_decref(topology);
 	return facts;
 }
 
+/* A fact that one side lacks, being from another version, is no difference. */
 static void note_environments(struct matching *matching)
 {
 	json_t *a = facts_of(matching->results[SIDE_A]);
-	json_t *b = facts_of(matching->results[SIDE_B]);
+	json_t *b = facts_of(matching->results[SIDE_B]), *value;
+	const char *name;
 
-	note_facts(matching, a, b);
+	json_object_foreach(a, name, value)
+		if (json_object_get(b, name))
+			note_difference(matching, name, value,
+					json_object_get(b, name));
 	json_decref(a);
 	json_decref(b);
 }
 
+/* Whether a point of @lock, or of any if that is NULL, has the tunable @key. */
+static bool has_tunable(const json_t *entries, const char *lock,
+			const char *key)
+{
+	json_t *entry;
+	size_t i;
+
+	json_array_foreach(entries, i, entry)
+		if (json_object_get(lookup(entry, "point.tunables"), key) &&
+		    (!lock || !strcmp(lock, string_at(entry, "point.lock"))))
+			return true;
+	return false;
+}
+
 /*
- * The settings that must be equal. A parameter that one side lacks, being from
- * another version, is treated as a condition.
+ * The settings that must be equal. Conditions and tunables need match only where
+ * they vary, and so does a parameter that one side lacks, being from another version.
  */
 static struct names choose_keys(struct matching *matching, json_t **entries)
 {
 	json_t *in_a = survey(entries[SIDE_A]), *in_b = survey(entries[SIDE_B]);
-	json_t *both = keys_of_both(in_a, in_b), *value;
+	json_t *both = must(json_copy(in_a)), *value;
 	struct names keys = {}, options = {};
 	const char *name;
 
+	json_object_update_missing(both, in_b);
 	json_object_foreach(both, name, value) {
 		json_t *a = json_object_get(in_a, name),
 		       *b = json_object_get(in_b, name);
@@ -231,7 +168,8 @@ static struct names choose_keys(struct matching *matching, json_t **entries)
 			die(STATUS_USAGE,
 			    "--ignore %s: it has several values in one file, so points would match more than once",
 			    option);
-		if (!varies && (ignored || is_condition(name) || !a || !b))
+		if (!varies && (ignored || setting_is_condition(name) || !a ||
+				!b || has_tunable(entries[SIDE_A], NULL, name)))
 			note_difference(matching, name, json_array_get(a, 0),
 					json_array_get(b, 0));
 		else
@@ -240,7 +178,8 @@ static struct names choose_keys(struct matching *matching, json_t **entries)
 		free(option);
 	}
 	for (size_t i = 0; i < matching->ignored.count; i++)
-		names_choose(&options, "setting", matching->ignored.words[i]);
+		die_if(NULL, names_choose(&options, "setting",
+					  matching->ignored.words[i], NULL));
 	names_free(&options);
 	json_decref(both);
 	json_decref(in_a);
@@ -276,7 +215,7 @@ static json_t *index_entries(const json_t *entries, const char *lock,
 	size_t i;
 
 	json_array_foreach(entries, i, entry) {
-		const char *own = lock_of(lookup(entry, "point"));
+		const char *own = string_at(entry, "point.lock");
 		char *id;
 
 		if (lock && strcmp(lock, own) != 0)
@@ -290,33 +229,43 @@ static json_t *index_entries(const json_t *entries, const char *lock,
 	return index;
 }
 
-/* Points that a file has more than once are paired in their order. */
+static void add_pair(struct matching *matching, json_t *a, json_t *b)
+{
+	append(matching->pairs,
+	       json_pack("[OO]", lookup(a, "point"), lookup(b, "point")));
+	put(a, "matched", json_true());
+	put(b, "matched", json_true());
+}
+
+/*
+ * Points that a file has more than once are paired in their order. But if only one
+ * of two locks has a tunable, each of its values is set against the other lock.
+ */
 static void pair_up(struct matching *matching, json_t **entries,
-		    const struct names *keys, const char *lock_a,
+		    const struct names *all_keys, const char *lock_a,
 		    const char *lock_b)
 {
-	json_t *in_a = index_entries(entries[SIDE_A], lock_a, keys);
-	json_t *in_b = index_entries(entries[SIDE_B], lock_b, keys);
-	json_t *twins, *a;
+	json_t *in_a, *in_b, *twins, *a, *b;
+	struct names keys = {};
 	const char *id;
-	size_t i;
+	size_t i, j;
 
-	json_object_foreach(in_a, id, twins) {
-		json_array_foreach(twins, i, a) {
-			json_t *b =
-				json_array_get(json_object_get(in_b, id), i);
-
-			if (!b)
-				break;
-			append(matching->pairs,
-			       json_pack("[OO]", lookup(a, "point"),
-					 lookup(b, "point")));
-			put(a, "matched", json_true());
-			put(b, "matched", json_true());
-		}
-	}
+	for (i = 0; i < all_keys->count; i++)
+		if (!lock_a ||
+		    has_tunable(entries[SIDE_A], lock_a, all_keys->words[i]) ==
+			    has_tunable(entries[SIDE_B], lock_b,
+					all_keys->words[i]))
+			names_add(&keys, all_keys->words[i]);
+	in_a = index_entries(entries[SIDE_A], lock_a, &keys);
+	in_b = index_entries(entries[SIDE_B], lock_b, &keys);
+	json_object_foreach(in_a, id, twins)
+		json_array_foreach(twins, i, a)
+			json_array_foreach(json_object_get(in_b, id), j, b)
+				if (i == j || keys.count < all_keys->count)
+					add_pair(matching, a, b);
 	json_decref(in_a);
 	json_decref(in_b);
+	names_free(&keys);
 }
 
 static void note_unmatched(struct matching *matching, const json_t *entries,

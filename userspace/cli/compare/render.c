@@ -8,49 +8,23 @@
 
 static json_t *setting_cell(const char *name, json_t *value)
 {
-	if (param_key_is_time(name) && json_is_integer(value))
+	if (setting_is_time(name) && json_is_integer(value))
 		return json_string(quantity_format(QUANTITY_TIME,
 						   json_integer_value(value))
 					   .s);
 	return or_null(value);
 }
 
-/* The caller frees. */
-static char *heading(const char *name)
-{
-	char *text = param_key_option(name);
-
-	for (char *c = text; *c; c++) {
-		if (iscntrl((unsigned char)*c))
-			*c = '-';
-		*c = (char)toupper((unsigned char)*c);
-	}
-	return text;
-}
-
-/* Adds the settings that are not the same in all @items to the set @names. */
-static void add_varying(json_t *names, const json_t *items)
-{
-	json_t *first = lookup(json_array_get(items, 0), "settings");
-	json_t *item, *value;
-	const char *name;
-	size_t i;
-
-	json_array_foreach(items, i, item) {
-		json_t *settings = lookup(item, "settings");
-
-		json_object_foreach(settings, name, value)
-			if (!json_equal(value, json_object_get(first, name)))
-				put(names, name, json_true());
-	}
-}
-
-/* Workers always show, and come last. */
+/* Those that are not the same in all @items. Workers always show, and come last. */
 static json_t *shown_settings(const json_t *items)
 {
-	json_t *names = json_object();
+	json_t *list = json_array(), *names, *item;
+	size_t i;
 
-	add_varying(names, items);
+	json_array_foreach(items, i, item)
+		append(list, copy_at(item, "settings"));
+	names = settings_varying(list);
+	json_decref(list);
 	json_object_del(names, "workers");
 	put(names, "workers", json_true());
 	return names;
@@ -63,7 +37,7 @@ static json_t *settings_row(const json_t *item, json_t *shown)
 	const char *name;
 
 	json_object_foreach(shown, name, value) {
-		char *column = heading(name);
+		char *column = setting_heading(name);
 
 		put(row, column,
 		    setting_cell(name, json_object_get(settings, name)));
@@ -124,7 +98,7 @@ static json_t *difference_rows(const json_t *differences)
 	size_t i;
 
 	json_array_foreach(differences, i, item) {
-		const char *name = json_string_value(lookup(item, "name"));
+		const char *name = text_at(item, "name");
 
 		append(rows,
 		       json_pack("{ss so so}", "WHAT", name, "A",
@@ -145,7 +119,7 @@ static json_t *unmatched_rows(const json_t *comparison)
 	json_array_extend(all, lookup(comparison, "comparisons"));
 	shown = shown_settings(all);
 	json_array_foreach(unmatched, i, item) {
-		const char *side = json_string_value(lookup(item, "side"));
+		const char *side = text_at(item, "side");
 		json_t *row = settings_row(item, shown);
 
 		put(row, "LOCK", copy_at(item, "lock"));

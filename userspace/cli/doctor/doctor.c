@@ -14,18 +14,13 @@ static const struct option_spec specs[] = {
 	{}
 };
 
-static const char *field(const json_t *object, const char *key)
-{
-	return json_string_value(lookup(object, key));
-}
-
 static size_t count_status(const json_t *checks, const char *status)
 {
 	size_t count = 0, i;
 	json_t *check;
 
 	json_array_foreach(checks, i, check)
-		count += !strcmp(field(check, "status"), status);
+		count += !strcmp(text_at(check, "status"), status);
 	return count;
 }
 
@@ -41,9 +36,9 @@ static json_t *examine_model(const struct machine *machine, const json_t *facts)
 	json_t *checks = json_array();
 
 	append(checks,
-	       passed("machine",
-		      json_sprintf("%s, with %u simulated CPUs",
-				   field(facts, "machine"), machine->nr_cpus)));
+	       passed("machine", json_sprintf("%s, with %u simulated CPUs",
+					      text_at(facts, "machine"),
+					      machine->nr_cpus)));
 	append(checks,
 	       passed("host",
 		      json_string(
@@ -51,52 +46,42 @@ static json_t *examine_model(const struct machine *machine, const json_t *facts)
 	return checks;
 }
 
-static json_t *diagnose(const char *backend, const struct options *options,
-			char **argv)
+static json_t *diagnose(const struct options *options, char **argv)
 {
-	struct subject subject = { .needs_module = !strcmp(backend, "kernel") };
-	const char *module = NULL;
-	struct lwscale *lws = NULL;
-	struct machine machine = {};
+	const struct backend *backend = backend_choose(options, "kernel");
+	struct subject subject = { .needs_module = backend->uses_module };
+	struct sweep sweep = { .backend = backend };
 	json_t *facts, *checks;
 
 	/* Only the module can say whether it will talk to this tool. */
-	if (subject.needs_module && !*system_root()) {
-		if (lwscale_open(backend, &lws))
-			subject.open_error = lwscale_error();
-		else
-			module = lwscale_get_info(lws)->version;
-	}
-	if (!strcmp(backend, "sim") && lwscale_open(backend, &lws))
-		die(STATUS_FAILED, "%s", lwscale_error());
-	simulation_choose(&machine, lws, backend, options);
-	machine_survey(&machine, NULL);
-	if (machine.model) {
-		facts = simulation_environment(&machine, argv);
-		checks = examine_model(&machine, facts);
-	} else {
-		facts = environment_json(machine.topology, module, argv);
-		subject.facts = facts;
-		checks = doctor_check_all(&subject);
-	}
-	machine_free(&machine);
-	lwscale_close(lws);
+	if (!(backend->uses_module && *system_root()) &&
+	    lwscale_open(backend->name, &sweep.lws))
+		subject.open_error = lwscale_error();
+	if (subject.open_error && !backend->uses_module)
+		die(STATUS_FAILED, "%s", subject.open_error);
+	backend->plan(&sweep, options);
+	die_if(NULL, machine_survey(&sweep.machine, NULL));
+	facts = backend->environment(&sweep, argv);
+	subject.facts = facts;
+	checks = backend->on_host ? doctor_check_all(&subject) :
+				    examine_model(&sweep.machine, facts);
+	sweep_free(&sweep);
 	return must(json_pack("{si ss sb so so}", "format", 1, "backend",
-			      backend, "blocked",
+			      backend->name, "blocked",
 			      count_status(checks, "blocked") > 0, "checks",
 			      checks, "environment", facts));
 }
 
 static bool has_remedy(const json_t *check, const char *remedy)
 {
-	return field(check, "remedy") &&
-	       !strcmp(field(check, "remedy"), remedy);
+	return text_at(check, "remedy") &&
+	       !strcmp(text_at(check, "remedy"), remedy);
 }
 
 /* Checks that share a remedy share a line, which the first of them prints. */
 static void print_remedy(const json_t *checks, size_t first)
 {
-	const char *remedy = field(json_array_get(checks, first), "remedy");
+	const char *remedy = text_at(json_array_get(checks, first), "remedy");
 	json_t *check;
 	size_t i;
 
@@ -105,7 +90,8 @@ static void print_remedy(const json_t *checks, size_t first)
 			continue;
 		if (i < first)
 			return;
-		printf("%s%s", i == first ? "  " : ", ", field(check, "check"));
+		printf("%s%s", i == first ? "  " : ", ",
+		       text_at(check, "check"));
 	}
 	printf(": %s\n", remedy);
 }
@@ -119,21 +105,21 @@ static void print_diagnosis(const json_t *diagnosis)
 
 	json_array_foreach(checks, i, check)
 		append(rows,
-		       json_pack("{ss ss ss}", "CHECK", field(check, "check"),
-				 "STATUS", field(check, "status"), "FINDING",
-				 field(check, "finding")));
+		       json_pack("{ss ss ss}", "CHECK", text_at(check, "check"),
+				 "STATUS", text_at(check, "status"), "FINDING",
+				 text_at(check, "finding")));
 	rows_print_table(stdout, rows);
 	json_decref(rows);
 
 	json_array_foreach(checks, i, check) {
-		if (!field(check, "remedy"))
+		if (!text_at(check, "remedy"))
 			continue;
 		fputs(heading, stdout);
 		print_remedy(checks, i);
 		heading = "";
 	}
 	printf("\nThe %s back end %s, with %zu warning%s.\n",
-	       field(diagnosis, "backend"),
+	       text_at(diagnosis, "backend"),
 	       json_is_true(lookup(diagnosis, "blocked")) ? "is blocked" :
 							    "can run",
 	       warnings, warnings == 1 ? "" : "s");
@@ -141,16 +127,10 @@ static void print_diagnosis(const json_t *diagnosis)
 
 static enum status consult(const struct options *options, char **argv)
 {
-	enum format format = choose("table|json", "format",
-				    options_get(options, "format", "table"));
-	const char *backend = options_get(options, "backend", "kernel");
-	struct names backends = catalog_backends();
-	json_t *diagnosis;
+	enum format format = options_choice(options, "format", "table|json");
+	json_t *diagnosis = diagnose(options, argv);
 	bool blocked;
 
-	names_choose(&backends, "back end", backend);
-	names_free(&backends);
-	diagnosis = diagnose(backend, options, argv);
 	if (format == FORMAT_JSON)
 		json_print(stdout, diagnosis, 1);
 	else

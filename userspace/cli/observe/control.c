@@ -40,11 +40,14 @@ static int open_fifo(const char *path, int mode)
 
 static int adopt_descriptor(const char *text, int mode)
 {
-	int fd = (int)parse_in_range("control", text, QUANTITY_COUNT, 0,
-				     INT_MAX);
-	int flags = fcntl(fd, F_GETFL);
 	struct stat file;
+	uint64_t number;
+	int fd, flags;
 
+	die_if(NULL, parse_in_range("control", text, QUANTITY_COUNT, 0, INT_MAX,
+				    &number));
+	fd = (int)number;
+	flags = fcntl(fd, F_GETFL);
 	/* Our own descriptors close on exec, and an inherited one cannot. */
 	if (flags < 0 || fcntl(fd, F_GETFD) & FD_CLOEXEC || fstat(fd, &file) ||
 	    ((flags & O_ACCMODE) != mode && (flags & O_ACCMODE) != O_RDWR))

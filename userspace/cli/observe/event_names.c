@@ -76,13 +76,13 @@ static struct names known_names(void)
 
 static void choose_known(struct event *event, const struct names *known)
 {
-	size_t index, access;
+	uint64_t index, access;
 
 	if (names_nearest(known, event->name) < 0)
 		die(STATUS_USAGE,
 		    "unknown event '%s'; use perf's names, such as cycles, LLC-load-misses, context-switches, r01d2 or lwscale:sleep",
 		    event->name);
-	index = names_choose(known, "event", event->name);
+	die_if(NULL, names_choose(known, "event", event->name, &index));
 	if (index < ARRAY_SIZE(generic)) {
 		event->type = generic[index].type;
 		event->config = generic[index].config;
@@ -147,7 +147,7 @@ static char *explain_absence(const char *directory, const char *system,
 	char *why;
 
 	if (names.count) {
-		names_choose(&names, "event", name);
+		die_if(NULL, names_choose(&names, "event", name, NULL));
 		names_free(&names);
 		return xasprintf("its number in %s cannot be read; run as root",
 				 directory);

@@ -115,11 +115,6 @@ static void number_cell(FILE *file, const json_t *object,
 	cell(file, isnan(value) ? NULL : column->format(value).s);
 }
 
-static const char *optional(const json_t *object, const char *path)
-{
-	return json_string_value(lookup(object, path));
-}
-
 static void print_base64(FILE *file, const unsigned char *data, size_t size)
 {
 	static const char digits[] =
@@ -263,7 +258,7 @@ static void print_detail(FILE *file, const struct section *section,
 
 		json_array_foreach(entries, i, entry) {
 			begin_row(file, section, &panel->series[s], point);
-			cell(file, optional(entry, detail->name_key));
+			cell(file, text_at(entry, detail->name_key));
 			for (size_t c = 0; c < detail->nr_columns; c++)
 				number_cell(file, entry, &detail->columns[c]);
 		}
@@ -335,9 +330,9 @@ static void print_environment(FILE *file, const struct report *report)
 	for (size_t i = 0; i < ARRAY_SIZE(environment_rows); i++) {
 		wrap(file, "\n<tr><th>", environment_rows[i][0], "</th>");
 		for (size_t f = 0; f < report->nr_files; f++)
-			cell(file, optional(lookup(report->files[f].result,
-						   "environment"),
-					    environment_rows[i][1]));
+			cell(file, text_at(lookup(report->files[f].result,
+						  "environment"),
+					   environment_rows[i][1]));
 	}
 	fputs("\n<tr><th>To repeat it</th>", file);
 	for (size_t f = 0; f < report->nr_files; f++)
@@ -358,30 +353,30 @@ static void print_study(FILE *file, const struct report *report,
 	if (!json_is_object(study))
 		return;
 	wrap(file, "<h2>Study ", string_at(study, "name"), "");
-	if (optional(study, "title"))
-		wrap(file, ": ", optional(study, "title"), "");
+	if (text_at(study, "title"))
+		wrap(file, ": ", text_at(study, "title"), "");
 	fputs("</h2>\n", file);
-	if (optional(study, "finding"))
-		wrap(file, "<p><b>Published:</b> ", optional(study, "finding"),
+	if (text_at(study, "finding"))
+		wrap(file, "<p><b>Published:</b> ", text_at(study, "finding"),
 		     "</p>\n");
-	if (optional(study, "source"))
-		wrap(file, "<p><b>Source:</b> ", optional(study, "source"),
+	if (text_at(study, "source"))
+		wrap(file, "<p><b>Source:</b> ", text_at(study, "source"),
 		     "</p>\n");
 	if (!json_array_size(checks))
 		return;
 	timing = values_in(report, source, "timing");
 	wrap(file, "<table><caption>",
 	     timing_text(timing, result_guest(source->result)).s, ", ");
-	if (optional(source->result, "environment.machine"))
-		wrap(file, "", optional(source->result, "environment.machine"),
+	if (text_at(source->result, "environment.machine"))
+		wrap(file, "", text_at(source->result, "environment.machine"),
 		     ", ");
 	wrap(file, "", source->path,
 	     "</caption>\n<tr><th>Claim</th><th>Verdict</th><th>This run</th>");
 	json_array_foreach(checks, i, check) {
 		fputs("\n<tr>", file);
-		cell(file, optional(check, "claim"));
+		cell(file, text_at(check, "claim"));
 		wrap(file, "<td><b>", string_at(check, "verdict"), "</b></td>");
-		cell(file, optional(check, "detail"));
+		cell(file, text_at(check, "detail"));
 	}
 	fputs("</table>\n", file);
 	free(timing);

@@ -207,7 +207,7 @@ static char *panel_origin(const struct report *report,
 			  const struct report_point *point)
 {
 	const json_t *environment = lookup(point->file->result, "environment");
-	const char *machine = json_string_value(lookup(environment, "machine"));
+	const char *machine = text_at(environment, "machine");
 	struct names phrases = {};
 
 	names_add(&phrases, timing_text(string_at(point->json, "timing"),
@@ -384,16 +384,35 @@ static void arrange(struct report *report, const char *scenario)
 	free(layout.settings);
 }
 
+/* Whether @points are of one lock, with several values of its tunables. */
+static bool is_tuning(const json_t *points)
+{
+	json_t *list = json_array(), *varying, *point;
+	bool tuning;
+	size_t i;
+
+	json_array_foreach(points, i, point)
+		append(list,
+		       point_settings(point, SETTING_LOCK | SETTING_TUNABLE));
+	varying = settings_varying(list);
+	tuning = json_object_size(varying) && !lookup(varying, "lock");
+	json_decref(varying);
+	json_decref(list);
+	return tuning;
+}
+
 static void read_file(struct report *report, const char *path)
 {
 	struct report_file *file = &report->files[report->nr_files++];
 	json_t *points, *point;
+	bool tuning;
 	size_t i;
 
 	file->path = path;
 	file->result = result_file_read(path);
 	file->nr_cpus = cpus_used(file);
 	points = lookup(file->result, "results");
+	tuning = is_tuning(points);
 	report->points =
 		xreallocarray(report->points,
 			      report->nr_points + json_array_size(points) + 1,
@@ -401,7 +420,8 @@ static void read_file(struct report *report, const char *path)
 	json_array_foreach(points, i, point)
 		report->points[report->nr_points++] = (struct report_point){
 			.json = point,
-			.settings = report_settings(point),
+			.settings =
+				report_settings(file->result, point, tuning),
 			.file = file,
 		};
 }

@@ -29,74 +29,45 @@ double report_number(const json_t *object, const char *path)
 	return number_of(lookup(object, path));
 }
 
-static struct text time_text(double ns)
+static void add_settings(json_t *all, const json_t *result, const json_t *point,
+			 unsigned int kinds)
 {
-	return quantity_format(QUANTITY_TIME, isnan(ns) ? 0 : (uint64_t)ns);
-}
-
-static char *value_text(const json_t *value, bool is_time)
-{
-	double chance = report_number(value, "probability");
-
-	if (json_is_string(value))
-		return must(strdup(json_string_value(value)));
-	if (json_is_boolean(value))
-		return must(strdup(json_is_true(value) ? "on" : "off"));
-	if (json_is_number(value) && is_time)
-		return must(strdup(time_text(number_of(value)).s));
-	if (json_is_number(value))
-		return xasprintf("%.15g", json_number_value(value));
-	if (chance == 0)
-		return must(strdup("0"));
-	if (chance > 0)
-		return xasprintf("%.9g:%s", chance,
-				 time_text(report_number(value, "time_ns")).s);
-	return must(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS));
-}
-
-static void add_setting(json_t *settings, const char *key, const json_t *value,
-			bool workload)
-{
-	char *name, *text;
-	json_t *setting;
-
-	if (!value || json_is_null(value) ||
-	    (json_is_object(value) && !json_object_size(value)))
-		return;
-	name = param_key_option(key);
-	if (json_is_integer(value) && json_integer_value(value) >= 0 &&
-	    param_key_is_size(key))
-		text = must(strdup(quantity_format(QUANTITY_BYTES,
-						   json_integer_value(value))
-					   .s));
-	else
-		text = value_text(value, param_key_is_time(key));
-	setting = json_pack("{ss sb}", "text", text, "workload", workload);
-	put(setting, "number", json_measure(number_of(value)));
-	put(settings, name, setting);
-	free(text);
-	free(name);
-}
-
-json_t *report_settings(const json_t *point)
-{
-	static const char *const keys[] = {
-		"lock",	       "workers",   "backend",	"timing",
-		"isolation",   "placement", "mem_node", "window_ns",
-		"duration_ns", "verify",
-	};
-	json_t *settings = json_object(), *params = lookup(point, "params");
+	json_t *settings = point_settings(point, kinds), *value;
 	const char *key;
-	json_t *value;
 
-	add_setting(settings, "scenario", lookup(point, "scenario"), true);
-	json_object_foreach(params, key, value)
-		add_setting(settings, key, value, true);
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		add_setting(settings, keys[i], lookup(point, keys[i]), false);
-	/* Each point then took as long as it needed, which is no setting. */
-	if (json_is_true(lookup(point, "auto_duration")))
-		json_object_del(settings, "duration");
+	json_object_foreach(settings, key, value) {
+		char *text =
+			setting_text(lookup(result, "param_types"), key, value);
+		char *name = setting_option(key);
+
+		if (!json_is_null(value) &&
+		    (json_object_size(value) || !json_is_object(value)))
+			put(all, name,
+			    json_pack("{ss sb so}", "text", text, "workload",
+				      kinds == SETTING_WORKLOAD, "number",
+				      json_measure(number_of(value))));
+		free(name);
+		free(text);
+	}
+	json_decref(settings);
+}
+
+json_t *report_settings(const json_t *result, const json_t *point, bool tuning)
+{
+	json_t *settings = json_object(), *tunables = json_object(), *tunable;
+	const char *name;
+
+	add_settings(settings, result, point, SETTING_WORKLOAD);
+	add_settings(settings, result, point,
+		     SETTING_LOCK | SETTING_WORKERS | SETTING_TIMING |
+			     SETTING_PLACE | SETTING_METHOD);
+	add_settings(tuning ? settings : tunables, result, point,
+		     SETTING_TUNABLE);
+	json_object_foreach(tunables, name, tunable)
+		put(lookup(settings, "lock"), "text",
+		    json_sprintf("%s, %s %s", report_setting(settings, "lock"),
+				 name, string_at(tunable, "text")));
+	json_decref(tunables);
 	return settings;
 }
 

@@ -97,8 +97,7 @@ static enum status make_report(const struct options *options, char **argv)
 	const char *page = options_get(options, "output", NULL);
 	const char *directory = options_get(options, "plots", NULL);
 	enum plot_format format =
-		choose("svg|png", "plot format",
-		       options_get(options, "plot-format", "svg"));
+		options_choice(options, "plot-format", "svg|png");
 	enum status status = STATUS_DONE;
 	struct output output;
 	struct report report;

@@ -8,8 +8,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "userspace/cli/base/base.h"
-#include "userspace/cli/stats/stats.h"
+#include "userspace/cli/result/result.h"
 
 /* point.c: what a report reads from one point of a result. */
 
@@ -31,8 +30,9 @@ double report_number(const json_t *object, const char *path);
 /*
  * Returns {"text", "number", "workload"} under the name of each setting's option.
  * "number" may be null. "workload" is true of the scenario and its parameters.
+ * Tunables are part of the lock's text, unless @result is about @tuning one lock.
  */
-json_t *report_settings(const json_t *point);
+json_t *report_settings(const json_t *result, const json_t *point, bool tuning);
 
 /* "default" if the point has no such setting. */
 const char *report_setting(const json_t *settings, const char *name);

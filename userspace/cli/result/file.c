@@ -70,16 +70,37 @@ static json_t *load(FILE *file, char **error)
 	return json;
 }
 
+/* Gives a result of version 0.1 the keys that readers have since come to rely on. */
+static void migrate(json_t *result)
+{
+	static const char *const sizes[] = { "footprint", "gap", "lock_padding",
+					     "shared_buffers", "stride" };
+	json_t *points = lookup(result, "results"), *point;
+	size_t i;
+
+	json_array_foreach(points, i, point)
+		if (!lookup(point, "tunables"))
+			put(point, "tunables", json_object());
+	if (lookup(result, "param_types"))
+		return;
+	put(result, "param_types", json_object());
+	for (i = 0; i < ARRAY_SIZE(sizes); i++)
+		put(lookup(result, "param_types"), sizes[i],
+		    json_string("bytes"));
+}
+
 static json_t *load_checked(FILE *file, char **error)
 {
 	json_t *json = load(file, error);
 
 	if (json)
 		*error = content_error(json);
-	if (!*error)
-		return json;
-	json_decref(json);
-	return NULL;
+	if (*error) {
+		json_decref(json);
+		return NULL;
+	}
+	migrate(json);
+	return json;
 }
 
 json_t *result_parse(const char *data, size_t size, char **error)

@@ -6,12 +6,11 @@
 
 enum format choose_format(const struct options *options)
 {
-	const char *name = options_get(options, "format", NULL);
 	const char *extension =
 		strrchr(options_get(options, "output", ""), '.');
 
-	if (name)
-		return choose(FORMAT_NAMES, "format", name);
+	if (options_has(options, "format"))
+		return options_choice(options, "format", FORMAT_NAMES);
 	if (extension && !strcasecmp(extension, ".json"))
 		return FORMAT_JSON;
 	if (extension && !strcasecmp(extension, ".csv"))

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A row for each point, and a column for each value that is not in an array. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "userspace/cli/result/result.h"
+#include "userspace/common/text.h"
 
 void put_csv_columns(json_t *row, const char *prefix, json_t *object)
 {
@@ -15,7 +15,11 @@ void put_csv_columns(json_t *row, const char *prefix, json_t *object)
 			xasprintf("%s%s%s", prefix, *prefix ? "_" : "", key);
 
 		if (json_is_object(value))
-			put_csv_columns(row, strcmp(name, "params") ? name : "",
+			put_csv_columns(row,
+					lws_has_word("params tunables", ' ',
+						     name) ?
+						"" :
+						name,
 					value);
 		else if (!json_is_array(value))
 			put(row, name, json_incref(value));

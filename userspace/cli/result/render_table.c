@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* What all points share goes in a heading, and what varies in the columns. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +10,14 @@
 /* Cache lines for each point; just one if the points are more than a few. */
 #define LINES_SHOWN 3
 #define FEW_POINTS 8
+
+#define SHOWN_SETTINGS (SETTING_PLACE | SETTING_WORKLOAD | SETTING_TUNABLE)
+
+struct table {
+	const json_t *points;
+	const json_t *types;
+	struct names swept; /* the keys of the settings that have a column */
+};
 
 static struct text time_at(const json_t *object, const char *path)
 {
@@ -32,81 +39,51 @@ static bool varies(const json_t *points, const char *path)
 	return false;
 }
 
-static const char *setting_key(const char *path)
+/* A parameter that is zero or off says nothing. */
+static bool is_idle_param(const json_t *point, const char *key,
+			  const char *text)
 {
-	const char *dot = strchr(path, '.');
+	json_t *value = json_object_get(lookup(point, "params"), key);
 
-	return dot ? dot + 1 : path;
+	return value && !json_is_string(value) &&
+	       (json_is_false(value) || !strcmp(text, "0"));
 }
 
-/* From a setting's path back to its option. */
-static struct text setting_name(const char *path)
+/* Prints the settings that all points share, and notes the others as swept. */
+static void print_settings(FILE *file, struct table *table)
 {
-	char *option = param_key_option(setting_key(path));
-	struct text name = text_printf("%s", option);
-
-	free(option);
-	return name;
-}
-
-static struct text setting_text(const json_t *point, const char *path)
-{
-	json_t *value = lookup(point, path);
-
-	if (json_is_string(value))
-		return text_printf("%s", json_string_value(value));
-	if (!value)
-		return text_printf("-");
-	if (json_is_true(value))
-		return text_printf("on");
-	if (json_is_object(value) && number_at(value, "probability"))
-		return text_printf("%.9g:%s", number_at(value, "probability"),
-				   time_at(value, "time_ns").s);
-	if (param_key_is_time(path))
-		return time_at(point, path);
-	if (json_integer_value(value) > 0 &&
-	    param_key_is_size(setting_key(path)))
-		return quantity_format(QUANTITY_BYTES,
-				       json_integer_value(value));
-	return text_printf("%.15g", json_number_value(value));
-}
-
-static struct names setting_paths(const json_t *point)
-{
-	struct names paths =
-		names_split("isolation placement mem_node window_ns", ' ');
-	json_t *params = lookup(point, "params"), *value;
+	json_t *first = json_array_get(table->points, 0), *point, *value,
+	       *varying;
+	json_t *list = json_array(), *all = json_object();
 	const char *key;
+	size_t i;
 
-	json_object_foreach(params, key, value)
-		names_add(&paths, text_printf("params.%s", key).s);
-	return paths;
-}
-
-/* Prints the settings that are shared and not zero; returns those swept. */
-static struct names print_settings(FILE *file, const json_t *points)
-{
-	json_t *first = json_array_get(points, 0);
-	struct names paths = setting_paths(first), swept = {};
-
+	json_array_foreach(table->points, i, point) {
+		append(list, point_settings(point, SHOWN_SETTINGS));
+		json_object_update_missing(all, json_array_get(list, i));
+	}
+	json_object_del(all, "scenario");
+	varying = settings_varying(list);
 	if (json_is_true(lookup(first, "auto_duration")))
 		fputs("duration until settled", file);
 	else
 		fprintf(file, "duration %s", time_at(first, "duration_ns").s);
-	for (size_t i = 0; i < paths.count; i++) {
-		const char *path = paths.words[i];
-		struct text value = setting_text(first, path);
-		json_t *json = lookup(first, path);
-		bool is_amount = strchr(path, '.') && !json_is_string(json);
+	json_object_foreach(all, key, value) {
+		char *option = setting_option(key),
+		     *text = setting_text(table->types, key, value);
 
-		if (varies(points, path))
-			names_add(&swept, path);
-		else if (json && (!is_amount || strcmp(value.s, "0") != 0))
-			fprintf(file, ", %s %s", setting_name(path).s, value.s);
+		if (json_object_get(varying, key))
+			names_add(&table->swept, key);
+		else if (!json_is_null(value) &&
+			 !is_idle_param(first, key, text))
+			fprintf(file, ", %s %s", option, text);
+		free(text);
+		free(option);
 	}
 	fputs("\n\n", file);
-	names_free(&paths);
-	return swept;
+	json_decref(varying);
+	json_decref(all);
+	json_decref(list);
 }
 
 static void print_origin(FILE *file, const json_t *result, const json_t *point)
@@ -170,19 +147,27 @@ static json_t *sockets_cell(const json_t *sockets)
 	return json_joined(&parts, " ");
 }
 
-static void put_settings(json_t *row, const json_t *point,
-			 const struct names *swept)
+/* A new row, with the cells that tell @point from the others. */
+static json_t *begin_row(const struct table *table, const json_t *point)
 {
-	for (size_t i = 0; i < swept->count; i++) {
-		struct text column = setting_name(swept->words[i]);
+	json_t *row = json_object(),
+	       *settings = point_settings(point, SHOWN_SETTINGS);
 
-		for (char *c = column.s; *c; c++)
-			*c = (char)toupper((unsigned char)*c);
-		put(row, column.s,
-		    json_string(setting_text(point, swept->words[i]).s));
+	for (size_t i = 0; i < table->swept.count; i++) {
+		const char *key = table->swept.words[i];
+		char *text = setting_text(table->types, key,
+					  json_object_get(settings, key));
+		char *column = setting_heading(key);
+
+		put(row, column,
+		    strcmp(text, "-") ? json_string(text) : json_null());
+		free(column);
+		free(text);
 	}
 	put_cell(row, "WORKERS", lookup(point, "workers"), round_count);
 	put(row, "LOCK", json_string(string_at(point, "lock")));
+	json_decref(settings);
+	return row;
 }
 
 /* What a delay really took is of interest if one was asked for. */
@@ -282,7 +267,7 @@ static void print_method(FILE *file, const json_t *point, bool uneven)
 }
 
 static void append_classes(json_t *rows, const json_t *point,
-			   const struct names *swept)
+			   const struct table *table)
 {
 	json_t *classes = lookup(point, "classes"), *class;
 	size_t i;
@@ -294,8 +279,7 @@ static void append_classes(json_t *rows, const json_t *point,
 
 		if (!number_at(class, "acquired_per_op"))
 			continue;
-		row = json_object();
-		put_settings(row, point, swept);
+		row = begin_row(table, point);
 		put(row, "CLASS", json_string(string_at(class, "class")));
 		put_cell(row, "PER-OP", lookup(class, "acquired_per_op"),
 			 round_per_op);
@@ -311,29 +295,17 @@ static void append_classes(json_t *rows, const json_t *point,
 	}
 }
 
-static void print_classes(FILE *file, const json_t *points,
-			  const struct names *swept)
-{
-	json_t *rows = json_array(), *point;
-	size_t i;
-
-	json_array_foreach(points, i, point)
-		append_classes(rows, point, swept);
-	rows_print_titled(
-		file,
-		"\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
-		rows);
-}
-
 static void append_lines(json_t *rows, const json_t *point,
-			 const struct names *swept, size_t most)
+			 const struct table *table)
 {
+	size_t most = json_array_size(table->points) > FEW_POINTS ? 1 :
+								    LINES_SHOWN;
 	json_t *lines = lookup(point, "lines");
 
 	for (size_t i = 0; i < json_array_size(lines) && i < most; i++) {
-		json_t *line = json_array_get(lines, i), *row = json_object();
+		json_t *line = json_array_get(lines, i),
+		       *row = begin_row(table, point);
 
-		put_settings(row, point, swept);
 		put(row, "LINE", json_string(string_at(line, "name")));
 		put_cell(row, "TRANSFERS/OP", lookup(line, "transfers_per_op"),
 			 round_per_op);
@@ -343,36 +315,23 @@ static void append_lines(json_t *rows, const json_t *point,
 	}
 }
 
-static void print_lines(FILE *file, const json_t *points,
-			const struct names *swept)
-{
-	size_t most = json_array_size(points) > FEW_POINTS ? 1 : LINES_SHOWN, i;
-	json_t *rows = json_array(), *point;
-
-	json_array_foreach(points, i, point)
-		append_lines(rows, point, swept, most);
-	rows_print_titled(
-		file,
-		"\nMost contended cache lines; STALLED is of the workers' time:\n\n",
-		rows);
-}
-
 void render_table(FILE *file, const json_t *result)
 {
 	json_t *points = lookup(result, "results"), *point;
 	json_t *first = json_array_get(points, 0), *rows = json_array();
 	bool uneven = varies(points, "repeats"),
 	     mixed = varies(points, "postgres_versions");
-	struct names swept;
+	struct table table = { .points = points,
+			       .types = lookup(result, "param_types") };
+	json_t *classes = json_array(), *lines = json_array();
 	size_t i;
 
 	print_origin(file, result, first);
 	print_versions(file, points);
-	swept = print_settings(file, points);
+	print_settings(file, &table);
 	json_array_foreach(points, i, point) {
-		json_t *row = json_object();
+		json_t *row = begin_row(&table, point);
 
-		put_settings(row, point, &swept);
 		if (mixed)
 			put(row, "POSTGRESQL",
 			    copy_at(point, "postgres_versions"));
@@ -384,15 +343,22 @@ void render_table(FILE *file, const json_t *result)
 		}
 		render_observed_cells(row, point);
 		append(rows, row);
+		append_classes(classes, point, &table);
+		append_lines(lines, point, &table);
 	}
-	rows_print_table(file, rows);
+	rows_print_titled(file, "", rows);
 	print_method(file, first, uneven);
 	render_observed_notes(file, points);
-	print_classes(file, points, &swept);
-	print_lines(file, points, &swept);
+	rows_print_titled(
+		file,
+		"\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
+		classes);
+	rows_print_titled(
+		file,
+		"\nMost contended cache lines; STALLED is of the workers' time:\n\n",
+		lines);
 	if (json_is_true(lookup(result, "interrupted")))
 		fputs("The sweep was interrupted: points or repeats are missing.\n",
 		      file);
-	names_free(&swept);
-	json_decref(rows);
+	names_free(&table.swept);
 }

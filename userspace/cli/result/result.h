@@ -39,6 +39,37 @@ size_t result_runs(const json_t *result);
 /* The name of the most contended cache line of a @point, or NULL. */
 json_t *point_top_line(const json_t *point);
 
+/* settings.c: the settings that identify a point, and how they are shown. */
+
+enum setting_kind {
+	SETTING_WORKLOAD = 1 << 0, /* the scenario and its parameters */
+	SETTING_TUNABLE = 1 << 1,
+	SETTING_LOCK = 1 << 2,
+	SETTING_WORKERS = 1 << 3,
+	SETTING_TIMING = 1 << 4,
+	/* How the workload was run: */
+	SETTING_PLACE = 1 << 5, /* on which CPUs and memory, and how isolated */
+	SETTING_METHOD = 1 << 6, /* the back end, duration and verification */
+	SETTING_WARMUP = 1 << 7,
+	SETTING_CONDITIONS = SETTING_PLACE | SETTING_METHOD | SETTING_WARMUP,
+};
+
+/* A flat object with those that are of any of these @kinds; null for one not set. */
+json_t *point_settings(const json_t *point, unsigned int kinds);
+bool setting_is_condition(const char *key);
+
+/* 1 and 1.0 are one value. */
+bool settings_equal(const json_t *a, const json_t *b);
+/* An object with the keys whose values differ among the objects in @list. */
+json_t *settings_varying(const json_t *list);
+
+/* From "think_sleep_ns" to "think-sleep", or "THINK-SLEEP". The caller frees. */
+char *setting_option(const char *key);
+char *setting_heading(const char *key);
+/* As the option would be given. @types is a result's "param_types". The caller frees. */
+char *setting_text(const json_t *types, const char *key, const json_t *value);
+bool setting_is_time(const char *key);
+
 /* causes.c: the causes for which a point of a result is marked as disturbed. */
 
 enum cause {
@@ -100,6 +131,12 @@ void point_doubts(struct names *causes, const json_t *point);
 /* The median of its repeats. */
 double point_throughput(const json_t *point);
 
+/* Figures that each run has under these paths. */
+#define RUN_FIGURES                                                            \
+	"min_share|wait_ns.shared.p50|wait_ns.shared.p99|wait_ns.shared.p999|" \
+	"wait_ns.exclusive.p50|wait_ns.exclusive.p99|wait_ns.exclusive.p999"
+bool is_run_figure(const char *metric);
+
 /* Two points of results, set against each other. */
 struct contrast {
 	struct estimate ratio;
@@ -108,11 +145,12 @@ struct contrast {
 };
 
 /*
- * Of throughputs, or else of @counter for each operation. The points are
- * @paired if they are of one sweep.
+ * Of throughputs if @metric is NULL; or else of one of RUN_FIGURES, or of a counter
+ * for each operation. The points are @paired if they are of one sweep. Without
+ * @over, the "ratio" is the figure itself.
  */
 struct contrast contrast_points(const json_t *of, const json_t *over,
-				const char *counter, bool paired);
+				const char *metric, bool paired);
 
 /* Adds "ratio", "verdict" and "verdict_cause" to @json. Frees the doubts. */
 enum verdict contrast_put(json_t *json, struct contrast *contrast,

@@ -101,6 +101,7 @@ static const struct field estimate[] = {
 	{ "lock", STRING, 0, NULL },
 	{ "workers", POSITIVE, 0, NULL },
 	{ "params", OBJECT, 0, NULL },
+	{ "tunables", OBJECT, OPTIONAL, NULL },
 	{ "placement", STRING, OPTIONAL, NULL },
 	{ "duration_ns", NUMBER, OPTIONAL, NULL },
 	{ "warmup_ns", NUMBER, OPTIONAL, NULL },
@@ -152,6 +153,7 @@ static const struct field estimate[] = {
 }, top[] = {
 	{ "environment", OBJECT, 0, environment },
 	{ "interrupted", BOOLEAN, OPTIONAL, NULL },
+	{ "param_types", OBJECT, OPTIONAL, NULL },
 	{ "results", OBJECT, ARRAY, point },
 	{}
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "userspace/cli/result/result.h"
+#include "userspace/common/text.h"
 
 const char *const verdict_names[] = {
 	[VERDICT_FASTER] = "faster",   [VERDICT_SLOWER] = "slower",
@@ -52,27 +53,34 @@ void point_doubts(struct names *causes, const json_t *point)
 	point_add_causes(causes, point);
 }
 
-static double figure(const json_t *run, const char *counter)
+bool is_run_figure(const char *metric)
+{
+	return lws_has_word(RUN_FIGURES, '|', metric);
+}
+
+static double figure(const json_t *run, const char *metric)
 {
 	/* A run that got nowhere is the slowest, yet needs a logarithm. */
 	double ops = fmax(number_at(run, "ops"), 0.5);
 	json_t *value;
 
-	if (!counter)
+	if (!metric)
 		return ops * 1e9 / number_at(run, "elapsed_ns");
-	value = json_object_get(lookup(run, "counters"), counter);
+	if (is_run_figure(metric))
+		return lookup(run, metric) ? number_at(run, metric) : NAN;
+	value = json_object_get(lookup(run, "counters"), metric);
 	return json_is_number(value) ? json_number_value(value) / ops : NAN;
 }
 
 /* The caller frees. */
-static double *figures(const json_t *point, const char *counter, size_t *count)
+static double *figures(const json_t *point, const char *metric, size_t *count)
 {
 	json_t *runs = lookup(point, "runs"), *run;
 	double *samples = xcalloc(json_array_size(runs), sizeof(*samples));
 	size_t i;
 
 	json_array_foreach(runs, i, run)
-		samples[i] = figure(run, counter);
+		samples[i] = figure(run, metric);
 	*count = i;
 	return samples;
 }
@@ -88,14 +96,16 @@ double point_throughput(const json_t *point)
 }
 
 struct contrast contrast_points(const json_t *of, const json_t *over,
-				const char *counter, bool paired)
+				const char *metric, bool paired)
 {
 	struct contrast contrast = { .drift = 1 };
 	size_t nr_a, nr_b;
-	double *a = figures(of, counter, &nr_a),
-	       *b = figures(over, counter, &nr_b);
+	double *a = figures(of, metric, &nr_a),
+	       *b = figures(over, metric, &nr_b);
 
-	if (paired)
+	if (!over)
+		contrast.ratio = ratio_median(a, nr_a);
+	else if (paired)
 		contrast.ratio = ratio_paired(a, b, nr_a < nr_b ? nr_a : nr_b);
 	else
 		contrast.ratio = ratio_unpaired(a, nr_a, b, nr_b);

@@ -127,7 +127,7 @@ static int inspect(const struct workload *workload)
 }
 
 /* At once, since a run that hangs or is interrupted leaves no result. */
-static uint64_t report_violations(const struct sweep *sweep,
+static uint64_t report_violations(struct sweep *sweep,
 				  const struct point *point,
 				  const struct checker *checker)
 {
@@ -143,14 +143,14 @@ static uint64_t report_violations(const struct sweep *sweep,
 		total += count;
 	}
 	free(label);
-	sweep->driver->violated |= total > 0;
+	sweep->violated |= total > 0;
 	return total;
 }
 
-static int run_once(const struct sweep *sweep, const struct point *point,
+static int run_once(struct sweep *sweep, const struct point *point,
 		    const struct lwscale_spec *spec, struct outcome *outcome)
 {
-	const json_t *fixed = sweep->driver->fixed_params;
+	const json_t *fixed = sweep->fixed_params;
 	uint64_t min_kills = json_integer_value(lookup(fixed, "kill"));
 	struct workload workload = {
 		.lock_flags = point_lock(sweep, point)->flags,
@@ -203,34 +203,48 @@ static void print_help(const struct options *options)
 	puts("\nParameters, each of which may be a list:");
 	for (const struct lwscale_describe *param = params; param->name[0];
 	     param++)
-		param_print_help(param);
+		param_print_help(NULL, param);
 	puts("\nA TIME needs a unit: ns, us, ms, s, min or h.\n"
 	     "Exit status: 0 done, 1 failed or hung, 2 bad input, 3 a check failed.");
 }
 
+static void plan_clients(struct sweep *sweep, const struct options *options)
+{
+	uint64_t min_kills = options_number(options, "kill", QUANTITY_COUNT, 0,
+					    MAX_KILLS,
+					    options_has(options, "kill"));
+
+	sweep->fixed_params = json_pack("{so sb}", "kill",
+					json_count(min_kills), "mix",
+					options_has(options, "mix"));
+}
+
+/* These runs time system calls, which User-mode Linux emulates. */
+static const char *timing(void)
+{
+	return environment_guest() ? "emulated" : environment_timing();
+}
+
 static enum status stress(const struct options *options, char **argv)
 {
-	struct driver driver = {
-		.scenario = { .name = "stress" },
-		.params = params,
-		.classes = classes,
-		.counters = counters,
-		.run = run_once,
+	static const struct own_scenario scenario = {
+		{ .name = "stress" }, params, classes, counters
 	};
-	uint64_t min_kills = 0;
-	enum status status;
+	struct backend backend = *backend_choose(options, "kernel");
 
-	if (options_has(options, "kill"))
-		min_kills = parse_in_range("kill",
-					   options_get(options, "kill", "1"),
-					   QUANTITY_COUNT, 0, MAX_KILLS);
-	driver.fixed_params = json_object();
-	put(driver.fixed_params, "kill", json_count(min_kills));
-	put(driver.fixed_params, "mix",
-	    json_boolean(options_has(options, "mix")));
-	status = perform_sweep(options, &driver, argv);
-	json_decref(driver.fixed_params);
-	return status;
+	if (!backend.uses_module)
+		die(STATUS_USAGE,
+		    "only the kernel back end has locks that processes can share; to check locks on threads, use 'lwscale run --backend %s --verify'",
+		    backend.name);
+	backend.own = &scenario;
+	backend.lock_objects = true;
+	backend.outlasts_duration = true;
+	backend.max_warmup_ns = 0;
+	backend.plan = plan_clients;
+	backend.timing = timing;
+	backend.check = NULL;
+	backend.run = run_once;
+	return perform_sweep(options, &backend, argv);
 }
 
 const struct subcommand stress_subcommand = {

@@ -5,7 +5,8 @@
 
 #include "userspace/cli/study/study.h"
 
-#define CHECK_KEYS "claim sweep metric expect needs-cpus"
+#define CHECK_KEYS "claim|sweep|metric|expect|needs-cpus"
+#define EVERY_SWEEP "*"
 
 /* The ratio is that of one side over the other. */
 enum {
@@ -14,9 +15,14 @@ enum {
 	NR_SIDES
 };
 
-/* The value that a side has on an axis. */
+/* What a side must have on an axis. */
 struct pin {
-	bool set;
+	enum {
+		PIN_NONE,
+		PIN_VALUE,
+		PIN_BEST, /* the other value with the most throughput */
+		PIN_NEIGHBOUR, /* of the two values beside it, the one with less */
+	} kind;
 	uint64_t value;
 };
 
@@ -24,21 +30,13 @@ struct check {
 	const struct study *study;
 	const struct ini_section *section;
 	const struct sweep *sweep;
-	const char *counter; /* to take for each operation; NULL for throughput */
+	const char *metric; /* as for contrast_points() */
 	struct expectation expected;
 	struct pin pins[NR_SIDES][MAX_AXES];
+	bool has_over; /* or else its figure is judged as it is */
+	bool takes_best, takes_neighbour;
 	const struct ini_entry *lacking; /* a pin that no point has */
 };
-
-static struct names axis_names(const struct sweep *sweep)
-{
-	struct names names =
-		names_split("lock workers placement isolation", ' ');
-
-	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
-		names_add(&names, sweep_param(sweep, axis)->name);
-	return names;
-}
 
 static uint64_t extreme(const struct axis *axis, bool greatest)
 {
@@ -51,132 +49,149 @@ static uint64_t extreme(const struct axis *axis, bool greatest)
 	return found;
 }
 
-static uint64_t parse_value(const struct sweep *sweep, unsigned int axis,
-			    const char *text)
+static char *parse_pin(const struct sweep *sweep, unsigned int axis,
+		       const char *text, struct pin *pin)
 {
-	if (axis == AXIS_LOCK && strcasecmp(text, "baseline") != 0)
-		return catalog_lock(sweep->lws, sweep->backend, text)->index;
-	if (axis == AXIS_LOCK && !sweep->baseline)
-		die(STATUS_USAGE,
-		    "the sweep has no baseline; give it one, or name a lock");
-	if (axis == AXIS_LOCK)
-		return sweep->baseline->index;
-	if (axis == AXIS_PLACEMENT)
-		return choose_word(placement_names, NR_PLACEMENTS, "placement",
-				   text);
-	if (axis == AXIS_ISOLATION)
-		return choose_word(isolation_names, ARRAY_SIZE(isolation_names),
-				   "isolation", text);
-	if (!strcasecmp(text, "min") || !strcasecmp(text, "max"))
-		return extreme(&sweep->axes[axis], !strcasecmp(text, "max"));
-	if (axis == AXIS_WORKERS)
-		return plan_worker_count(sweep, text);
-	return param_parse(sweep_param(sweep, axis), text);
+	bool is_amount = axis == AXIS_WORKERS || axis >= AXIS_PARAMS;
+
+	pin->kind = PIN_VALUE;
+	if (!strcasecmp(text, "best"))
+		pin->kind = PIN_BEST;
+	else if (!strcasecmp(text, "neighbour"))
+		pin->kind = PIN_NEIGHBOUR;
+	else if (is_amount &&
+		 (!strcasecmp(text, "min") || !strcasecmp(text, "max")))
+		pin->value =
+			extreme(&sweep->axes[axis], !strcasecmp(text, "max"));
+	else if (axis != AXIS_LOCK || strcasecmp(text, "baseline") != 0)
+		return axis_parse(sweep, axis, text, &pin->value);
+	else if (sweep->baseline)
+		pin->value = 1 + sweep->baseline->index;
+	else
+		return xasprintf(
+			"the sweep has no baseline; give it one, or name a lock");
+	return NULL;
 }
 
-static void read_pin(struct check *check, const struct ini_entry *entry)
+static void read_pin(struct check *check, const struct ini_entry *entry,
+		     const char *origin)
 {
-	struct names names = axis_names(check->sweep);
-	const char *dot = strchr(entry->key, '.');
-	char *prefix = must(strndup(entry->key, dot - entry->key));
-	unsigned int sides = choose("of|over|at", "prefix", prefix);
-	unsigned int axis = names_choose(&names, "setting", dot + 1);
-	uint64_t value = parse_value(check->sweep, axis, entry->value);
+	const struct sweep *sweep = check->sweep;
+	const char *setting = strchr(entry->key, '.') + 1;
+	struct names names = {};
+	struct pin pin = {};
+	uint64_t sides, axis;
+
+	for (axis = 0; axis < sweep->nr_axes; axis++)
+		names_add(&names, sweep->axes[axis].param->name);
+	die_if(origin, choose("of|over|at", "prefix", text_printf("%.*s", (int)(setting - 1 - entry->key), entry->key).s, &sides) ?:
+		names_choose(&names, "setting", setting, &axis) ?: parse_pin(sweep, axis, entry->value, &pin));
+	names_free(&names);
+	if (pin.kind != PIN_VALUE &&
+	    (sides != OVER || check->takes_best || check->takes_neighbour))
+		die_at(origin, STATUS_USAGE,
+		       "'%s' can stand once in a check, in a key such as over.%s",
+		       entry->value, setting);
 
 	for (unsigned int side = OF; side < NR_SIDES; side++) {
 		if (sides != side && sides != NR_SIDES)
 			continue;
-		if (check->pins[side][axis].set)
-			die(STATUS_USAGE,
-			    "give at.%s, or of.%s and over.%s, but not both",
-			    dot + 1, dot + 1, dot + 1);
-		check->pins[side][axis] = (struct pin){ true, value };
+		if (check->pins[side][axis].kind)
+			die_at(origin, STATUS_USAGE,
+			       "give at.%s, or of.%s and over.%s, but not both",
+			       setting, setting, setting);
+		check->pins[side][axis] = pin;
 	}
-	if (!axis_has(&check->sweep->axes[axis], value))
+	check->has_over |= sides == OVER;
+	check->takes_best |= pin.kind == PIN_BEST;
+	check->takes_neighbour |= pin.kind == PIN_NEIGHBOUR;
+	if (pin.kind == PIN_VALUE &&
+	    axis_find(&sweep->axes[axis], pin.value) < 0)
 		check->lacking = entry;
-	free(prefix);
-	names_free(&names);
 }
 
-static void read_metric(struct check *check, const char *text)
+static char *read_metric(struct check *check, const char *text)
 {
+	struct names metrics = names_split("throughput|" RUN_FIGURES, '|');
 	const struct lwscale_describe *counter;
-	struct names metrics = {};
+	char *error;
 
-	names_add(&metrics, "throughput");
 	for (unsigned int i = 0;
 	     (counter = sweep_entry(check->sweep, LWSCALE_TABLE_COUNTERS, i));
 	     i++)
 		if (counter->type == LWSCALE_COUNTER_SUM)
 			names_add(&metrics, counter->name);
-	if (names_choose(&metrics, "metric", text))
-		check->counter = text;
+	error = names_choose(&metrics, "metric", text, NULL);
+	check->metric = strcmp(text, "throughput") ? text : NULL;
 	names_free(&metrics);
+	return error;
 }
 
-static void read_entry(struct check *check, const struct ini_entry *entry)
+static char *read_entry(struct check *check, const struct ini_entry *entry)
 {
-	struct names keys = names_split(CHECK_KEYS, ' ');
-
-	study_set_context(check->study, entry->line);
-	if (strchr(entry->key, '.'))
-		read_pin(check, entry);
-	else
-		names_choose(&keys, "key", entry->key);
-	names_free(&keys);
-
 	if (!strcmp(entry->key, "metric"))
-		read_metric(check, entry->value);
+		return read_metric(check, entry->value);
 	if (!strcmp(entry->key, "needs-cpus"))
-		check->expected.cpus = parse_in_range(entry->key, entry->value,
-						      QUANTITY_COUNT, 1,
-						      INT32_MAX);
+		return parse_in_range(entry->key, entry->value, QUANTITY_COUNT,
+				      1, INT32_MAX, &check->expected.cpus);
 	if (!strcmp(entry->key, "expect") &&
 	    !expectation_parse(&check->expected, entry->value))
-		die(STATUS_USAGE,
-		    "expect '%s': write 'above 1.1', 'below 0.9' or 'between 0.9 and 1.1'",
-		    entry->value);
+		return xasprintf(
+			"expect '%s': write 'above 1.1', 'below 0.9', 'between 0.9 and 1.1' or 'any'",
+			entry->value);
+	return choose(CHECK_KEYS, "key", entry->key, NULL);
 }
 
-static const struct sweep *find_sweep(const struct study *study,
-				      const struct ini_section *section)
+/* Whether the check in @section is about the sweep at @index. */
+static bool applies(const struct study *study,
+		    const struct ini_section *section, size_t index)
 {
 	const struct ini_entry *entry = lws_ini_entry(section, "sweep");
-	const struct ini_section *named;
 
-	study_set_context(study, entry ? entry->line : section->line);
 	if (!entry && study->sweep_names.count > 1)
-		die(STATUS_USAGE,
-		    "the study has several sweeps; add 'sweep = NAME' to this check");
-	if (!entry)
-		return study->sweeps;
-	named = lws_ini_section(&study->file, "sweep", entry->value);
-	if (!named)
-		die(STATUS_USAGE, "there is no [sweep %s]", entry->value);
-	return &study->sweeps[names_find(&study->sweep_names, named->name)];
+		die_at(study_origin(study, section->line), STATUS_USAGE,
+		       "the study has several sweeps; add 'sweep = NAME' to this check");
+	if (!entry || !strcmp(entry->value, EVERY_SWEEP))
+		return true;
+	if (!lws_ini_section(&study->file, "sweep", entry->value))
+		die_at(study_origin(study, entry->line), STATUS_USAGE,
+		       "there is no [sweep %s]", entry->value);
+	return !strcasecmp(study->sweep_names.words[index], entry->value);
 }
 
-/* Returns false if @section is not a check. */
-static bool read_check(struct check *check, const struct study *study,
-		       const struct ini_section *section)
+/* Reads the next pair of a check and a sweep, from *@place on. False after the last. */
+static bool next_check(struct check *check, const struct study *study,
+		       size_t *place)
 {
-	bool contrast = false;
+	size_t sweeps = study->sweep_names.count, index;
+	const struct ini_section *section;
 
-	if (!section_is(section, "check"))
-		return false;
+	do {
+		if (*place == study->file.nr_sections * sweeps)
+			return false;
+		section = &study->file.sections[*place / sweeps];
+		index = (*place)++ % sweeps;
+	} while (!section_is(section, "check") ||
+		 !applies(study, section, index));
+
 	*check = (struct check){ .study = study,
 				 .section = section,
-				 .sweep = find_sweep(study, section) };
+				 .sweep = &study->sweeps[index] };
 	for (size_t i = 0; i < section->nr_entries; i++) {
-		read_entry(check, &section->entries[i]);
-		contrast |= !strncmp(section->entries[i].key, "over.", 5);
+		const struct ini_entry *entry = &section->entries[i];
+
+		if (strchr(entry->key, '.'))
+			read_pin(check, entry,
+				 study_origin(study, entry->line));
+		else
+			die_if(study_origin(study, entry->line),
+			       read_entry(check, entry));
 	}
-	study_set_context(check->study, section->line);
 	if (!lws_ini_entry(section, "claim") ||
-	    !lws_ini_entry(section, "expect") || !contrast)
-		die(STATUS_USAGE,
-		    "a check needs 'claim', 'expect', and a key such as 'over.lock' to say what it compares with");
-	set_error_context(NULL);
+	    !lws_ini_entry(section, "expect") ||
+	    !(check->has_over || is_run_figure(check->metric ?: "")))
+		die_at(study_origin(study, section->line), STATUS_USAGE,
+		       "a check needs 'claim', 'expect', and a key such as 'over.lock' to say what it compares with");
 	return true;
 }
 
@@ -187,29 +202,78 @@ static bool is_subject(const struct check *check, const struct point *point)
 	const struct pin *pins = check->pins[OF];
 
 	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
-		if (pins[axis].set &&
-		    pins[axis].value != point_value(sweep, point, axis))
+		if (pins[axis].kind &&
+		    pins[axis].value != point_value(sweep, point, axis) &&
+		    point_uses(sweep, point, axis))
 			return false;
-	return pins[AXIS_LOCK].set || sweep->axes[AXIS_LOCK].count == 1 ||
-	       point_lock(sweep, point) != sweep->baseline;
+	return !check->lacking &&
+	       (pins[AXIS_LOCK].kind || sweep->axes[AXIS_LOCK].count == 1 ||
+		point_lock(sweep, point) != sweep->baseline);
 }
 
-/* Is @point like @subject wherever the check does not say otherwise? */
-static bool is_partner(const struct check *check, const struct point *subject,
-		       const struct point *point)
+/* Is @point, on @axis, what the check sets against @subject? */
+static bool fits(const struct check *check, const struct point *subject,
+		 const struct point *point, unsigned int axis)
 {
 	const struct sweep *sweep = check->sweep;
-	const struct pin *pins = check->pins[OVER];
+	uint64_t own = point_value(sweep, subject, axis),
+		 value = point_value(sweep, point, axis);
 
-	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++) {
-		uint64_t wanted = point_value(sweep, subject, axis);
-
-		if (pins[axis].set)
-			wanted = pins[axis].value;
-		if (point_value(sweep, point, axis) != wanted)
-			return false;
+	switch (check->pins[OVER][axis].kind) {
+	case PIN_VALUE:
+		return value == check->pins[OVER][axis].value ||
+		       !point_uses(sweep, point, axis);
+	case PIN_BEST:
+		return value != own;
+	case PIN_NEIGHBOUR:
+		return abs(axis_find(&sweep->axes[axis], value) -
+			   axis_find(&sweep->axes[axis], own)) == 1;
+	default:
+		return value == own || !point_uses(sweep, point, axis) ||
+		       !point_uses(sweep, subject, axis);
 	}
-	return true;
+}
+
+/* Fills @partners with all that @subject may be compared with, and returns how many. */
+static size_t find_partners(const struct check *check,
+			    const struct point *subject,
+			    const struct point **partners)
+{
+	const struct sweep *sweep = check->sweep;
+	size_t count = 0;
+
+	if (!is_subject(check, subject))
+		return 0;
+	if (!check->has_over) {
+		partners[0] = subject;
+		return 1;
+	}
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		unsigned int axis = 0;
+
+		while (axis < sweep->nr_axes &&
+		       fits(check, subject, &sweep->points[i], axis))
+			axis++;
+		if (axis == sweep->nr_axes && &sweep->points[i] != subject)
+			partners[count++] = &sweep->points[i];
+	}
+	/* The ends of a list have only one neighbour. */
+	return check->takes_neighbour && count < 2 ? 0 : count;
+}
+
+/* Leaves the fastest or the slowest, if the check asks for that; or one that is unfinished. */
+static size_t choose_partner(const struct check *check,
+			     const struct point **partners, size_t count)
+{
+	if (!count || !(check->takes_best || check->takes_neighbour))
+		return count;
+	for (size_t i = 1;
+	     i < count && partners[0]->nr_repeats == check->sweep->repeats; i++)
+		if (partners[i]->nr_repeats < check->sweep->repeats ||
+		    (point_rate(partners[i]) > point_rate(partners[0])) ==
+			    check->takes_best)
+			partners[0] = partners[i];
+	return 1;
 }
 
 static unsigned int busy_cpus(const struct sweep *sweep,
@@ -221,41 +285,66 @@ static unsigned int busy_cpus(const struct sweep *sweep,
 						  sweep->machine.nr_cpus;
 }
 
-static struct contrast contrast_of(const struct check *check,
-				   const struct point *of,
-				   const struct point *over)
+static const char *sweep_name(const struct check *check)
 {
-	json_t *a = point_json(check->sweep, of),
-	       *b = point_json(check->sweep, over);
-	struct contrast contrast = contrast_points(a, b, check->counter, true);
-
-	json_decref(a);
-	json_decref(b);
-	return contrast;
+	return check->study->sweep_names
+		.words[check->sweep - check->study->sweeps];
 }
 
 static json_t *verdict_json(const struct check *check, const char *verdict,
 			    json_t *detail, const struct estimate *ratio)
 {
-	json_t *json = json_pack("{s:s, s:s, s:s, s:o, s:n}", "name",
-				 check->section->name, "claim",
-				 section_get(check->section, "claim", ""),
-				 "verdict", verdict, "detail", detail, "ratio");
-
-	if (ratio)
-		put(json, "ratio", estimate_json(*ratio));
-	return json;
+	return json_pack("{ss ss ss so so? ss s{so so}}", "name",
+			 check->section->name, "claim",
+			 section_get(check->section, "claim", ""), "verdict",
+			 verdict, "detail", detail, "ratio",
+			 ratio ? estimate_json(*ratio) : NULL, "sweep",
+			 sweep_name(check), "expected", "low",
+			 json_measure(check->expected.low), "high",
+			 json_measure(check->expected.high));
 }
 
-static struct text ratio_text(const struct estimate *ratio)
+static struct text estimate_text(const struct estimate *estimate,
+				 struct text (*format)(double))
 {
-	if (isnan(ratio->median))
+	if (isnan(estimate->median))
 		return text_printf("unknown");
-	if (isnan(ratio->low))
-		return round_ratio(ratio->median);
-	return text_printf("%s (%s..%s)", round_ratio(ratio->median).s,
-			   round_ratio(ratio->low).s,
-			   round_ratio(ratio->high).s);
+	if (isnan(estimate->low))
+		return format(estimate->median);
+	return text_printf("%s (%s..%s)", format(estimate->median).s,
+			   format(estimate->low).s, format(estimate->high).s);
+}
+
+static json_t *detail_json(const struct check *check, const struct point *of,
+			   const struct point *over,
+			   const struct estimate *ratio, const char *reason)
+{
+	bool everywhere =
+		!strcmp(section_get(check->section, "sweep", ""), EVERY_SWEEP);
+	char *left = point_label(check->sweep, of),
+	     *right = point_label(check->sweep, over);
+	const char *metric = check->metric ?: "throughput";
+	json_t *detail;
+
+	detail = json_sprintf("%s%s%s%s%s of [%s%s%s] is %s, expected %s%s%s",
+			      everywhere ? sweep_name(check) : "",
+			      everywhere ? ": " : "",
+			      check->sweep->machine.model ? "simulated " : "",
+			      metric,
+			      check->metric && !is_run_figure(metric) ?
+				      " per operation" :
+				      "",
+			      left, check->has_over ? "] over [" : "",
+			      check->has_over ? right : "",
+			      estimate_text(ratio, check->has_over ?
+							   round_ratio :
+							   round_plain)
+				      .s,
+			      section_get(check->section, "expect", ""),
+			      reason ? "; " : "", reason ?: "");
+	free(left);
+	free(right);
+	return detail;
 }
 
 static json_t *compare(const struct check *check, const struct point *of,
@@ -265,8 +354,7 @@ static json_t *compare(const struct check *check, const struct point *of,
 	unsigned int cpus = busy_cpus(sweep, of);
 	struct contrast contrast;
 	struct finding finding;
-	char *left, *right;
-	json_t *detail;
+	json_t *a, *b, *detail;
 
 	if (of->nr_repeats < sweep->repeats ||
 	    over->nr_repeats < sweep->repeats)
@@ -275,41 +363,34 @@ static json_t *compare(const struct check *check, const struct point *of,
 				    NULL);
 	if (cpus < busy_cpus(sweep, over))
 		cpus = busy_cpus(sweep, over);
-	contrast = contrast_of(check, of, over);
+	a = point_json(sweep, of);
+	b = check->has_over ? point_json(sweep, over) : NULL;
+	contrast = contrast_points(a, b, check->metric, true);
 	finding = finding_of(&check->expected, &contrast, cpus);
-
-	left = point_label(sweep, of);
-	right = point_label(sweep, over);
-	detail = json_sprintf("%s%s%s of [%s] over [%s] is %s, expected %s%s%s",
-			      sweep->machine.model ? "simulated " : "",
-			      check->counter ? check->counter : "throughput",
-			      check->counter ? " per operation" : "", left,
-			      right, ratio_text(&contrast.ratio).s,
-			      section_get(check->section, "expect", ""),
-			      finding.reason ? "; " : "",
-			      finding.reason ? finding.reason : "");
-	free(left);
-	free(right);
+	detail = detail_json(check, of, over, &contrast.ratio, finding.reason);
 	free(finding.reason);
 	names_free(&contrast.doubts);
+	json_decref(a);
+	json_decref(b);
 	return verdict_json(check, finding.word, detail, &contrast.ratio);
 }
 
 static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
 {
 	size_t before = json_array_size(verdicts);
+	const struct point *partners[MAX_POINTS];
 	const struct sweep *sweep = check->sweep;
 	json_t *detail;
 
-	for (size_t i = 0; !check->lacking && i < sweep->nr_points; i++) {
-		const struct point *of = &sweep->points[i];
+	for (size_t i = 0; i < sweep->nr_points; i++) {
+		size_t count =
+			choose_partner(check, partners,
+				       find_partners(check, &sweep->points[i],
+						     partners));
 
-		if (!is_subject(check, of))
-			continue;
-		for (size_t j = 0; j < sweep->nr_points; j++)
-			if (j != i && is_partner(check, of, &sweep->points[j]))
-				append(verdicts,
-				       compare(check, of, &sweep->points[j]));
+		for (size_t j = 0; j < count; j++)
+			append(verdicts,
+			       compare(check, &sweep->points[i], partners[j]));
 	}
 	if (json_array_size(verdicts) > before)
 		return;
@@ -327,59 +408,38 @@ static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)
 	append(verdicts, verdict_json(check, FINDING_UNTESTED, detail, NULL));
 }
 
-static json_t *all_verdicts(const struct study *study, bool warn)
+json_t *study_checks(const struct study *study, bool warn)
 {
 	json_t *verdicts = json_array();
 	struct check check;
 
-	for (size_t i = 0; i < study->file.nr_sections; i++)
-		if (read_check(&check, study, &study->file.sections[i]))
-			add_verdicts(verdicts, &check, warn);
+	for (size_t place = 0; next_check(&check, study, &place);)
+		add_verdicts(verdicts, &check, warn);
 	return verdicts;
-}
-
-void study_validate_checks(const struct study *study)
-{
-	json_decref(all_verdicts(study, true));
-}
-
-json_t *study_checks(const struct study *study)
-{
-	return all_verdicts(study, false);
-}
-
-/* Returns whether @check compares any of its sweep's points. */
-static bool mark_points(const struct check *check, bool *needed)
-{
-	const struct sweep *sweep = check->sweep;
-	bool any = false;
-
-	for (size_t i = 0; !check->lacking && i < sweep->nr_points; i++) {
-		if (!is_subject(check, &sweep->points[i]))
-			continue;
-		for (size_t j = 0; j < sweep->nr_points; j++) {
-			if (j == i || !is_partner(check, &sweep->points[i],
-						  &sweep->points[j]))
-				continue;
-			needed[i] = true;
-			needed[j] = true;
-			any = true;
-		}
-	}
-	return any;
 }
 
 void study_keep_checked_points(struct study *study)
 {
 	bool(*needed)[MAX_POINTS] =
 		xcalloc(study->sweep_names.count, sizeof(*needed));
-	bool any = false;
+	const struct point *partners[MAX_POINTS];
 	struct check check;
+	bool any = false;
 
-	for (size_t i = 0; i < study->file.nr_sections; i++)
-		if (read_check(&check, study, &study->file.sections[i]))
-			any |= mark_points(&check,
-					   needed[check.sweep - study->sweeps]);
+	for (size_t place = 0; next_check(&check, study, &place);) {
+		const struct point *points = check.sweep->points;
+		bool *marks = needed[check.sweep - study->sweeps];
+
+		for (size_t i = 0; i < check.sweep->nr_points; i++) {
+			size_t count =
+				find_partners(&check, &points[i], partners);
+
+			marks[i] |= count > 0;
+			any |= count > 0;
+			while (count)
+				marks[partners[--count] - points] = true;
+		}
+	}
 	for (size_t i = 0; any && i < study->sweep_names.count; i++)
 		sweep_select(&study->sweeps[i], needed[i]);
 	free(needed);

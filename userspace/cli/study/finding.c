@@ -31,7 +31,9 @@ bool expectation_parse(struct expectation *expected, const char *text)
 			words[count++] = parts.words[i];
 	expected->low = -INFINITY;
 	expected->high = INFINITY;
-	if (count == 2 && !strcasecmp(words[0], "above"))
+	if (count == 1)
+		good = !strcasecmp(words[0], "any");
+	else if (count == 2 && !strcasecmp(words[0], "above"))
 		good = parse_ratio(words[1], &expected->low);
 	else if (count == 2 && !strcasecmp(words[0], "below"))
 		good = parse_ratio(words[1], &expected->high);
@@ -62,6 +64,8 @@ static struct finding judge(const struct expectation *expected,
 	bool is_small = ratio.median > expected->low &&
 			ratio.median < expected->high;
 
+	if (isinf(range.low) && isinf(range.high))
+		return (struct finding){ FINDING_REPORTED, NULL };
 	switch (ratio_position(ratio, range.low, range.high)) {
 	case POSITION_INSIDE:
 		return (struct finding){ FINDING_SHOWS, NULL };
@@ -115,7 +119,7 @@ struct finding finding_of(const struct expectation *expected,
 		return (struct finding){
 			FINDING_TOO_SMALL,
 			xasprintf("the effect needs %u CPUs, and this used %u",
-				  expected->cpus, cpus)
+				  (unsigned int)expected->cpus, cpus)
 		};
 	if (contrast->doubts.count && contrast->ratio.confidence >= RATIO_LEVEL)
 		return unclear(&contrast->doubts);

@@ -9,50 +9,85 @@
 	"backend machine isolation window cpus placement mem-node"
 #define HEAD_KEYS "title finding source scenario"
 
-#define QUICK_REPEATS 5
+#define STUDY_REPEATS "5" /* on any back end, since verdicts need them */
 #define QUICK_MEASURED_NS (20 * NS_PER_SEC)
 #define QUICK_MAX_RUN_NS (100 * NS_PER_MS)
 
 struct planner {
 	struct study *study;
 	const struct options *command;
-	struct lwscale *lws; /* the chosen back end, if that can be opened */
+	const struct backend *backend;
+	struct lwscale *lws; /* that back end, if it can be opened */
 	const char *scenario;
-	struct names params;
+	struct names params; /* and tunables */
 	struct names keys; /* of a sweep, with @params */
 };
 
-void study_set_context(const struct study *study, unsigned int line)
+const char *study_origin(const struct study *study, unsigned int line)
 {
 	char *place = xasprintf("%s:%u", study->file.text.path, line);
+	json_t *string = json_string_nocheck(place);
 
-	set_error_context(place);
 	free(place);
+	append(study->origins, string);
+	return json_string_value(string);
+}
+
+static struct options new_options(const struct planner *planner)
+{
+	return (struct options){
+		.specs = planner->command->specs,
+		.command = planner->command->command,
+		.values = json_object(),
+		.origins = json_object(),
+	};
+}
+
+static void set_option(const struct planner *planner, struct options *options,
+		       const struct ini_entry *entry)
+{
+	put(options->values, entry->key, json_string(entry->value));
+	put(options->origins, entry->key,
+	    json_string_nocheck(study_origin(planner->study, entry->line)));
+}
+
+/* The command line overrides the file, in @keys, or in all if that is NULL. */
+static void add_command_line(const struct planner *planner,
+			     struct options *options, const struct names *keys)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(planner->command->values, key, value) {
+		if (keys && names_find(keys, key) < 0)
+			continue;
+		put(options->values, key, json_incref(value));
+		json_object_del(options->origins, key);
+	}
 }
 
 static void learn_keys(struct planner *planner)
 {
 	const struct ini_section *head = planner->study->head;
-	const struct ini_entry *entry = lws_ini_entry(head, "scenario");
-	const char *backend = section_get(head, "backend", "kernel");
+	struct options options = new_options(planner);
 	const struct lwscale_describe *scenario;
 
-	if (lwscale_open(options_get(planner->command, "backend", backend),
-			 &planner->lws))
-		planner->lws = catalog_open_native();
-	if (entry)
-		study_set_context(planner->study, entry->line);
-	planner->scenario = entry ? entry->value : DEFAULT_SCENARIO;
-	if (options_has(planner->command, "scenario")) {
-		set_error_context(NULL);
-		planner->scenario =
-			options_get(planner->command, "scenario", NULL);
-	}
-	scenario = catalog_scenario(planner->lws, planner->scenario);
-	set_error_context(NULL);
+	for (size_t i = 0; i < head->nr_entries; i++)
+		set_option(planner, &options, &head->entries[i]);
+	add_command_line(planner, &options, NULL);
+	planner->backend = backend_choose(&options, "kernel");
+	planner->lws = catalog_open(planner->backend->name);
+	die_if(options_origin(&options, "scenario"),
+	       catalog_scenario(planner->lws,
+				options_get(&options, "scenario",
+					    DEFAULT_SCENARIO),
+				&scenario));
+	options_free(&options);
 
+	planner->scenario = scenario->name;
 	planner->params = catalog_names(planner->lws, LWSCALE_TABLE_PARAMS,
 					scenario->index);
+	catalog_add_tunables(planner->lws, &planner->params);
 	planner->keys = names_split(SWEEP_KEYS, ' ');
 	for (size_t i = 0; i < planner->params.count; i++)
 		names_add(&planner->keys, planner->params.words[i]);
@@ -69,19 +104,20 @@ static void check_keys(const struct planner *planner,
 		names_add_once(&known, planner->keys.words[i]);
 	for (size_t i = 0; i < section->nr_entries; i++) {
 		const struct ini_entry *entry = &section->entries[i];
+		const char *origin = study_origin(planner->study, entry->line);
+		uint64_t index;
 
-		study_set_context(planner->study, entry->line);
-		if (names_choose(&known, "key", entry->key) < head_only &&
-		    !section_is(section, "study"))
-			die(STATUS_USAGE, "'%s' belongs in [study]",
-			    entry->key);
+		die_if(origin, names_choose(&known, "key", entry->key, &index));
+		if (section_is(section, "study"))
+			continue;
+		if (index < head_only)
+			die_at(origin, STATUS_USAGE, "'%s' belongs in [study]",
+			       entry->key);
 		if (!strcmp(entry->key, "machine") &&
-		    !section_is(section, "study") &&
 		    (!section_is(section, "sim") || *section->name))
-			die(STATUS_USAGE,
-			    "a study has one machine; 'machine' belongs in [sim]");
+			die_at(origin, STATUS_USAGE,
+			       "a study has one machine; 'machine' belongs in [sim]");
 	}
-	set_error_context(NULL);
 	names_free(&known);
 }
 
@@ -91,38 +127,19 @@ static void add_section(const struct planner *planner, struct options *options,
 	for (size_t i = 0; section && i < section->nr_entries; i++) {
 		const struct ini_entry *entry = &section->entries[i];
 		bool on = true;
-		char *place;
 
 		if (names_find(&planner->keys, entry->key) < 0)
 			continue;
-		place = xasprintf("%s:%u", planner->study->file.text.path,
-				  entry->line);
-		put(options->origins, entry->key, json_string_nocheck(place));
-		free(place);
-		put(options->values, entry->key, json_string(entry->value));
-		options_set_context(options, entry->key);
+		set_option(planner, options, entry);
 		if (!strcmp(entry->key, "verify") &&
 		    !lws_boolean_parse(entry->value, &on))
-			die(STATUS_USAGE, "verify '%s': expected on or off",
-			    entry->value);
+			options_refuse(options, "verify",
+				       "verify '%s': expected on or off",
+				       entry->value);
 		if (!on)
 			json_object_del(options->values, entry->key);
 	}
 	plan_lock_for(options, &planner->params);
-}
-
-static void add_command_line(const struct planner *planner,
-			     struct options *options)
-{
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(planner->command->values, key, value) {
-		if (names_find(&planner->keys, key) < 0)
-			continue;
-		put(options->values, key, json_incref(value));
-		json_object_del(options->origins, key);
-	}
 }
 
 /* A file is written for any back end, so it may ask for more than this has. */
@@ -130,11 +147,12 @@ static void drop_isolations(const struct planner *planner,
 			    struct options *options)
 {
 	uint32_t offered = lwscale_get_info(planner->lws)->isolations;
+	const char *origin = options_origin(options, "isolation");
 	struct names asked, kept = {};
 	char *list;
 
-	if (!json_object_get(options->origins, "isolation") ||
-	    strcmp(options_get(options, "backend", "kernel"), "native") != 0)
+	if (!origin || planner->backend->uses_module ||
+	    offered & 1U << LWSCALE_ISOLATION_PREEMPT)
 		return;
 	asked = names_split(options_get(options, "isolation", NULL), ',');
 	for (size_t i = 0; i < asked.count; i++) {
@@ -144,8 +162,10 @@ static void drop_isolations(const struct planner *planner,
 			lacking |= !(offered & 1U << j) &&
 				   !strcmp(asked.words[i], isolation_names[j]);
 		if (lacking)
-			notice("leaving out isolation '%s', which native does not have",
-			       asked.words[i]);
+			notice_at(
+				origin,
+				"leaving out isolation '%s', which %s does not have",
+				asked.words[i], planner->backend->name);
 		else
 			names_add(&kept, asked.words[i]);
 	}
@@ -175,34 +195,29 @@ static void plan_section(const struct planner *planner,
 {
 	struct study *study = planner->study;
 	struct sweep *sweep = &study->sweeps[study->sweep_names.count];
-	struct options options = {
-		.specs = planner->command->specs,
-		.command = planner->command->command,
-		.values = json_object(),
-		.origins = json_object(),
-	};
+	const struct backend *backend = planner->backend;
+	struct options options = new_options(planner);
 
 	names_add(&options.operands, planner->scenario);
+	put(options.values, "repeat", json_string(STUDY_REPEATS));
 	/* A guest's default would make it another experiment, in which all poll. */
-	if (environment_guest() && !lwscale_get_machine(planner->lws))
+	if (environment_guest() && backend->on_host)
 		put(options.values, "isolation", json_string("cooperative"));
 	add_section(planner, &options, study->head);
 	add_section(planner, &options, section);
-	if (lwscale_get_machine(planner->lws))
+	if (!backend->on_host)
 		add_overrides(planner, &options, "sim", section->name);
 	else
 		json_object_del(options.values, "machine");
 	if (study->quick)
 		add_overrides(planner, &options, "quick", section->name);
-	add_command_line(planner, &options);
+	add_command_line(planner, &options, &planner->keys);
 	drop_isolations(planner, &options);
 
 	/* With one handle, the study keeps the module from sweep to sweep. */
-	plan_sweep(sweep, &options, NULL,
+	plan_sweep(sweep, &options, backend,
 		   sweep == study->sweeps ? NULL : study->sweeps->lws);
-	study_set_context(study, section->line);
-	validate_sweep(sweep);
-	set_error_context(NULL);
+	validate_sweep(sweep, study_origin(study, section->line));
 	names_add(&study->sweep_names, section->name);
 	options_free(&options);
 }
@@ -222,8 +237,7 @@ static uint64_t quick_duration(const struct study *study)
 
 void study_shorten(struct study *study, const struct options *command)
 {
-	bool simulated = study->sweeps->machine.model;
-	unsigned int repeats = simulated ? SIM_REPEATS : QUICK_REPEATS;
+	unsigned int repeats = study->sweeps->backend->quick_repeats;
 	uint64_t each;
 
 	for (size_t i = 0; i < study->sweep_names.count; i++) {
@@ -233,7 +247,7 @@ void study_shorten(struct study *study, const struct options *command)
 			sweep->repeats = repeats;
 	}
 	/* A simulated run is no longer than it must be to settle. */
-	if (simulated)
+	if (!study->sweeps->backend->on_host)
 		return;
 	each = quick_duration(study);
 
@@ -254,6 +268,7 @@ void study_plan(struct study *study, const struct options *command)
 	struct planner planner = { .study = study, .command = command };
 	const struct ini_file *file = &study->file;
 
+	study->origins = json_array();
 	learn_keys(&planner);
 	options_check(command, &planner.params, 1);
 	for (size_t i = 0; i < file->nr_sections; i++)

@@ -4,8 +4,6 @@
 
 #include "userspace/cli/study/study.h"
 
-#define WIDTH 79
-
 static json_t *summary_json(const struct study *study)
 {
 	const struct ini_section *head = study->head;
@@ -15,7 +13,7 @@ static json_t *summary_json(const struct study *study)
 			 section_get(head, "title", study->name), "finding",
 			 section_get(head, "finding", NULL), "source",
 			 section_get(head, "source", NULL), "quick",
-			 study->quick, "checks", study_checks(study));
+			 study->quick, "checks", study_checks(study, false));
 }
 
 json_t *study_result_json(const struct study *study, json_t *environment)
@@ -35,6 +33,8 @@ json_t *study_result_json(const struct study *study, json_t *environment)
 			result = part;
 			continue;
 		}
+		json_object_update(lookup(result, "param_types"),
+				   lookup(part, "param_types"));
 		json_array_extend(lookup(result, "results"), points);
 		if (json_is_true(lookup(part, "interrupted")))
 			put(result, "interrupted", json_true());
@@ -46,24 +46,8 @@ json_t *study_result_json(const struct study *study, json_t *environment)
 
 static void print_paragraph(FILE *file, int indent, const json_t *text)
 {
-	struct names words;
-	int column = 0;
-
-	if (!text)
-		return;
-	words = names_split(json_string_value(text), ' ');
-	for (size_t i = 0; i < words.count; i++) {
-		char *word = clean_text(words.words[i], CLEAN_WHOLE);
-
-		if (column && column + 1 + strlen(word) > WIDTH) {
-			fputc('\n', file);
-			column = 0;
-		}
-		column += fprintf(file, "%*s%s", column ? 1 : indent, "", word);
-		free(word);
-	}
-	fputc('\n', file);
-	names_free(&words);
+	if (text)
+		print_wrapped(file, 0, indent, json_string_value(text));
 }
 
 /* Prints the sweep that starts at point @first, and returns where it ends. */
@@ -109,11 +93,9 @@ void study_render_table(FILE *file, const json_t *result)
 	else if (json_array_size(checks))
 		fputs("\nThis run:\n", file);
 	json_array_foreach(checks, i, check) {
-		json_t *line =
-			json_sprintf("[%s] %s",
-				     json_string_value(
-					     lookup(check, "verdict")),
-				     json_string_value(lookup(check, "claim")));
+		json_t *line = json_sprintf("[%s] %s",
+					    text_at(check, "verdict"),
+					    text_at(check, "claim"));
 
 		print_paragraph(file, 2, line);
 		print_paragraph(file, 6, lookup(check, "detail"));

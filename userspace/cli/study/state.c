@@ -68,12 +68,13 @@ static json_t *identify(const struct study *study, const json_t *environment)
 	uname(&system);
 	/* A simulation comes out the same on any host. */
 	for (const char *c = system.nodename;
-	     *c && !study->sweeps->machine.model; c++)
+	     *c && study->sweeps->backend->on_host; c++)
 		hash_value(&host, (unsigned char)*c);
 	put(machine, "host", hash_json(host));
-	put(machine, "timing", json_string(sweep_timing(study->sweeps)));
+	put(machine, "timing", json_string(study->sweeps->backend->timing()));
 
-	put(identity, "another back end", json_string(study->sweeps->backend));
+	put(identity, "another back end",
+	    json_string(study->sweeps->backend->name));
 	put(identity, "another build of lwscale", hash_json(build));
 	put(identity, "another machine or kernel", machine);
 	put(identity, "other CPUs", hash_json(cpus));

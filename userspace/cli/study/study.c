@@ -54,43 +54,37 @@ static void print_help(const struct options *options)
 	puts("Usage: lwscale study NAME|FILE [OPTION]...\n\n"
 	     "Repeats a published experiment, and says whether its finding shows here.\n");
 	json_array_foreach(studies, i, study)
-		printf("  %-12s%s\n", json_string_value(lookup(study, "name")),
-		       json_string_value(lookup(study, "help")));
+		printf("  %-12s%s\n", text_at(study, "name"),
+		       text_at(study, "help"));
 	puts("\nOptions, and the scenario's parameters, override the study's keys:");
 	options_print_help(specs);
 	json_decref(studies);
 }
 
-static _Noreturn void refuse_name(const char *name)
+static char *read_study(const char *operand, size_t *size, bool *shipped)
 {
 	struct names names = {};
+	char *data;
+	int err = 0;
 
 	for (size_t i = 0; shipped_studies[i].name; i++)
 		names_add(&names, shipped_studies[i].name);
-	names_choose(&names, "study", name);
-	exit(STATUS_USAGE);
-}
-
-static char *read_study(const char *operand, size_t *size, bool *shipped)
-{
-	char *data;
-	int err;
-
-	for (size_t i = 0; shipped_studies[i].name; i++) {
-		if (strcmp(operand, shipped_studies[i].name) != 0)
-			continue;
-		if (!access(operand, F_OK))
-			notice("using the shipped study '%s'; for the file, write ./%s",
-			       operand, operand);
-		*shipped = true;
-		*size = strlen(shipped_studies[i].text);
-		return must(strdup(shipped_studies[i].text));
+	*shipped = names_find(&names, operand) >= 0;
+	if (*shipped && !access(operand, F_OK))
+		notice("using the shipped study '%s'; for the file, write ./%s",
+		       operand, operand);
+	if (*shipped) {
+		data = must(strdup(
+			shipped_studies[names_find(&names, operand)].text));
+		*size = strlen(data);
+	} else {
+		err = lws_text_read(operand, INI_MAX_MIB, &data, size);
 	}
-	err = lws_text_read(operand, INI_MAX_MIB, &data, size);
 	if (err == -ENOENT && !strpbrk(operand, "./"))
-		refuse_name(operand);
+		die_if(NULL, names_choose(&names, "study", operand, NULL));
 	if (err)
 		die(STATUS_USAGE, "%s", lwscale_error());
+	names_free(&names);
 	return data;
 }
 
@@ -162,7 +156,7 @@ static bool measure_study(struct study *study, struct campaign *campaign)
 static bool has_time_limit(const struct study *study,
 			   const struct options *options)
 {
-	return study->quick && !study->sweeps->machine.model &&
+	return study->quick && study->sweeps->backend->on_host &&
 	       !options_has(options, "duration") &&
 	       !options_has(options, "warmup") &&
 	       !options_has(options, "repeat");
@@ -201,7 +195,7 @@ static enum status perform_study(struct study *study,
 	uint64_t began = monotonic_ns();
 
 	study_plan(study, options);
-	study_validate_checks(study);
+	json_decref(study_checks(study, true));
 	if (study->quick) {
 		study_keep_checked_points(study);
 		study_shorten(study, options);
@@ -213,7 +207,7 @@ static enum status perform_study(struct study *study,
 		return STATUS_DONE;
 	}
 	open_output(&output, study, options);
-	environment = describe_environment(study->sweeps, argv);
+	environment = study->sweeps->backend->environment(study->sweeps, argv);
 	study_state_open(&state, study, options, environment);
 	if (state.runs)
 		notice("resuming after the %zu runs in %s", state.runs,
@@ -261,6 +255,7 @@ static enum status open_study(const struct options *options, char **argv)
 	for (size_t i = 0; i < study.sweep_names.count; i++)
 		sweep_free(&study.sweeps[i]);
 	free(study.sweeps);
+	json_decref(study.origins);
 	names_free(&study.sweep_names);
 	lws_ini_free(&study.file);
 	free(study.name);

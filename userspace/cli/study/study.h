@@ -34,6 +34,7 @@ struct study {
 	char *name;
 	struct ini_file file;
 	const struct ini_section *head; /* [study] */
+	json_t *origins; /* the strings that study_origin() has made */
 	bool shipped;
 	bool quick;
 	struct sweep *sweeps;
@@ -46,8 +47,8 @@ void study_plan(struct study *study, const struct options *command);
 /* For --quick: fewer and shorter runs, except as the command line says. */
 void study_shorten(struct study *study, const struct options *command);
 
-/* Makes messages name this line of the file. */
-void study_set_context(const struct study *study, unsigned int line);
+/* "FILE:LINE" for messages. It lasts as long as the study. */
+const char *study_origin(const struct study *study, unsigned int line);
 
 /* finding.c: what a study says of a ratio that it expected in some range. */
 
@@ -56,12 +57,13 @@ void study_set_context(const struct study *study, unsigned int line);
 #define FINDING_TOO_SMALL "too small to tell"
 #define FINDING_INCONCLUSIVE "inconclusive"
 #define FINDING_UNCLEAR "unclear"
+#define FINDING_REPORTED "reported"
 #define FINDING_UNTESTED "not tested"
 
 /* Where a finding puts a ratio, and how many CPUs it takes to get there. */
 struct expectation {
 	double low, high;
-	unsigned int cpus;
+	uint64_t cpus;
 };
 
 struct finding {
@@ -69,7 +71,7 @@ struct finding {
 	char *reason; /* NULL if the word says it all; the caller frees */
 };
 
-/* Reads "above 1.1", "below 0.9" or "between 0.9 and 1.1". */
+/* Reads "above 1.1", "below 0.9", "between 0.9 and 1.1" or "any". */
 bool expectation_parse(struct expectation *expected, const char *text);
 
 /* For points that had a worker on so many @cpus. */
@@ -78,11 +80,11 @@ struct finding finding_of(const struct expectation *expected,
 
 /* check.c: a study's [check] sections: which points they compare, and what comes of it. */
 
-/* Dies on a mistake in a check, and tells of those that have no points. */
-void study_validate_checks(const struct study *study);
-
-/* An array with the verdict of each comparison, from the repeats so far. */
-json_t *study_checks(const struct study *study);
+/*
+ * An array with the verdict of each comparison, from the repeats so far. Exits on a
+ * mistake in a check, and may @warn of those that have no points.
+ */
+json_t *study_checks(const struct study *study, bool warn);
 
 /* Drops the points that no check needs, unless that is all of them. */
 void study_keep_checked_points(struct study *study);

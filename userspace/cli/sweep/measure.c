@@ -65,7 +65,7 @@ static bool out_of_time(const struct campaign *campaign)
 }
 
 /* Time spent suspended would pass for a slow lock, so such a run is redone. */
-static int run_undisturbed(const struct sweep *sweep, const struct point *point,
+static int run_undisturbed(struct sweep *sweep, const struct point *point,
 			   const struct lwscale_spec *spec,
 			   struct campaign *campaign, const char *label,
 			   struct outcome *outcome)
@@ -77,10 +77,7 @@ static int run_undisturbed(const struct sweep *sweep, const struct point *point,
 
 		continued = false;
 		progress_begin_run(&campaign->progress, label);
-		if (sweep->driver)
-			err = sweep->driver->run(sweep, point, spec, outcome);
-		else
-			err = lwscale_run(sweep->lws, spec, &outcome->result);
+		err = sweep->backend->run(sweep, point, spec, outcome);
 		if (!continued && err != -EINTR && err != -ECANCELED)
 			return err;
 
@@ -120,7 +117,8 @@ static bool should_redo(const struct sweep *sweep, const struct point *point,
 	if (tally_number(run, "violations", LWSCALE_ALL, LWSCALE_ALL) > 0)
 		return false;
 	return point->redone < sweep->repeats && !sweep->control.open &&
-	       !sweep->driver && !strcmp(sweep_timing(sweep), "measured") &&
+	       !sweep->backend->outlasts_duration &&
+	       !strcmp(sweep->backend->timing(), "measured") &&
 	       noise_may_pass(sweep, spec, &(struct repeat){ .tally = *run });
 }
 

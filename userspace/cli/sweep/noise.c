@@ -64,19 +64,20 @@ static struct noise gather(const struct sweep *sweep,
 	struct noise noise = {
 		.oversubscribed = spec->workers > cpus,
 		.throttled_ns = NAN,
-		/* A driver may go on for longer by design. */
-		.duration_ns =
-			sweep->driver ? NAN : (double)spec->duration_ns * count,
+		.duration_ns = sweep->backend->outlasts_duration ?
+				       NAN :
+				       (double)spec->duration_ns * count,
 		.elapsed_ns = sum(repeats, count, "elapsed_ns"),
 		.overlap_ns = sum(repeats, count, "overlap_ns"),
 		.preemptions = sum(repeats, count, "preemptions"),
 		.windows = sum(repeats, count, "windows"),
 		.windows_missed = sum(repeats, count, "windows_missed"),
-		.unsettled = !sweep->driver && settling_of(sweep, spec, repeats,
-							   count) == UNSETTLED,
+		.unsettled = !sweep->backend->outlasts_duration &&
+			     settling_of(sweep, spec, repeats, count) ==
+				     UNSETTLED,
 	};
 
-	if (sweep->machine.model) {
+	if (!sweep->backend->on_host) {
 		noise.cpu_ns = NAN;
 		noise.others_ns = NAN;
 		noise.stolen_ns = NAN;

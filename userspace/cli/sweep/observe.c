@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "userspace/cli/sweep/internal.h"
 
@@ -19,26 +18,17 @@ static uint64_t most_workers(const struct sweep *sweep)
 
 void observe_plan(struct sweep *sweep, const struct options *options)
 {
-	const char *events = options_get(options, "events", NULL);
+	struct names events = options_list(options, "events", NULL);
 	const char *control = options_get(options, "control", NULL);
 
 	sweep->addresses = options_has(options, "addresses");
-	if (events) {
-		struct names names = names_split(events, ',');
-
-		if (names_find(&names, "") >= 0)
-			die(STATUS_USAGE,
-			    "--events '%s': the list has an empty item; remove the extra comma",
-			    events);
-		events_plan(&sweep->events, &names,
-			    !strcmp(sweep->backend, "kernel"),
-			    most_workers(sweep));
-		names_free(&names);
-	}
+	events_plan(&sweep->events, &events, sweep->backend->uses_module,
+		    most_workers(sweep));
+	names_free(&events);
 	if (!control)
 		return;
 	control_open(&sweep->control, control);
-	if (axis_has(&sweep->axes[AXIS_ISOLATION], LWSCALE_ISOLATION_IRQ))
+	if (axis_find(&sweep->axes[AXIS_ISOLATION], LWSCALE_ISOLATION_IRQ) >= 0)
 		notice("under irq, sampling needs an NMI-driven event, such as cycles");
 }
 
@@ -146,7 +136,7 @@ void observer_init(struct observer *observer, struct sweep *sweep,
 	spec->context = observer;
 	spec->tick = progress->visible ? tick : NULL;
 	/* What the host does meanwhile is nothing to a model. */
-	if (sweep->machine.model)
+	if (!sweep->backend->on_host)
 		return;
 	/* perf can be switched on only while the workers are outside the back end. */
 	if (!sweep->events.count && !sweep->control.open)
@@ -167,7 +157,7 @@ void observer_free(struct observer *observer)
 
 void observer_tally(const struct observer *observer, struct tally *run)
 {
-	if (observer->sweep->machine.model)
+	if (!observer->sweep->backend->on_host)
 		return;
 	noise_tally(run, &observer->before, &observer->after,
 		    hwloc_bitmap_weight(observer->cpus));
@@ -177,9 +167,8 @@ static void print_region(const json_t *region)
 {
 	json_int_t stride = json_integer_value(lookup(region, "stride"));
 
-	notice("  %s %s, %lld bytes%s",
-	       json_string_value(lookup(region, "address")),
-	       json_string_value(lookup(region, "name")),
+	notice("  %s %s, %lld bytes%s", text_at(region, "address"),
+	       text_at(region, "name"),
 	       json_integer_value(lookup(region, "bytes")),
 	       stride ? text_printf(", a lock every %lld", stride).s : "");
 }

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "userspace/cli/sweep/internal.h"
 
 bool report_verification(const struct sweep *sweep)
 {
-	const char *check = sweep->driver ? "the check of mutual exclusion" :
-					    "--verify";
+	const char *check = sweep->backend->lock_objects ?
+				    "the check of mutual exclusion" :
+				    "--verify";
 	bool broken = false, alone = false, read_only = false;
 
 	for (size_t i = 0; i < sweep->nr_points; i++) {
@@ -23,8 +23,8 @@ bool report_verification(const struct sweep *sweep)
 			    LWSCALE_EXCLUSIVE, &writes);
 		alone |= point_value(sweep, point, AXIS_WORKERS) == 1;
 		read_only |= !writes;
-		/* A driver has told of its own already. */
-		if (!violations || sweep->driver)
+		/* The command's own scenario has told of them already. */
+		if (!violations || sweep->backend->own)
 			continue;
 
 		label = point_label(sweep, point);
@@ -40,22 +40,11 @@ bool report_verification(const struct sweep *sweep)
 	if (read_only)
 		notice("%s cannot catch anything where no worker writes; raise --writes",
 		       check);
-	return broken || (sweep->driver && sweep->driver->violated);
+	return broken || sweep->violated;
 }
 
-json_t *describe_environment(const struct sweep *sweep, char **argv)
-{
-	const char *module = NULL;
-
-	if (sweep->machine.model)
-		return simulation_environment(&sweep->machine, argv);
-	if (!strcmp(sweep->backend, "kernel"))
-		module = lwscale_get_info(sweep->lws)->version;
-	return environment_json(sweep->machine.topology, module, argv);
-}
-
-enum status perform_sweep(const struct options *options, struct driver *driver,
-			  char **argv)
+enum status perform_sweep(const struct options *options,
+			  const struct backend *backend, char **argv)
 {
 	enum format format = choose_format(options);
 	json_t *environment, *result;
@@ -63,12 +52,12 @@ enum status perform_sweep(const struct options *options, struct driver *driver,
 	enum status status;
 	struct sweep sweep;
 
-	plan_sweep(&sweep, options, driver, NULL);
-	validate_sweep(&sweep);
+	plan_sweep(&sweep, options, backend, NULL);
+	validate_sweep(&sweep, NULL);
 	observe_plan(&sweep, options);
 	output_open(&output, options_get(options, "output", NULL),
 		    result_content(format), &sweep.machine.files);
-	environment = describe_environment(&sweep, argv);
+	environment = backend->environment(&sweep, argv);
 
 	status = measure_sweep(&sweep) ? STATUS_DONE : STATUS_FAILED;
 

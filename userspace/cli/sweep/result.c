@@ -112,21 +112,6 @@ static void put_figures(json_t *json, const struct sweep *sweep,
 	put(json, "histograms", histograms);
 }
 
-static json_t *percentiles_json(const struct tally *tally, const char *counter)
-{
-	json_t *modes = json_object();
-
-	for (unsigned int mode = 0; mode < ARRAY_SIZE(mode_names); mode++) {
-		struct histogram histogram =
-			tally_histogram(tally, counter, LWSCALE_ALL, mode);
-
-		put(modes, mode_names[mode],
-		    histogram_percentiles_json(&histogram, 0));
-		histogram_free(&histogram);
-	}
-	return modes;
-}
-
 static json_t *median_json(const struct tally *tally, const char *counter)
 {
 	struct histogram histogram;
@@ -165,13 +150,18 @@ static double min_share(const struct repeat *repeat, uint32_t workers)
 	return least * workers / total(repeat, "ops");
 }
 
-static json_t *throughput_json(const struct point *point)
+static struct estimate estimate_rate(const struct point *point)
 {
 	double samples[MAX_REPEATS];
 
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
 		samples[i] = throughput(&point->repeats[i]);
-	return estimate_json(estimate_finite(samples, point->nr_repeats));
+	return estimate_finite(samples, point->nr_repeats);
+}
+
+double point_rate(const struct point *point)
+{
+	return estimate_rate(point).median;
 }
 
 /* Summing the repeats first would hide starvation that moves about. */
@@ -271,6 +261,8 @@ static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 	put_total(json, &repeat->tally, "elapsed_ns");
 	put(json, "acquired", acquired);
 	put(json, "worker_ops", worker_ops);
+	put(json, "min_share", json_measure(min_share(repeat, spec->workers)));
+	put(json, "wait_ns", or_null(repeat->waits));
 	put(json, "interval_ops", intervals_json(repeat, spec->duration_ns));
 	put(json, "counters", totals_json(sweep, &repeat->tally));
 	put_observed(json, sweep, spec, repeat, 1);
@@ -287,28 +279,72 @@ static json_t *mem_node_json(const struct lwscale_spec *spec)
 	return json_null();
 }
 
+static json_t *axis_json(const struct sweep *sweep, const struct point *point,
+			 unsigned int axis)
+{
+	return param_json(sweep->lws, sweep->axes[axis].param,
+			  point_value(sweep, point, axis));
+}
+
+/* All that the point's locks have: those that were given, and the others' defaults. */
+static json_t *tunables_json(const struct sweep *sweep,
+			     const struct point *point,
+			     const struct lwscale_spec *spec)
+{
+	json_t *json = json_object();
+	struct names names = {};
+
+	catalog_add_tunables(sweep->lws, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		const struct lwscale_describe *tunable =
+			point_tunable(sweep, point, names.words[i]);
+
+		if (tunable)
+			put(json, param_key(tunable).s,
+			    param_json(sweep->lws, tunable,
+				       spec_value(spec, tunable->name,
+						  tunable->initial)));
+	}
+	names_free(&names);
+	return json;
+}
+
+static json_t *param_types_json(const struct sweep *sweep)
+{
+	const struct lwscale_describe *param;
+	json_t *types = json_object();
+
+	for (unsigned int i = 0;
+	     (param = sweep_entry(sweep, LWSCALE_TABLE_PARAMS, i)); i++)
+		put(types, param_key(param).s,
+		    json_string(param_type_name(param)));
+	for_each_entry(lock, sweep->lws, LWSCALE_TABLE_LOCKS, 0)
+		for_each_entry(tunable, sweep->lws, LWSCALE_TABLE_TUNABLES,
+			       lock->index)
+			put(types, param_key(tunable).s,
+			    json_string(param_type_name(tunable)));
+	return types;
+}
+
 static void put_settings(json_t *json, const struct sweep *sweep,
 			 const struct point *point,
 			 const struct lwscale_spec *spec)
 {
-	enum placement placement = point_value(sweep, point, AXIS_PLACEMENT);
 	json_t *params = json_object();
 
-	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++) {
-		const struct lwscale_describe *param = sweep_param(sweep, axis);
-
-		put(params, param_key(param).s,
-		    param_json(param, point_value(sweep, point, axis)));
-	}
-	if (sweep->driver)
-		json_object_update(params, sweep->driver->fixed_params);
+	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
+		if (sweep->axes[axis].param->table != LWSCALE_TABLE_TUNABLES)
+			put(params, param_key(sweep->axes[axis].param).s,
+			    axis_json(sweep, point, axis));
+	json_object_update(params, sweep->fixed_params);
 	put(json, "isolation", json_string(isolation_names[spec->isolation]));
 	put(json, "scenario", json_string(spec->scenario));
 	put(json, "lock", json_string(spec->lock));
 	put(json, "workers", json_count(spec->workers));
 	put(json, "params", params);
+	put(json, "tunables", tunables_json(sweep, point, spec));
 	put(json, "postgres_versions", postgres_versions(json));
-	put(json, "placement", json_string(placement_names[placement]));
+	put(json, "placement", axis_json(sweep, point, AXIS_PLACEMENT));
 	put(json, "mem_node", mem_node_json(spec));
 	put(json, "duration_ns", json_count(spec->duration_ns));
 	put(json, "auto_duration", json_boolean(sweep->auto_duration));
@@ -334,13 +370,14 @@ static void put_summary(json_t *json, const struct point *point,
 	put(achieved, "hold_ns", median_json(tally, "hold_histogram"));
 	put(achieved, "think_ns", median_json(tally, "think_histogram"));
 
-	put(json, "ops_per_sec", throughput_json(point));
+	put(json, "ops_per_sec", estimate_json(estimate_rate(point)));
 	put(json, "ratio", estimate_json(estimate_median(NULL, 0)));
 	put(json, "verdict", json_null());
 	put(json, "verdict_cause", json_null());
-	put(json, "wait_ns", percentiles_json(tally, "wait_histogram"));
-	put(json, "hold_ns", percentiles_json(tally, "hold_histogram"));
-	put(json, "acquire_ns", percentiles_json(tally, "acquire_histogram"));
+	put(json, "wait_ns", tally_percentiles_json(tally, "wait_histogram"));
+	put(json, "hold_ns", tally_percentiles_json(tally, "hold_histogram"));
+	put(json, "acquire_ns",
+	    tally_percentiles_json(tally, "acquire_histogram"));
 	put(json, "acquisition_ns", acquisitions_json(tally));
 	put(json, "achieved", achieved);
 	put(json, "min_share", min_share_json(point, workers));
@@ -373,8 +410,8 @@ json_t *point_json(const struct sweep *sweep, const struct point *point)
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
 		append(runs, run_json(sweep, &point->repeats[i], &run.spec));
 
-	put(json, "backend", json_string(sweep->backend));
-	put(json, "timing", json_string(sweep_timing(sweep)));
+	put(json, "backend", json_string(sweep->backend->name));
+	put(json, "timing", json_string(sweep->backend->timing()));
 	put_settings(json, sweep, point, &run.spec);
 	put_summary(json, point, run.spec.workers);
 	put(json, "hit_ratio", hit_ratio_json(&point->tally));
@@ -426,6 +463,7 @@ json_t *result_json(const struct sweep *sweep, json_t *environment)
 	put(json, "format", json_integer(RESULT_FORMAT));
 	put(json, "environment", environment);
 	put(json, "interrupted", json_boolean(interrupted));
+	put(json, "param_types", param_types_json(sweep));
 	put(json, "results", results);
 	return json;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "userspace/cli/sweep/internal.h"
 
@@ -156,16 +155,12 @@ static enum settling grade_backoff(const struct runs *runs)
 
 static enum settling grade_stalls(const struct runs *runs)
 {
-	const struct lwscale_spec *spec = runs->spec;
-	double stalled_ns = 0;
+	uint64_t stall = spec_value(runs->spec, "stall", 0);
+	double stalled_ns = mean_of(runs, "acquired") *
+			    LWSCALE_STALL_PPB(stall) / 1e9 *
+			    LWSCALE_STALL_NS(stall);
 
-	for (uint32_t i = 0; i < spec->nr_args; i++)
-		if (!strcmp(spec->args[i].name, "stall"))
-			stalled_ns = mean_of(runs, "acquired") *
-				     LWSCALE_STALL_PPB(spec->args[i].value) /
-				     1e9 *
-				     LWSCALE_STALL_NS(spec->args[i].value);
-	if (stalled_ns <= 0.05 * mean_of(runs, "elapsed_ns"))
+	if (!stall || stalled_ns <= 0.05 * mean_of(runs, "elapsed_ns"))
 		return SETTLED;
 	return grade(1 / sqrt(mean_of(runs, "stalls")), 0.05, 0.2);
 }
@@ -202,7 +197,7 @@ enum settling settling_of(const struct sweep *sweep,
 			    grade_mode_changes(&runs)));
 
 	if (read_blocks(&runs))
-		settling = worse(settling, sweep->machine.model ?
+		settling = worse(settling, !sweep->backend->on_host ?
 						   grade_simulated(&runs) :
 						   grade_measured(&runs));
 	else if (!mean_of(&runs, "ops"))

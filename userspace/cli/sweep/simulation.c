@@ -34,18 +34,6 @@ static const struct {
 	{ "mem-node", "the model does not place memory on nodes" },
 };
 
-static void refuse_host_options(const struct options *options)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(host_options); i++) {
-		if (!options_has(options, host_options[i].key))
-			continue;
-		options_set_context(options, host_options[i].key);
-		die(STATUS_USAGE,
-		    "--%s does not go with --backend sim: %s; leave it out, or use another back end",
-		    host_options[i].key, host_options[i].reason);
-	}
-}
-
 /* In any case of letters, as lwscale_set_machine() has it. */
 static bool is_shipped(const char *machine)
 {
@@ -67,26 +55,30 @@ static uint64_t digest_of(const char *machine)
 	return hash;
 }
 
-void simulation_choose(struct machine *machine, struct lwscale *lws,
-		       const char *backend, const struct options *options)
+void simulation_plan(struct sweep *sweep, const struct options *options)
 {
 	const char *name = options_get(options, "machine", NULL);
+	struct machine *machine = &sweep->machine;
+	struct lwscale *lws = sweep->lws;
 
-	if (name && strcmp(backend, "sim") != 0)
-		die(STATUS_USAGE,
-		    "--machine needs --backend sim; the %s back end runs on this machine",
-		    backend);
-	machine->model = lws ? lwscale_get_machine(lws) : NULL;
-	if (!machine->model)
-		return;
 	if (name && lwscale_set_machine(lws, name))
-		die(STATUS_USAGE, "%s", lwscale_error());
+		options_refuse(options, "machine", "%s", lwscale_error());
+	machine->model = lwscale_get_machine(lws);
 	machine->digest = name ? digest_of(name) : 0;
 	if (name && !is_shipped(name))
 		names_add(&machine->files, name);
 	if (*lws_machine_matrix(lws))
 		names_add(&machine->files, lws_machine_matrix(lws));
-	refuse_host_options(options);
+	for (size_t i = 0; i < ARRAY_SIZE(host_options); i++)
+		if (options_has(options, host_options[i].key))
+			options_refuse(
+				options, host_options[i].key,
+				"--%s does not go with --backend sim: %s; leave it out, or use another back end",
+				host_options[i].key, host_options[i].reason);
+	sweep->auto_duration =
+		!strcasecmp(options_get(options, "duration", "auto"), "auto");
+	sweep->auto_warmup = !options_has(options, "warmup");
+	sweep->common.duration_ns = SIM_FIRST_DURATION_NS;
 }
 
 unsigned int simulation_lengthen(const struct sweep *sweep, struct point *point)
@@ -122,8 +114,9 @@ unsigned int simulation_lengthen(const struct sweep *sweep, struct point *point)
 	return repeats;
 }
 
-json_t *simulation_environment(const struct machine *machine, char *const *argv)
+json_t *simulation_environment(const struct sweep *sweep, char *const *argv)
 {
+	const struct machine *machine = &sweep->machine;
 	json_t *json = environment_json(machine->topology, NULL, argv), *value;
 	struct names kept = names_split("topology version date command", ' ');
 	const struct lwscale_machine *model = machine->model;

@@ -4,23 +4,6 @@
 
 #include "userspace/cli/sweep/internal.h"
 
-bool axis_has(const struct axis *axis, uint64_t value)
-{
-	for (size_t i = 0; i < axis->count; i++)
-		if (axis->values[i] == value)
-			return true;
-	return false;
-}
-
-void axis_add(struct axis *axis, uint64_t value)
-{
-	if (axis_has(axis, value))
-		return;
-	axis->values =
-		xreallocarray(axis->values, axis->count + 1, sizeof(value));
-	axis->values[axis->count++] = value;
-}
-
 void sweep_expand(struct sweep *sweep)
 {
 	double count = 1;
@@ -62,7 +45,10 @@ void sweep_select(struct sweep *sweep, const bool *wanted)
 void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 		      const struct tally *run)
 {
-	struct repeat repeat = { .seed = seed };
+	struct repeat repeat = {
+		.seed = seed,
+		.waits = tally_percentiles_json(run, "wait_histogram")
+	};
 
 	repeat.worker_ops = worker_ops;
 	for (size_t i = 0; i < run->count; i++) {
@@ -102,6 +88,7 @@ void point_drop_repeats(struct point *point)
 		free(point->repeats[i].events);
 		json_decref(point->repeats[i].regions);
 		json_decref(point->repeats[i].lines);
+		json_decref(point->repeats[i].waits);
 		tally_free(&point->repeats[i].tally);
 	}
 	free(point->repeats);
@@ -118,6 +105,7 @@ void sweep_free(struct sweep *sweep)
 	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
 		free(sweep->axes[axis].values);
 	free(sweep->named_locks.values);
+	json_decref(sweep->fixed_params);
 	events_free(&sweep->events);
 	control_close(&sweep->control);
 	machine_free(&sweep->machine);
@@ -142,19 +130,9 @@ size_t sweep_runs_left(const struct sweep *sweep)
 	return left;
 }
 
-const char *sweep_timing(const struct sweep *sweep)
-{
-	if (sweep->machine.model)
-		return "simulated";
-	/* A driver times system calls, which User-mode Linux emulates. */
-	if (sweep->driver && environment_guest())
-		return "emulated";
-	return environment_timing();
-}
-
 double sweep_run_seconds(const struct sweep *sweep)
 {
-	if (sweep->machine.model)
+	if (!sweep->backend->on_host)
 		return 0;
 	return (double)(sweep->common.warmup_ns + sweep->common.duration_ns) /
 	       1e9;
@@ -177,7 +155,7 @@ static const struct lwscale_describe *nth(const struct lwscale_describe *table,
 	return NULL;
 }
 
-/* A driver's counters are numbered on from the back end's. */
+/* The counters of the command's own scenario are numbered on from liblwscale's. */
 static const struct lwscale_describe *nth_counter(const struct sweep *sweep,
 						  unsigned int index)
 {
@@ -188,56 +166,32 @@ static const struct lwscale_describe *nth_counter(const struct sweep *sweep,
 		return noise_counter(index);
 	counter =
 		lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, index);
-	if (counter || !sweep->driver)
+	if (counter || !sweep->backend->own)
 		return counter;
 	while (lwscale_get_entry(sweep->lws, LWSCALE_TABLE_COUNTERS, 0, known))
 		known++;
-	return nth(sweep->driver->counters, index - known);
+	return nth(sweep->backend->own->counters, index - known);
 }
 
 const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
 					   enum lwscale_table table,
 					   unsigned int index)
 {
-	const struct driver *driver = sweep->driver;
+	const struct own_scenario *own = sweep->backend->own;
 
 	if (table == LWSCALE_TABLE_COUNTERS)
 		return nth_counter(sweep, index);
-	if (!driver)
+	if (!own)
 		return lwscale_get_entry(sweep->lws, table,
 					 sweep->scenario->index, index);
-	return nth(table == LWSCALE_TABLE_PARAMS ? driver->params :
-						   driver->classes,
+	return nth(table == LWSCALE_TABLE_PARAMS ? own->params : own->classes,
 		   index);
-}
-
-const struct lwscale_describe *sweep_param(const struct sweep *sweep,
-					   unsigned int axis)
-{
-	return sweep_entry(sweep, LWSCALE_TABLE_PARAMS, axis - AXIS_PARAMS);
 }
 
 bool isolation_has_windows(uint64_t isolation)
 {
 	return isolation == LWSCALE_ISOLATION_PREEMPT ||
 	       isolation == LWSCALE_ISOLATION_IRQ;
-}
-
-uint64_t point_value(const struct sweep *sweep, const struct point *point,
-		     unsigned int axis)
-{
-	size_t number = point->number;
-
-	for (unsigned int faster = 0; faster < axis; faster++)
-		number /= sweep->axes[faster].count;
-	return sweep->axes[axis].values[number % sweep->axes[axis].count];
-}
-
-const struct lwscale_describe *point_lock(const struct sweep *sweep,
-					  const struct point *point)
-{
-	return lwscale_get_entry(sweep->lws, LWSCALE_TABLE_LOCKS, 0,
-				 point_value(sweep, point, AXIS_LOCK));
 }
 
 void point_spec(const struct sweep *sweep, const struct point *point,
@@ -262,43 +216,18 @@ void point_spec(const struct sweep *sweep, const struct point *point,
 
 	spec->args = out->args;
 	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
-		out->args[spec->nr_args++] = (struct lwscale_arg){
-			.name = sweep_param(sweep, axis)->name,
-			.value = point_value(sweep, point, axis),
-		};
+		if (point_uses(sweep, point, axis))
+			out->args[spec->nr_args++] = (struct lwscale_arg){
+				.name = sweep->axes[axis].param->name,
+				.value = point_value(sweep, point, axis),
+			};
 }
 
-static struct text axis_label(const struct sweep *sweep,
-			      const struct point *point, unsigned int axis)
+uint64_t spec_value(const struct lwscale_spec *spec, const char *name,
+		    uint64_t fallback)
 {
-	uint64_t value = point_value(sweep, point, axis);
-	const struct lwscale_describe *param;
-
-	switch (axis) {
-	case AXIS_LOCK:
-		return text_printf("--lock %s", point_lock(sweep, point)->name);
-	case AXIS_WORKERS:
-		return text_printf("--workers %u", (unsigned int)value);
-	case AXIS_PLACEMENT:
-		return text_printf("--placement %s", placement_names[value]);
-	case AXIS_ISOLATION:
-		return text_printf("--isolation %s", isolation_names[value]);
-	default:
-		param = sweep_param(sweep, axis);
-		return text_printf("--%s %s", param->name,
-				   param_format(param, value).s);
-	}
-}
-
-char *point_label(const struct sweep *sweep, const struct point *point)
-{
-	struct names words = {};
-	char *label;
-
-	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
-		if (axis == AXIS_LOCK || sweep->axes[axis].count > 1)
-			names_add(&words, axis_label(sweep, point, axis).s);
-	label = names_join(&words, " ");
-	names_free(&words);
-	return label;
+	for (uint32_t i = 0; i < spec->nr_args; i++)
+		if (!strcmp(spec->args[i].name, name))
+			return spec->args[i].value;
+	return fallback;
 }

@@ -10,7 +10,7 @@
 #include "userspace/cli/result/result.h"
 #include "userspace/lib/liblwscale.h"
 
-/* A scenario that this program runs itself, on the module's lock objects. */
+/* backend.c: what differs from one back end to the next. */
 
 struct sweep;
 struct point;
@@ -18,40 +18,68 @@ struct point;
 /* What one run gives. Starts out zeroed, and owns what it points to. */
 struct outcome {
 	struct lwscale_result *result; /* the back end's records */
-	struct lwscale_record *records; /* and a driver's own */
+	struct lwscale_record
+		*records; /* and those of the command's own scenario */
 	size_t nr_records;
 	char *error; /* why it failed, unless lwscale_error() says that */
 };
 
-struct driver {
+/* A scenario that the command runs itself. The tables end with an empty name. */
+struct own_scenario {
 	struct lwscale_describe scenario;
-	/* These tables end with an empty name. */
 	const struct lwscale_describe *params;
 	const struct lwscale_describe *classes;
-	const struct lwscale_describe *counters; /* besides the back end's */
-	json_t *fixed_params; /* for the result: those that are not swept */
-	bool violated; /* in any run, even one that did not finish */
+	const struct lwscale_describe *counters; /* besides liblwscale's */
+};
 
+struct backend {
+	const char *name;
+	const struct own_scenario
+		*own; /* NULL if it has liblwscale's scenarios */
+	bool uses_module;
+	bool on_host; /* this machine's clock and noise bear on its runs */
+	bool lock_objects; /* it takes only our own locks, and always verifies */
+	bool outlasts_duration; /* by design, so its runs are not judged by their length */
+
+	/* Defaults: */
+	unsigned int repeats;
+	unsigned int quick_repeats; /* the most in a quick study */
+	unsigned int warmup_divisor; /* of the duration */
+	uint64_t max_warmup_ns;
+
+	/* Acts on the options that are its own, and refuses those of others. */
+	void (*plan)(struct sweep *sweep, const struct options *options);
+	/* "measured", "emulated" or "simulated". */
+	const char *(*timing)(void);
+	/* The "environment" of a result. */
+	json_t *(*environment)(const struct sweep *sweep, char *const *argv);
+	/* As lwscale_check(); NULL takes whatever the plan let through. */
+	int (*check)(struct lwscale *lws, const struct lwscale_spec *spec);
 	/* Returns as lwscale_run(), and heeds measure_disturbed(). */
-	int (*run)(const struct sweep *sweep, const struct point *point,
+	int (*run)(struct sweep *sweep, const struct point *point,
 		   const struct lwscale_spec *spec, struct outcome *outcome);
 };
 
-/* sweep.c: a sweep: every combination of some lists of values, each run several times. */
+/* The one that --backend names, or else @fallback. Exits on an unknown name. */
+const struct backend *backend_choose(const struct options *options,
+				     const char *fallback);
+
+/* sweep.c: a sweep is every combination of some lists of values, each run several times. */
 
 #define MAX_POINTS 10000
 
 /* The axes, from the one that varies fastest. */
 enum {
-	AXIS_LOCK, /* indexes of LWSCALE_TABLE_LOCKS */
+	AXIS_LOCK, /* 1 + an index of LWSCALE_TABLE_LOCKS, as for a class */
 	AXIS_WORKERS,
 	AXIS_PLACEMENT,
 	AXIS_ISOLATION,
-	AXIS_PARAMS, /* and onwards, one for each of the scenario's */
+	AXIS_PARAMS, /* and onwards, the scenario's parameters and then the tunables given */
 	MAX_AXES = AXIS_PARAMS + LWSCALE_MAX_SETTINGS,
 };
 
 struct axis {
+	const struct lwscale_describe *param;
 	uint64_t *values;
 	size_t count;
 };
@@ -64,6 +92,7 @@ struct repeat {
 	struct event_total *events; /* one for each of the sweep's */
 	json_t *regions; /* with --addresses */
 	json_t *lines; /* from lines_collect() */
+	json_t *waits; /* their percentiles */
 };
 
 struct point {
@@ -79,9 +108,8 @@ struct point {
 struct sweep {
 	struct lwscale *lws;
 	bool borrows_lws;
-	const char *backend;
+	const struct backend *backend;
 	struct machine machine;
-	struct driver *driver; /* NULL if the back end runs the scenario */
 	const struct lwscale_describe *scenario;
 	const struct lwscale_describe *baseline; /* a lock, or NULL */
 	struct axis named_locks; /* as opposed to those that "all" brought in */
@@ -92,6 +120,8 @@ struct sweep {
 	struct events events;
 	struct control control;
 	bool addresses;
+	json_t *fixed_params; /* of its own scenario: those that are not swept */
+	bool violated; /* in a run of that, even one that did not finish */
 
 	struct axis axes[MAX_AXES];
 	unsigned int nr_axes;
@@ -106,11 +136,7 @@ struct point_spec {
 	uint32_t *cpus; /* the caller frees it */
 };
 
-/* Leaves out a value that is there already. */
-void axis_add(struct axis *axis, uint64_t value);
-bool axis_has(const struct axis *axis, uint64_t value);
-
-/* Makes the points from the axes, or dies if they are too many. */
+/* Makes the points from the axes, or exits if they are too many. */
 void sweep_expand(struct sweep *sweep);
 /* Leaves the points for which @wanted is true. */
 void sweep_select(struct sweep *sweep, const bool *wanted);
@@ -125,23 +151,16 @@ uint64_t sweep_seed(const struct sweep *sweep, unsigned int repeat);
 /* The wall-clock time of one run; 0 if only running it can tell. */
 double sweep_run_seconds(const struct sweep *sweep);
 
-/* "measured", "emulated" or "simulated". */
-const char *sweep_timing(const struct sweep *sweep);
-
 /* A parameter, class or counter of the scenario, or NULL past the last. */
 const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
 					   enum lwscale_table table,
 					   unsigned int index);
-const struct lwscale_describe *sweep_param(const struct sweep *sweep,
-					   unsigned int axis);
 bool isolation_has_windows(uint64_t isolation);
 
-uint64_t point_value(const struct sweep *sweep, const struct point *point,
-		     unsigned int axis);
-const struct lwscale_describe *point_lock(const struct sweep *sweep,
-					  const struct point *point);
 void point_spec(const struct sweep *sweep, const struct point *point,
 		struct point_spec *out);
+uint64_t spec_value(const struct lwscale_spec *spec, const char *name,
+		    uint64_t fallback);
 
 /* Takes over @worker_ops. @run has all the figures of that one run. */
 void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
@@ -155,6 +174,30 @@ uint64_t point_total(const struct point *point, const char *counter);
 /* The time for which all its @workers counted, in all its repeats. */
 double point_worker_ns(const struct point *point, uint32_t workers);
 
+/* axis.c: the values that a sweep takes, and which of them a point has. */
+
+/* Leaves out a value that is there already. */
+void axis_add(struct axis *axis, uint64_t value);
+/* The place of @value in the list, or -1. */
+int axis_find(const struct axis *axis, uint64_t value);
+/* From the text of one value. */
+char *axis_parse(const struct sweep *sweep, unsigned int axis, const char *text,
+		 uint64_t *value);
+
+uint64_t point_value(const struct sweep *sweep, const struct point *point,
+		     unsigned int axis);
+/* The number of the point that has @value on @axis, and is otherwise like @point. */
+size_t point_number_with(const struct sweep *sweep, const struct point *point,
+			 unsigned int axis, uint64_t value);
+const struct lwscale_describe *point_lock(const struct sweep *sweep,
+					  const struct point *point);
+/* The tunable @name of a lock of @point, be that the run's or one class's; or NULL. */
+const struct lwscale_describe *point_tunable(const struct sweep *sweep,
+					     const struct point *point,
+					     const char *name);
+/* False for a tunable that none of its locks has. */
+bool point_uses(const struct sweep *sweep, const struct point *point,
+		unsigned int axis);
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);
 
@@ -162,26 +205,18 @@ char *point_label(const struct sweep *sweep, const struct point *point);
 
 #define DEFAULT_SCENARIO "micro"
 
-/*
- * Makes the points: of @driver's scenario, if not NULL. Opens the back end,
- * unless it can borrow another sweep's @lws.
- */
+/* Makes the points. Opens @backend, unless it can borrow another sweep's @lws. */
 void plan_sweep(struct sweep *sweep, const struct options *options,
-		struct driver *driver, struct lwscale *lws);
+		const struct backend *backend, struct lwscale *lws);
 
 /* Turns --lock-for CLASS=LOCK into the option of that class among @params. */
 void plan_lock_for(const struct options *options, const struct names *params);
 
-/* From "8", or from "0.5x" for so many times the CPUs, rounded up. */
-uint64_t plan_worker_count(const struct sweep *sweep, const char *text);
-
 /* Puts every point to the back end; drops those that "--lock all" may skip. */
-void validate_sweep(struct sweep *sweep);
+void validate_sweep(struct sweep *sweep, const char *origin);
 
 /* simulation.c: what is different about a sweep on a modelled machine. */
 
-#define SIM_REPEATS 3
-#define SIM_WARMUP_DIVISOR 2
 #define SIM_FIRST_DURATION_NS NS_PER_MS
 #define SIM_MAX_DOUBLINGS 13
 
@@ -194,12 +229,9 @@ void validate_sweep(struct sweep *sweep);
 	  0 }
 /* clang-format on */
 
-/*
- * Acts on --machine, before machine_survey(). @lws may be NULL unless it is sim.
- * Dies on a bad machine, and on options that do not go with @backend.
- */
-void simulation_choose(struct machine *machine, struct lwscale *lws,
-		       const char *backend, const struct options *options);
+/* For struct backend. */
+void simulation_plan(struct sweep *sweep, const struct options *options);
+json_t *simulation_environment(const struct sweep *sweep, char *const *argv);
 
 /*
  * If @point has not settled and the budget allows, doubles its duration once or
@@ -207,10 +239,6 @@ void simulation_choose(struct machine *machine, struct lwscale *lws,
  */
 unsigned int simulation_lengthen(const struct sweep *sweep,
 				 struct point *point);
-
-/* As environment_json(), with nothing of the host. */
-json_t *simulation_environment(const struct machine *machine,
-			       char *const *argv);
 
 /* The shipped machines, for lwscale list. */
 json_t *simulation_machines_json(void);
@@ -248,6 +276,9 @@ bool measure_disturbed(void);
 /* Of the points that have a repeat. Takes over @environment. */
 json_t *result_json(const struct sweep *sweep, json_t *environment);
 
+/* The median of its repeats. */
+double point_rate(const struct point *point);
+
 /* One of its points, which has repeats, without the ratio to the baseline. */
 json_t *point_json(const struct sweep *sweep, const struct point *point);
 
@@ -262,12 +293,9 @@ json_t *point_json(const struct sweep *sweep, const struct point *point);
 	  0 }
 /* clang-format on */
 
-/* @driver is NULL for a scenario of the back end's. Dies on bad input. */
-enum status perform_sweep(const struct options *options, struct driver *driver,
-			  char **argv);
-
-/* The "environment" of a result of @sweep. */
-json_t *describe_environment(const struct sweep *sweep, char **argv);
+/* Exits on bad input. */
+enum status perform_sweep(const struct options *options,
+			  const struct backend *backend, char **argv);
 
 /*
  * Says what the checks found, and where they could not have found anything.

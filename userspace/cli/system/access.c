@@ -133,8 +133,7 @@ void gather_access(json_t *facts)
 	    json_is_true(has_capability(CAP_SYS_ADMIN)) ?
 		    json_true() :
 		    has_capability(CAP_PERFMON));
-	put(facts, "kernel_headers",
-	    has_headers(json_string_value(lookup(facts, "kernel"))));
+	put(facts, "kernel_headers", has_headers(text_at(facts, "kernel")));
 	put(facts, "secure_boot", secure_boot());
 	put(facts, "lockdown", lockdown_mode());
 	put(facts, "perf_event_paranoid", paranoia_level());

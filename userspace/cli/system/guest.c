@@ -22,7 +22,7 @@ bool is_foreign_guest(void)
 
 const char *result_guest(const json_t *result)
 {
-	return json_string_value(lookup(result, "environment.guest"));
+	return text_at(result, "environment.guest");
 }
 
 struct text timing_text(const char *timing, const char *guest)

@@ -6,12 +6,6 @@
 
 #include "userspace/cli/system/system.h"
 
-const char *const placement_names[] = {
-	[PLACEMENT_COMPACT] = "compact",
-	[PLACEMENT_SPREAD] = "spread",
-	[PLACEMENT_CORES] = "cores",
-};
-
 /* Where a CPU stands among those in use. */
 struct cpu_place {
 	uint32_t cpu;
@@ -20,75 +14,86 @@ struct cpu_place {
 	unsigned int thread; /* in its core */
 };
 
-static char *list_of(hwloc_const_bitmap_t set)
+/* Returns @message, which it frees, with the list of @set after it. */
+static char *with_list(char *message, hwloc_const_bitmap_t set)
 {
-	char *text = NULL;
+	char *list = NULL, *whole;
 
-	hwloc_bitmap_list_asprintf(&text, set);
-	return must(text);
+	hwloc_bitmap_list_asprintf(&list, set);
+	whole = xasprintf("%s %s", message, (char *)must(list));
+	free(list);
+	free(message);
+	return whole;
 }
 
-static void add_cpu(const struct machine *machine, hwloc_bitmap_t set,
-		    uint64_t cpu)
+static char *add_cpu(const struct machine *machine, hwloc_bitmap_t set,
+		     unsigned long long cpu)
 {
-	hwloc_topology_t topology = machine->topology;
 	hwloc_const_bitmap_t online, allowed;
 
-	online = hwloc_topology_get_topology_cpuset(topology);
-	allowed = hwloc_topology_get_allowed_cpuset(topology);
+	online = hwloc_topology_get_topology_cpuset(machine->topology);
+	allowed = hwloc_topology_get_allowed_cpuset(machine->topology);
 	if (machine->model && cpu > (uint64_t)hwloc_bitmap_last(online))
-		die(STATUS_USAGE, "--cpus: %s has no CPU %llu; its CPUs are %s",
-		    machine->model->name, (unsigned long long)cpu,
-		    list_of(online));
+		return with_list(
+			xasprintf("--cpus: %s has no CPU %llu; its CPUs are",
+				  machine->model->name, cpu),
+			online);
 	if (cpu > INT_MAX || !hwloc_bitmap_isset(online, cpu))
-		die(STATUS_USAGE,
-		    "--cpus: CPU %llu is offline or does not exist; the online CPUs are %s",
-		    (unsigned long long)cpu, list_of(online));
+		return with_list(
+			xasprintf(
+				"--cpus: CPU %llu is offline or does not exist; the online CPUs are",
+				cpu),
+			online);
 	if (!hwloc_bitmap_isset(allowed, cpu))
-		die(STATUS_USAGE,
-		    "--cpus: CPU %llu is outside this process's cpuset cgroup, which allows %s",
-		    (unsigned long long)cpu, list_of(allowed));
+		return with_list(
+			xasprintf(
+				"--cpus: CPU %llu is outside this process's cpuset cgroup, which allows",
+				cpu),
+			allowed);
 	hwloc_bitmap_set(set, cpu);
+	return NULL;
 }
 
 /* hwloc's own list parser lets "3-1" and trailing junk through. */
-static void add_range(const struct machine *machine, hwloc_bitmap_t set,
-		      const char *range)
+static char *add_range(const struct machine *machine, hwloc_bitmap_t set,
+		       const char *range)
 {
 	struct names ends = names_split(range, '-');
-	uint64_t first, last;
+	uint64_t first = 0, last = 0;
+	char *error = NULL;
 
 	if (ends.count > 2 ||
 	    lws_quantity_parse(QUANTITY_COUNT, ends.words[0], &first) ||
 	    lws_quantity_parse(QUANTITY_COUNT, ends.words[ends.count - 1],
 			       &last) ||
 	    first > last)
-		die(STATUS_USAGE,
-		    "--cpus '%s': expected CPU numbers and rising ranges, such as 0-3,8",
-		    range);
-	for (uint64_t cpu = first; cpu <= last; cpu++)
-		add_cpu(machine, set, cpu);
+		error = xasprintf(
+			"--cpus '%s': expected CPU numbers and rising ranges, such as 0-3,8",
+			range);
+	for (uint64_t cpu = first; !error && cpu <= last; cpu++)
+		error = add_cpu(machine, set, cpu);
 	names_free(&ends);
+	return error;
 }
 
-static hwloc_bitmap_t choose_cpus(const struct machine *machine,
-				  const char *cpus)
+static char *choose_cpus(const struct machine *machine, const char *cpus,
+			 hwloc_bitmap_t set)
 {
 	hwloc_topology_t topology = machine->topology;
-	hwloc_bitmap_t set = must(hwloc_bitmap_alloc());
+	char *error = NULL;
 
 	if (cpus) {
 		struct names ranges = names_split(cpus, ',');
 
-		for (size_t i = 0; i < ranges.count; i++)
-			add_range(machine, set, ranges.words[i]);
+		for (size_t i = 0; !error && i < ranges.count; i++)
+			error = add_range(machine, set, ranges.words[i]);
 		names_free(&ranges);
-		return set;
+		return error;
 	}
 	if (machine->model) {
 		hwloc_bitmap_copy(set,
 				  hwloc_topology_get_topology_cpuset(topology));
-		return set;
+		return NULL;
 	}
 
 	/* Unlike hwloc_get_cpubind(), this is real on a synthetic topology. */
@@ -100,7 +105,7 @@ static hwloc_bitmap_t choose_cpus(const struct machine *machine,
 	if (hwloc_bitmap_iszero(set))
 		die(STATUS_FAILED,
 		    "hwloc sees none of this process's CPUs; check the HWLOC_* variables");
-	return set;
+	return NULL;
 }
 
 static struct cpu_place *find_places(hwloc_topology_t topology,
@@ -172,12 +177,13 @@ static int stay_on_this_cpu(hwloc_topology_t topology)
 	return err && errno != EINVAL;
 }
 
-void machine_survey(struct machine *machine, const char *cpus)
+char *machine_survey(struct machine *machine, const char *cpus)
 {
 	/* To tell a CPU that is forbidden from one that is offline. */
 	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
 	struct cpu_place *places;
-	hwloc_bitmap_t set;
+	hwloc_bitmap_t set = must(hwloc_bitmap_alloc());
+	char *error;
 
 	if (hwloc_topology_init(&machine->topology) ||
 	    hwloc_topology_set_flags(machine->topology, flags) ||
@@ -187,7 +193,7 @@ void machine_survey(struct machine *machine, const char *cpus)
 		die(STATUS_FAILED, "cannot read the machine's topology: %s",
 		    strerror(errno));
 
-	set = choose_cpus(machine, cpus);
+	error = choose_cpus(machine, cpus, set);
 	places = find_places(machine->topology, set);
 	machine->nr_cpus = hwloc_bitmap_weight(set);
 	for (enum placement p = 0; p < NR_PLACEMENTS; p++) {
@@ -199,6 +205,7 @@ void machine_survey(struct machine *machine, const char *cpus)
 	}
 	free(places);
 	hwloc_bitmap_free(set);
+	return error;
 }
 
 void machine_free(struct machine *machine)
@@ -235,13 +242,16 @@ unsigned int machine_socket(const struct machine *machine, uint32_t cpu)
 	return 0;
 }
 
-void machine_check_node(const struct machine *machine, uint32_t node)
+char *machine_check_node(const struct machine *machine, uint32_t node)
 {
 	hwloc_const_bitmap_t nodes;
 
 	nodes = hwloc_topology_get_allowed_nodeset(machine->topology);
-	if (!hwloc_bitmap_isset(nodes, node))
-		die(STATUS_USAGE,
-		    "--mem-node: there is no NUMA node %u for this process; choose from %s, or 'interleave'",
-		    node, list_of(nodes));
+	if (hwloc_bitmap_isset(nodes, node))
+		return NULL;
+	return with_list(
+		xasprintf(
+			"--mem-node: there is no NUMA node %u for this process; choose 'interleave', or from",
+			node),
+		nodes);
 }

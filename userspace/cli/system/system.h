@@ -47,7 +47,7 @@ enum placement {
 	NR_PLACEMENTS,
 };
 
-extern const char *const placement_names[NR_PLACEMENTS];
+#define PLACEMENT_NAMES "compact|spread|cores"
 
 struct machine {
 	const struct lwscale_machine *model; /* NULL for the host */
@@ -60,9 +60,10 @@ struct machine {
 
 /*
  * Fills in the rest of @machine from its @model, or else from the host. @cpus is
- * a list like "0-3,8"; NULL is the inherited mask, or all of a model. May die.
+ * a list like "0-3,8"; NULL is the inherited mask, or all of a model.
+ * Returns what is wrong with that list, or NULL.
  */
-void machine_survey(struct machine *machine, const char *cpus);
+char *machine_survey(struct machine *machine, const char *cpus);
 void machine_free(struct machine *machine);
 
 /* A CPU for each worker, starting over when they run out. The caller frees. */
@@ -71,8 +72,8 @@ uint32_t *machine_place(const struct machine *machine, enum placement placement,
 
 unsigned int machine_socket(const struct machine *machine, uint32_t cpu);
 
-/* Dies unless the machine has this NUMA node. */
-void machine_check_node(const struct machine *machine, uint32_t node);
+/* An error unless the machine has this NUMA node. */
+char *machine_check_node(const struct machine *machine, uint32_t node);
 
 /* cpu_usage.c: what /proc says that some CPUs have been doing. */
 

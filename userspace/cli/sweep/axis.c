@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "userspace/cli/sweep/sweep.h"
+
+#define MILLION 1000000ULL
+
+int axis_find(const struct axis *axis, uint64_t value)
+{
+	for (size_t i = 0; i < axis->count; i++)
+		if (axis->values[i] == value)
+			return (int)i;
+	return -1;
+}
+
+void axis_add(struct axis *axis, uint64_t value)
+{
+	if (axis_find(axis, value) >= 0)
+		return;
+	axis->values =
+		xreallocarray(axis->values, axis->count + 1, sizeof(value));
+	axis->values[axis->count++] = value;
+}
+
+/* From "8", or from "0.5x" for so many times the CPUs, rounded up. */
+static char *parse_workers(const struct sweep *sweep, const char *text,
+			   uint64_t *count)
+{
+	uint32_t most = lwscale_get_info(sweep->lws)->max_workers;
+	size_t length = strlen(text);
+	uint64_t factor = 0;
+
+	if (!length || tolower((unsigned char)text[length - 1]) != 'x')
+		return parse_in_range("workers", text, QUANTITY_COUNT, 1, most,
+				      count);
+	if (lws_quantity_parse(QUANTITY_DECIMAL,
+			       text_printf("%.*s", (int)length - 1, text).s,
+			       &factor) ||
+	    !factor || factor > most * MILLION)
+		return xasprintf(
+			"--workers '%s': expected a count, or a multiple of the CPUs such as 0.5x or 2x",
+			text);
+	*count = (factor * sweep->machine.nr_cpus + MILLION - 1) / MILLION;
+	*count = *count < most ? *count : most;
+	return NULL;
+}
+
+char *axis_parse(const struct sweep *sweep, unsigned int axis, const char *text,
+		 uint64_t *value)
+{
+	const struct lwscale_describe *param = sweep->axes[axis].param, *lock;
+	char *error;
+
+	if (axis == AXIS_WORKERS)
+		return parse_workers(sweep, text, value);
+	if (axis == AXIS_PLACEMENT || axis == AXIS_ISOLATION)
+		return choose(param->choices, param->name, text, value);
+	if (axis != AXIS_LOCK)
+		return param_parse(sweep->lws, param, text, value);
+	if (sweep->backend->lock_objects)
+		error = catalog_our_lock(sweep->lws, text, &lock);
+	else
+		error = catalog_lock(sweep->lws, sweep->backend->name, text,
+				     &lock);
+	*value = error ? 0 : 1 + lock->index;
+	return error;
+}
+
+/* By how much the numbers of two points differ that are neighbours on @axis. */
+static size_t stride_of(const struct sweep *sweep, unsigned int axis)
+{
+	size_t stride = 1;
+
+	while (axis--)
+		stride *= sweep->axes[axis].count;
+	return stride;
+}
+
+uint64_t point_value(const struct sweep *sweep, const struct point *point,
+		     unsigned int axis)
+{
+	return sweep->axes[axis].values[point->number / stride_of(sweep, axis) %
+					sweep->axes[axis].count];
+}
+
+size_t point_number_with(const struct sweep *sweep, const struct point *point,
+			 unsigned int axis, uint64_t value)
+{
+	const struct axis *values = &sweep->axes[axis];
+
+	return point->number +
+	       stride_of(sweep, axis) *
+		       (axis_find(values, value) -
+			axis_find(values, point_value(sweep, point, axis)));
+}
+
+const struct lwscale_describe *point_lock(const struct sweep *sweep,
+					  const struct point *point)
+{
+	return lwscale_get_entry(sweep->lws, LWSCALE_TABLE_LOCKS, 0,
+				 point_value(sweep, point, AXIS_LOCK) - 1);
+}
+
+const struct lwscale_describe *point_tunable(const struct sweep *sweep,
+					     const struct point *point,
+					     const char *name)
+{
+	const struct lwscale_describe *found = NULL;
+
+	for (unsigned int axis = 0; !found && axis < sweep->nr_axes; axis++)
+		if (sweep->axes[axis].param->type == LWSCALE_PARAM_LOCK)
+			found = lwscale_find_entry(sweep->lws,
+						   LWSCALE_TABLE_TUNABLES,
+						   point_value(sweep, point,
+							       axis) -
+							   1,
+						   name);
+	return found;
+}
+
+bool point_uses(const struct sweep *sweep, const struct point *point,
+		unsigned int axis)
+{
+	const struct lwscale_describe *param = sweep->axes[axis].param;
+
+	return param->table != LWSCALE_TABLE_TUNABLES ||
+	       point_tunable(sweep, point, param->name);
+}
+
+char *point_label(const struct sweep *sweep, const struct point *point)
+{
+	struct names words = {};
+	char *label;
+
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++) {
+		const struct lwscale_describe *param = sweep->axes[axis].param;
+
+		if (axis == AXIS_LOCK || (sweep->axes[axis].count > 1 &&
+					  point_uses(sweep, point, axis)))
+			names_add(&words,
+				  text_printf("--%s %s", param->name,
+					      param_format(sweep->lws, param,
+							   point_value(sweep,
+								       point,
+								       axis))
+						      .s)
+					  .s);
+	}
+	label = names_join(&words, " ");
+	names_free(&words);
+	return label;
+}
