@@ -60,10 +60,10 @@ lint: ## style and static checks
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror userspace
 	@selftests/lint
 
-bench: ## install what is missing, then check the speed targets; see userspace/bench/targets --help
+bench: ## install what is missing, then check the speed targets; see selftests/bench/run --help
 	@selftests/setup/packages build bench uml
-	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/verdict $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
-	@userspace/bench/targets --build '$(BUILD)' $(BENCH)
+	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
+	@selftests/bench/run --build '$(BUILD)' $(BENCH)
 
 clean: ## remove all build output
 	rm -rf $(BUILD) lwscale.ko

@@ -18,7 +18,7 @@ FORBID = $(BUILD)/selftests/uml/forbid
 
 .PHONY: tests kernel-tools
 
-tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES) $(FORBID) $(BUILD)/bench/verdict
+tests: userspace $(TESTS) $(PORTABLE_TESTS) $(EXPLORER) $(EXAMPLES) $(FORBID)
 
 # Fetches the test harness once, before the compilers start side by side.
 kernel-tools:
@@ -44,4 +44,4 @@ $(PORTABLE_TESTS): $(BUILD)/selftests/host/%: \
 $(EXPLORER): $(call objects,selftests/explorer/*.c) $(STEPPED)
 	$(link)
 
-include selftests/frozen/rules.mk
+include selftests/bench/rules.mk selftests/frozen/rules.mk

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# How the library, the command and the benchmark are built.
+# How the library and the command are built.
 
 # It changes only if a program built for an earlier library would break.
 SONAME = liblwscale.so.0
@@ -19,15 +19,11 @@ LIBRARY_FLAGS = -fPIC -fno-semantic-interposition
 PORTABLE_FLAGS = -Imodule -Iuserspace/kernel_api -fno-strict-aliasing -fno-strict-overflow
 NATIVE_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/native -fno-omit-frame-pointer
 SIM_FLAGS = $(PORTABLE_FLAGS) -Iuserspace/sim
-POSTGRES_FLAGS = -isystem "$$(userspace/bench/postgres/config --includedir-server)" \
-	-fno-strict-aliasing -fwrapv -Wno-missing-prototypes
 
 # An object gets the flags of the longest pattern that it matches.
 $(BUILD)/obj/%: FLAGS = $(LIBRARY_FLAGS)
 $(BUILD)/obj/module/%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
 $(BUILD)/obj/stepped/%: FLAGS = $(LIBRARY_FLAGS) $(SIM_FLAGS)
-$(BUILD)/obj/userspace/bench/calibrate.%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
-$(BUILD)/obj/userspace/bench/postgres/%: FLAGS = $(LIBRARY_FLAGS) $(POSTGRES_FLAGS)
 $(BUILD)/obj/userspace/cli/%: FLAGS =
 $(BUILD)/obj/userspace/kernel_api/%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
 $(BUILD)/obj/userspace/native/%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
@@ -46,13 +42,10 @@ STUDIES = $(sort $(wildcard userspace/studies/*.ini))
 MACHINES = $(sort $(wildcard userspace/machines/*.ini))
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
-.PHONY: libraries postgres print-cflags
+.PHONY: libraries print-cflags
 
 libraries:
 	@userspace/packaging/check-libraries '$(PKG_CONFIG)' $(OLDEST_LIBRARIES)
-
-postgres:
-	@userspace/bench/postgres/config --version >/dev/null
 
 # The flags of the source FILE, for clang-tidy.
 print-cflags: $(BUILD)/obj/$(FILE:.c=.flags)
@@ -118,17 +111,6 @@ endef
 
 $(BUILD)/bin/lwscale: $(CLI) $(BUILD)/lib/liblwscale.a
 	$(link)
-
-$(BUILD)/bench/calibrate: $(BUILD)/obj/userspace/bench/calibrate.o
-	$(link)
-
-$(BUILD)/bench/verdict: $(BUILD)/obj/userspace/bench/verdict.o $(BUILD)/obj/cli.a $(BUILD)/lib/liblwscale.a
-	$(link)
-
-# Built every time, since PG_CONFIG may name another server than it did before.
-$(BUILD)/bench/lwlock_loop.so: userspace/bench/postgres/lwlock_loop.c postgres
-	@mkdir -p $(@D)
-	$(CC) $(COMMON_FLAGS) $(LIBRARY_FLAGS) $(POSTGRES_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -o $@ $<
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/userspace/lib/%.o $(BUILD)/lib/liblwscale.a
 	$(link)

@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#
+# Sourced by run: the sections that set two back ends against each other. Each round runs both, and
+# they take turns to go first. The rounds then become the repeats of one result, in which a lock is
+# named BACKEND:LOCK, so that `lwscale compare` pairs them and gives the ratios and verdicts.
+#
+# shellcheck disable=SC2154 # run sets its options' variables, and bench, lwscale, cpus and runner
+
+# alternate ROUNDS FUNCTION A B ARGUMENT...: calls FUNCTION SIDE ROUND ARGUMENT..., which prints a result.
+alternate() {
+	local sides=("$3" "$4" "$3") round side
+
+	for ((round = 1; round <= ${rounds:-$1}; round++)); do
+		for side in "${sides[@]:round % 2:2}"; do
+			"$2" "$side" "$round" "${@:5}"
+		done
+	done
+}
+
+# compare_rounds A B LOCKS THRESHOLD BOUNDS: of the results in SECTION.rounds. BOUNDS is a jq
+# expression, which gives a comparison's least and greatest ratio.
+compare_rounds() {
+	local pairs command
+
+	pairs=$(sed -E "s/[^,]+/$1:${postgres_lock:-&}=$2:&/g" <<<"$3")
+	command=("$lwscale" compare "$section.json" --lock "$pairs" --threshold "$4" --mix-timings)
+	jq -s '.[0] + {results: ([.[].results[] | .lock = "\(.backend):\(.lock)"] | group_by([.workers, .params, .lock]) |
+		map(.[0] + {runs: map(.runs[]), disturbed: (map(.disturbed[]) | unique)}))}' "$section.rounds" >"$section.json"
+	"${command[@]}"
+	judge_medians < <("${command[@]}" --format json | jq "[.comparisons[] | ($5) as [\$low, \$high] |"'
+		{ratio, expected: {$low, $high}, detail: ("\(.b.lock) over \(.a.lock) with \(.settings.workers) workers and " +
+			"\(.settings.writes)% writes is \(.ratio.median), expected \($low) to \($high // "any")")}]')
+}
+
+# sweep BACKEND ROUND OPTION...
+sweep() {
+	local command=("$lwscale" run --backend "$1" --seed "$2" --format json "${@:3}")
+
+	[[ $1 != kernel ]] || command=("${runner[@]}" "${command[@]}")
+	"${command[@]}" </dev/null || die "a run on $1 failed"
+}
+
+# A round is the median of three runs, or with "figure" set, that figure in place of the throughput.
+sweep_of_three() {
+	sweep "$@" --duration "${duration:-20ms}" --repeat 3 |
+		jq -c ".results[] |= (.runs = [{ops: ${figure:-.ops_per_sec.median}, elapsed_ns: 1e9}])"
+}
+
+section_module() {
+	local locks=tas,tas-spin,lw-tas-spin,lw-xadd,lw-cas,lw-scale figure=''
+
+	alternate 15 sweep_of_three kernel native --lock $locks --workers 1,2 >"$section.rounds"
+	compare_rounds native kernel $locks 15 '[0.85, 1.15]'
+	echo "Next, the OPS/S columns hold the median wait in nanoseconds."
+	figure=.wait_ns.exclusive.p50
+	# Without thinking, one worker keeps the lock, and a run has a handful of waits to take a median of.
+	alternate 15 sweep_of_three kernel native --lock tas-spin --workers 2 --writes 100 --hold 1us --think 200ns \
+		>"$section.rounds"
+	compare_rounds native kernel tas-spin 50 '[1 / 1.5, 1.5]'
+}
+
+# Each round makes its machine anew, since a hypervisor may move the CPUs apart.
+predict_or_measure() {
+	if [[ $1 == sim ]]; then
+		"$build/bench/calibrate" >machine.ini
+		sweep "$@" --machine machine.ini --duration "${sim_duration:-1ms}" --repeat 1
+	else
+		sweep_of_three "$@"
+	fi
+}
+
+section_prediction() {
+	local locks=tas,tas-spin,lw-tas,lw-tas-spin,lw-xadd,lw-cas
+
+	alternate 15 predict_or_measure sim native --lock $locks --workers 2 >"$section.rounds"
+	compare_rounds native sim $locks 35 '[0.65, 1.35]'
+}
+
+# In a session of its own, it outlives whatever kills this process group, and then cleans up.
+start_postgres() {
+	local version
+
+	coproc postgres { exec setsid "$bench/postgres/session" "$build/bench/lwlock_loop.so"; }
+	session=$!
+	echo "SELECT 'PostgreSQL ' || current_setting('server_version');" >&"${postgres[1]}"
+	read -r version <&"${postgres[0]}" || exit
+	echo "postgres:stock is the LWLock of $version"
+}
+
+stop_postgres() {
+	[[ ${session:-} ]] || return 0
+	trap '' HUP INT TERM
+	kill "$session" 2>/dev/null || true
+	wait "$session" || true
+}
+
+# ours_or_postgres BACKEND ROUND WORKERS WRITES. The server's run takes the place of ours in a result.
+ours_or_postgres() {
+	local length=${duration:-100ms} run
+
+	if [[ $1 == native ]]; then
+		sweep native "$2" --lock "lw-cas,$lock" --workers "$3" --writes "$4" --cpus "$cpus" --duration "$length" \
+			--repeat 1 | tee ours.json
+		return
+	fi
+	[[ -v postgres[1] ]] || die "the PostgreSQL session has ended"
+	echo "SELECT lwlock_loop(('{$cpus}'::int[])[1:$3], $4, ${length%ms}, $2);" >&"${postgres[1]}"
+	read -r run <&"${postgres[0]}" || exit
+	jq -c --argjson run "$run" '.results |= [.[0] + {backend: "postgres", lock: "stock", runs: [$run], disturbed: []}]' ours.json
+}
+
+section_yardstick() {
+	local postgres_lock=stock point
+
+	[[ ${session:-} ]] || start_postgres
+	for point in 1:{0,1,10,50,100} 2:{0,0.1,0.5,1,2,5,10,20,30,50,75,100}; do
+		alternate 15 ours_or_postgres postgres native "${point%:*}" "${point#*:}"
+	done >"$section.rounds"
+	compare_rounds postgres native lw-cas 40 '.settings |
+		if .writes == 0 or (.workers == 2 and IN(.writes; 1, 10, 50, 100)) then [1 / 1.4, 1.4] else [] end'
+	compare_rounds postgres native "$lock" 5 '.settings |
+		[if .workers == 1 then 1 elif .writes == 0 then 5 elif .writes <= 1 then 3 else 2 end]'
+}
