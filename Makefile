@@ -50,7 +50,7 @@ test-uml: ## the tests in the uml guest, whose kernel takes minutes to build the
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --kernel uml
 
-test-full: ## also the full explorer, seeded faults, sanitizers, fault tests and all guests
+test-full: ## also the full explorer, its mutants, sanitizers, the slow tests and all guests
 	@selftests/setup/packages build guest debug arm64 uml ppc64le clang deb bench
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --full

@@ -43,6 +43,20 @@ require() {
 	done
 }
 
+# list_tests BUILD PLACE: prints, from the top of the tree, those that selftests/places puts there.
+list_tests() {
+	local path pattern places
+
+	for path in {"$1"/,}selftests/{api,locks,kernel,cli,sim,integration}/*_test; do
+		[[ -f $path && -x $path ]] || continue
+		while read -r pattern places; do
+			# shellcheck disable=SC2053 # it is a pattern
+			[[ ${path##*selftests/} == $pattern ]] && break
+		done <"$top/selftests/places"
+		[[ $places == "$2" || ($places != slow* && " $places " == *" $2 "*) ]] && echo "$path"
+	done
+}
+
 check_kernel() {
 	local known
 

@@ -5,16 +5,15 @@ TEST_FLAGS = -Iselftests -isystem "$$(selftests/setup/kernel-tools)" \
 	-Wno-missing-field-initializers -Wno-missing-prototypes -Wno-shadow -Wno-sign-compare
 
 $(BUILD)/obj/selftests/%: FLAGS = $(TEST_FLAGS)
-$(BUILD)/obj/selftests/explorer/%: FLAGS = $(SIM_FLAGS) $(TEST_FLAGS)
-$(BUILD)/obj/selftests/host/portable/%: FLAGS = $(NATIVE_FLAGS) $(TEST_FLAGS)
+$(BUILD)/obj/selftests/locks/explorer/%: FLAGS = $(SIM_FLAGS) $(TEST_FLAGS)
+$(BUILD)/obj/selftests/locks/%: FLAGS = $(NATIVE_FLAGS) $(TEST_FLAGS)
 
 TEST_HELPERS = $(call objects,selftests/lib/*.c)
-TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*_test.c selftests/*/*_test.c))
-PORTABLE_TESTS = $(patsubst selftests/host/portable/%.c,$(BUILD)/selftests/host/%, \
-	$(wildcard selftests/host/portable/*_test.c))
+PORTABLE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/locks/*_test.c))
+TESTS = $(filter-out $(PORTABLE_TESTS),$(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*/*_test.c)))
 STEPPED = $(call stepped,module/locks/*.c module/locks/*/*.c) $(call objects,$(patsubst %,userspace/sim/%.c,coroutine stepper event))
-EXPLORER = $(BUILD)/selftests/host/explorer_test
-FORBID = $(BUILD)/selftests/uml/forbid
+EXPLORER = $(BUILD)/selftests/locks/explorer_test
+FORBID = $(BUILD)/selftests/integration/forbid
 
 .PHONY: tests kernel-tools
 
@@ -29,7 +28,7 @@ $(BUILD)/obj/selftests/%.o: selftests/%.c Makefile userspace/rules.mk selftests/
 
 $(BUILD)/obj/test-helpers.a: $(TEST_HELPERS)
 
-$(FORBID): $(BUILD)/obj/selftests/uml/forbid.o
+$(FORBID): $(BUILD)/obj/selftests/integration/forbid.o
 	$(link)
 
 $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-helpers.a \
@@ -37,11 +36,10 @@ $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-helpers.a \
 	$(link)
 
 # These reach inside the portable code, as it is built for native.
-$(PORTABLE_TESTS): $(BUILD)/selftests/host/%: \
-		$(BUILD)/obj/selftests/host/portable/%.o $(NATIVE)
+$(PORTABLE_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(NATIVE)
 	$(link)
 
-$(EXPLORER): $(call objects,selftests/explorer/*.c) $(STEPPED)
+$(EXPLORER): $(call objects,selftests/locks/explorer/*.c) $(STEPPED)
 	$(link)
 
 include selftests/bench/rules.mk selftests/frozen/rules.mk

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* What the libFuzzer targets share. selftests/host/fuzz_test builds them. */
+/* What the libFuzzer targets share. selftests/cli/fuzz_test builds them. */
 #ifndef LWSCALE_FUZZ_HARNESS_H
 #define LWSCALE_FUZZ_HARNESS_H
 

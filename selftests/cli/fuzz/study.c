@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The input is a study file. It is planned as by --dry-run, and by --quick. */
-#include "fuzz/harness.h"
+#include "harness.h"
 #include "userspace/cli/study/study.h"
 
 static void plan(void *context)

@@ -2,7 +2,7 @@
 /* The input is the arguments of "lwscale run", one a line. */
 #include <string.h>
 
-#include "fuzz/harness.h"
+#include "harness.h"
 #include "userspace/cli/sweep/internal.h"
 
 WRAP(observe_plan);

@@ -8,7 +8,7 @@
 #include <setjmp.h>
 #include <stdbool.h>
 
-#include "fuzz/harness.h"
+#include "harness.h"
 #include "userspace/cli/base/base.h"
 #include "userspace/lib/liblwscale.h"
 

@@ -2,7 +2,7 @@
 /* The input is a result file. What parses goes to all that consumes results. */
 #include <string.h>
 
-#include "fuzz/harness.h"
+#include "harness.h"
 #include "userspace/cli/report/report.h"
 #include "userspace/cli/result/result.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/harness.h"
+#include "harness.h"
 #include "userspace/common/text.h"
 #include "userspace/sim/machine/machine.h"
 
