@@ -38,6 +38,27 @@ TEST(intervals_match_the_binomial)
 	}
 }
 
+TEST(the_median_of_rounds_has_an_interval_at_one_level)
+{
+	static const struct {
+		int count;
+		double low, high;
+	} cases[] = { { 6, 1, 6 }, { 9, 2, 8 }, { 20, 6, 15 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct estimate median;
+		double samples[20];
+
+		for (int at = 0; at < cases[i].count; at++)
+			samples[at] = cases[i].count - at;
+		median = ratio_median(samples, cases[i].count);
+		EXPECT_TRUE(median.median == (cases[i].count + 1) / 2.0);
+		EXPECT_TRUE(median.low == cases[i].low &&
+			    median.high == cases[i].high);
+		EXPECT_TRUE(median.confidence >= RATIO_LEVEL);
+	}
+}
+
 TEST(one_sample_has_no_interval)
 {
 	double sample = 7;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /*
- * The tool exits on bad input, and leaves its descriptors to the kernel. Here
- * exit() returns to the fuzzer instead, and all inputs share one native handle
- * and one topology, so that only memory is lost.
+ * A command exits on bad input, and leaves its memory and descriptors to the kernel.
+ * Here exit() returns to the fuzzer instead, and all inputs share one native handle
+ * and one topology. Anything else that is not freed is reported as a leak.
  */
 #include <hwloc.h>
+#include <sanitizer/allocator_interface.h>
+#include <sanitizer/lsan_interface.h>
 #include <setjmp.h>
 #include <stdbool.h>
 
@@ -22,19 +24,40 @@ WRAP(hwloc_topology_set_components);
 WRAP(hwloc_topology_load);
 WRAP(hwloc_topology_destroy);
 
-const char *__asan_default_options(void)
-{
-	return "detect_leaks=0";
-}
-
 static jmp_buf landing;
 static bool armed;
 
+/* What has been allocated since it was armed. Inverted, or these would keep it reachable. */
+static uintptr_t allocated[1 << 22];
+static size_t nr_allocated;
+
+static void on_malloc(const volatile void *pointer, size_t size)
+{
+	if (armed && nr_allocated < ARRAY_SIZE(allocated))
+		allocated[nr_allocated++] = ~(uintptr_t)pointer;
+}
+
+static void on_free(const volatile void *pointer)
+{
+}
+
 void survive(void (*function)(void *context), void *context)
 {
+	static bool hooked;
+
+	if (!hooked)
+		hooked = __sanitizer_install_malloc_and_free_hooks(on_malloc,
+								   on_free);
+	nr_allocated = 0;
 	armed = true;
 	if (!setjmp(landing))
 		function(context);
+	else
+		while (nr_allocated--)
+			if (__sanitizer_get_ownership(
+				    (void *)~allocated[nr_allocated]))
+				__lsan_ignore_object(
+					(void *)~allocated[nr_allocated]);
 	armed = false;
 }
 

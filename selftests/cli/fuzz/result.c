@@ -14,7 +14,7 @@ static json_t *results[2];
 
 json_t *__wrap_result_file_read(const char *path)
 {
-	return json_incref(results[*path == 'b']);
+	return json_deep_copy(results[*path == 'b']);
 }
 
 char *__wrap_gnuplot_run(const char *script, size_t *size)

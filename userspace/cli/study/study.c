@@ -132,8 +132,8 @@ static void announce(const struct study *study, struct progress *progress)
 	else
 		cost = xasprintf("will take %s, plus the time to set each up",
 				 span_text(seconds).s);
-	notice("%s has %zu points; %zu runs to go %s", study->name, points,
-	       runs, cost);
+	notice("%s has %zu point%s; %zu run%s to go %s", study->name, points,
+	       points == 1 ? "" : "s", runs, runs == 1 ? "" : "s", cost);
 	free(cost);
 	progress_init(progress, runs, runs ? seconds / (double)runs : 0);
 }
