@@ -12,7 +12,7 @@
 
 #define ROUNDS 20000
 #define TRIES 9
-/* Of a turn, for which the line rests. It is fitted; see docs/simulator.md. */
+/* The share of a CPU's time with a contended line that counts as tenure. It is fitted. */
 #define TENURE_SHARE (1 / 3.0)
 
 static struct {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# Each release's clients see its own headers and none of today's. See docs/abi.md.
+# Each release's clients see its own headers and none of today's. See docs/architecture.md.
 
 FROZEN = $(patsubst selftests/frozen/%/,%,$(dir $(wildcard selftests/frozen/*/ioctl_client.c)))
 FROZEN_CC = $(CC) -std=gnu11 -Wall $(WERROR) -I$(<D) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* The INI dialect of studies and machines, which docs/studies.md describes. */
+/* The INI dialect of studies and machines, which docs/scenarios.md describes. */
 #ifndef LWSCALE_COMMON_INI_FILE_H
 #define LWSCALE_COMMON_INI_FILE_H
 

@@ -12,7 +12,8 @@ to_doc = $(to_prefix)/share/doc/lwscale
 
 MANUALS = $(notdir $(wildcard docs/man/*.[1-8]))
 # The pages and the sources that they link to. Each keeps its path in the tree, so that the links work.
-DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.* docs/ABI/*) module/locks/list.h \
+DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.* docs/ABI/*) module/host_locks.h \
+	$(addprefix module/locks/,all.h list.h base/lock.h lw_cas_spin.c lw_cas_spin.h) \
 	uapi/lwscale.h userspace/lib/liblwscale.h userspace/lib/examples/shared_counter.c
 OWN_FOLDERS = include/lwscale share/lwscale share/doc/lwscale
 

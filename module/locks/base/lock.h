@@ -9,7 +9,7 @@
  *
  * and a line in each of list.h and all.h. Acquire returns a negative errno if
  * the thread gave up (see wait_check()). Otherwise it returns a token, which the
- * holder keeps and passes to release. docs/locks.md has the whole contract.
+ * holder keeps and passes to release. docs/new-lock.md has the whole contract.
  */
 #ifndef LWSCALE_LOCKS_BASE_LOCK_H
 #define LWSCALE_LOCKS_BASE_LOCK_H

@@ -10,13 +10,13 @@
 
 #ifdef LOCKS_WITHOUT_STATS
 
-#define stat_select(me, mode) ((void)0)
-#define stat_add(me, what, n) ((void)(n))
-#define stat_inc(me, mode, what) ((void)0)
+#define stat_select(...) ((void)0)
+#define stat_add(...) ((void)0)
+#define stat_inc(...) ((void)0)
 #define stat_stamp() 0
-#define stat_begin_wait(me, lock, mode) 0
-#define stat_sleep(me, backoff_ns) ((void)0)
-#define stat_wake(me, waiter) ((void)0)
+#define stat_begin_wait(...) 0
+#define stat_sleep(...) ((void)0)
+#define stat_wake(...) ((void)0)
 
 static inline int stat_end_wait(struct lock_ctx *me, u64 began, int result)
 {

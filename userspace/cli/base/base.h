@@ -81,7 +81,7 @@ int names_find(const struct names *names, const char *word);
 /* The index of what a misspelt @word likely meant; -1 if nothing is close. */
 int names_nearest(const struct names *names, const char *word);
 
-/* Stores the @index of @word, if that is not NULL, or returns a suggestion. @what is "lock" and such. */
+/* Stores the @index of @word, unless NULL, or returns a suggestion. @what is "lock" or the like. */
 char *names_choose(const struct names *names, const char *what,
 		   const char *word, uint64_t *index);
 
@@ -244,7 +244,7 @@ const char *options_origin(const struct options *options, const char *key);
 #define options_refuse(options, key, ...) \
 	die_at(options_origin(options, key), STATUS_USAGE, __VA_ARGS__)
 
-/* These give @fallback, or the first choice, for an option that is absent. They exit on a bad value. */
+/* These give @fallback, or the first choice, for an absent option. They exit on a bad value. */
 const char *options_get(const struct options *options, const char *key,
 			const char *fallback);
 uint64_t options_number(const struct options *options, const char *key,

@@ -19,11 +19,11 @@ extern const char *const isolation_names[LWSCALE_ISOLATION_IRQ + 1];
 extern const char *const mode_names[LWSCALE_EXCLUSIVE + 1];
 
 /* @owner is the scenario of parameters and classes, or the lock of tunables. */
-#define for_each_entry(entry, lws, kind, owner)              \
-	for (const struct lwscale_describe *entry =          \
-		     lwscale_get_entry(lws, kind, owner, 0); \
-	     entry;                                          \
-	     entry = lwscale_get_entry(lws, kind, owner, entry->index + 1))
+#define for_each_entry(entry, lws, kind, owner)                     \
+	for (const struct lwscale_describe *(entry) =               \
+		     lwscale_get_entry(lws, kind, owner, 0);        \
+	     (entry); (entry) = lwscale_get_entry(lws, kind, owner, \
+						  (entry)->index + 1))
 
 struct names catalog_names(const struct lwscale *lws, enum lwscale_table table,
 			   unsigned int owner);

@@ -53,16 +53,19 @@ static char *parse_stall(const struct lwscale_describe *param, const char *text,
 	uint64_t ppb = 0, ns = 0;
 	char *error = NULL;
 
-	if (parts.count == 2)
-		error = parse_in_range(param->name, parts.words[0], QUANTITY_CHANCE, 0, CERTAIN, &ppb) ?:
-				parse_in_range(param->name, parts.words[1],
+	if (parts.count == 2) {
+		error = parse_in_range(param->name, parts.words[0],
+				       QUANTITY_CHANCE, 0, CERTAIN, &ppb);
+		if (!error)
+			error = parse_in_range(param->name, parts.words[1],
 					       QUANTITY_TIME, 0,
 					       LWSCALE_STALL_NS(param->max),
 					       &ns);
-	else if (strcmp(text, "0") != 0)
+	} else if (strcmp(text, "0") != 0) {
 		error = xasprintf(
 			"--%s '%s': expected a probability and a time, such as 0.001:50us or 0.1%%:50us",
 			param->name, text);
+	}
 	names_free(&parts);
 	*value = LWSCALE_STALL(ppb, ns);
 	return error;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* lwscale compare: is one result faster than another? See docs/compare.md. */
+/* lwscale compare: is one result faster than another? See docs/results.md. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -37,7 +37,7 @@ void matching_free(struct matching *matching);
 /* A point's settings other than its lock, in one flat object. */
 json_t *matched_settings(const json_t *point);
 
-/* render.c: a JSON comparison in the other formats. See docs/compare.md. */
+/* render.c: a JSON comparison in the other formats. See docs/results.md. */
 
 void compare_render_table(FILE *file, const json_t *comparison);
 void compare_render_csv(FILE *file, const json_t *comparison);

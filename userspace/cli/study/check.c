@@ -78,14 +78,18 @@ static void read_pin(struct check *check, const struct ini_entry *entry,
 {
 	const struct sweep *sweep = check->sweep;
 	const char *setting = strchr(entry->key, '.') + 1;
+	int prefix_length = (int)(setting - 1 - entry->key);
 	struct names names = {};
 	struct pin pin = {};
 	uint64_t sides, axis;
 
 	for (axis = 0; axis < sweep->nr_axes; axis++)
 		names_add(&names, sweep->axes[axis].param->name);
-	die_if(origin, choose("of|over|at", "prefix", text_printf("%.*s", (int)(setting - 1 - entry->key), entry->key).s, &sides) ?:
-		names_choose(&names, "setting", setting, &axis) ?: parse_pin(sweep, axis, entry->value, &pin));
+	die_if(origin, choose("of|over|at", "prefix",
+			      text_printf("%.*s", prefix_length, entry->key).s,
+			      &sides));
+	die_if(origin, names_choose(&names, "setting", setting, &axis));
+	die_if(origin, parse_pin(sweep, axis, entry->value, &pin));
 	names_free(&names);
 	if (pin.kind != PIN_VALUE &&
 	    (sides != OVER || check->takes_best || check->takes_neighbour))
@@ -294,8 +298,8 @@ static const char *sweep_name(const struct check *check)
 static json_t *verdict_json(const struct check *check, const char *verdict,
 			    json_t *detail, const struct estimate *ratio)
 {
-	return json_pack("{ss ss ss so so? ss s{so so}}", "name",
-			 check->section->name, "claim",
+	return json_pack("{s:s, s:s, s:s, s:o, s:o?, s:s, s:{s:o, s:o}}",
+			 "name", check->section->name, "claim",
 			 section_get(check->section, "claim", ""), "verdict",
 			 verdict, "detail", detail, "ratio",
 			 ratio ? estimate_json(*ratio) : NULL, "sweep",

@@ -12,7 +12,7 @@
 #include "userspace/common/embedded.h"
 #include "userspace/common/ini_file.h"
 
-/* file.c: a study file as sections of keys and text. See docs/studies.md. */
+/* file.c: a study file as sections of keys and text. See docs/scenarios.md. */
 
 /* Checks all that needs no back end. Returns as lws_ini_parse(). */
 int study_file_parse(struct ini_file *file, const char *path, const char *data,

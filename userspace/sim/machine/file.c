@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Reading machine files. docs/machines.md describes them. */
+/* Reading machine files. docs/simulator.md describes them. */
 #include <stdio.h>
 #include <string.h>
 

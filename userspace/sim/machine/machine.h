@@ -23,7 +23,7 @@ enum distance {
 	NR_DISTANCES
 };
 
-/* Times are in nanoseconds. docs/machines.md says what each does. */
+/* Times are in nanoseconds. docs/simulator.md says what each does. */
 struct machine_model {
 	struct lwscale_machine shape;
 	char matrix[PATH_MAX]; /* the file of its latencies, or "" */
