@@ -246,7 +246,7 @@ static void print_list(const json_t *list)
 		printf("\nTunables of %s\n", text_at(lock, "name"));
 		print_section(
 			lookup(lock, "tunables"),
-			"TUNABLE=name VALUE=syntax DEFAULT=default MAX=max DESCRIPTION=help");
+			"TUNABLE=name VALUE=syntax DEFAULT=default MIN=min MAX=max DESCRIPTION=help");
 	}
 	json_array_foreach(scenarios, i, scenario) {
 		printf("\nScenario %s: %s\n", text_at(scenario, "name"),

@@ -12,8 +12,10 @@ to_doc = $(to_prefix)/share/doc/lwscale
 
 MANUALS = $(notdir $(wildcard docs/man/*.[1-8]))
 # The pages and the sources that they link to. Each keeps its path in the tree, so that the links work.
-DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.* docs/ABI/*) module/host_locks.h \
-	$(addprefix module/locks/,all.h list.h base/lock.h lw_cas_spin.c lw_cas_spin.h) \
+DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.* docs/ABI/*) \
+	$(addprefix module/,host_locks.h param.h stats/counters.h) userspace/sim/atomic.h \
+	$(addprefix module/locks/,all.h list.h lw_cas_spin.c lw_cas_spin.h lw_split.c tas.c tas.h) \
+	$(addprefix module/locks/base/,lock.h queue.h spin.h wait.h) \
 	uapi/lwscale.h userspace/lib/liblwscale.h userspace/lib/examples/shared_counter.c
 OWN_FOLDERS = include/lwscale share/lwscale share/doc/lwscale
 

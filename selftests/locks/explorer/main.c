@@ -232,6 +232,7 @@ int main(int argc, char **argv)
 		{ "set", required_argument, NULL, 't' },
 		{ "program", required_argument, NULL, 'p' },
 		{ "schedule", required_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
 	const char *text = NULL, *schedule = NULL;
@@ -260,6 +261,9 @@ int main(int argc, char **argv)
 			text = optarg;
 		} else if (option == 's') {
 			schedule = optarg;
+		} else if (option == 'h') {
+			fputs(usage, stdout);
+			return 0;
 		} else {
 			return refuse("bad option");
 		}

@@ -237,6 +237,8 @@ void options_free(struct options *options);
 void options_check(const struct options *options, const struct names *more,
 		   size_t max_operands);
 
+/* Whether the command has such an option, and whether that was given. */
+bool options_knows(const struct options *options, const char *key);
 bool options_has(const struct options *options, const char *key);
 
 /* "FILE:LINE" if @key came from a file, or else NULL. */

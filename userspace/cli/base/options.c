@@ -135,6 +135,11 @@ void options_check(const struct options *options, const struct names *more,
 		    options->operands.words[max_operands], options->command);
 }
 
+bool options_knows(const struct options *options, const char *key)
+{
+	return find_key(options->specs, key);
+}
+
 bool options_has(const struct options *options, const char *key)
 {
 	return json_object_get(options->values, key);

@@ -100,6 +100,21 @@ void plan_lock_for(const struct options *options, const struct names *params)
 	names_free(&items);
 }
 
+/* One option cannot stand for both. */
+static void refuse_clashes(const struct sweep *sweep,
+			   const struct options *options,
+			   const struct names *params)
+{
+	for_each_entry(lock, sweep->lws, LWSCALE_TABLE_LOCKS, 0)
+		for_each_entry(tunable, sweep->lws, LWSCALE_TABLE_TUNABLES,
+			       lock->index)
+			if (names_find(params, tunable->name) >= 0 ||
+			    options_knows(options, tunable->name))
+				die(STATUS_FAILED,
+				    "%s has a tunable '%s', but --%s means something else already; rename the tunable",
+				    lock->name, tunable->name, tunable->name);
+}
+
 static void plan_scenario(struct sweep *sweep, const struct options *options)
 {
 	const struct own_scenario *own = sweep->backend->own;
@@ -118,6 +133,7 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 	while ((param = sweep_entry(sweep, LWSCALE_TABLE_PARAMS, keys.count)))
 		names_add(&keys, param->name);
 	if (!sweep->backend->lock_objects) {
+		refuse_clashes(sweep, options, &keys);
 		plan_lock_for(options, &keys);
 		catalog_add_tunables(sweep->lws, &keys);
 	}
