@@ -27,7 +27,7 @@
 #define LWSCALE_VERSION "0.2.0"
 
 /* Rises whenever a command, field or flag is added. */
-#define LWSCALE_ABI 3
+#define LWSCALE_ABI 4
 
 #define LWSCALE_NAME_LEN 32
 #define LWSCALE_HELP_LEN 160
@@ -95,6 +95,8 @@ enum lwscale_param_type {
 	LWSCALE_PARAM_STALL = 6, /* see LWSCALE_STALL() */
 	LWSCALE_PARAM_LOCK =
 		7, /* 1 + an index of locks; 0 for the run's lock */
+	LWSCALE_PARAM_DATA =
+		8, /* 1 with the bytes of a file as data; 0 for none */
 };
 
 /* A chance in parts per billion, and a time of at most the parameter's @max. */
@@ -164,9 +166,11 @@ struct lwscale_band {
 /**
  * struct lwscale_setting - a parameter's value; the others keep their defaults
  * @name: as DESCRIBE gives it. A tunable's name sets it for each of the run's
- *	locks that has it, and is ENOENT if none has
+ *	locks that has it, and is ENOENT if none has. With a trace, "lock-for-N"
+ *	is an LWSCALE_PARAM_LOCK for its class number N
  * @value: see enum lwscale_param_type
- * @data: an array of struct lwscale_band for a nonzero Zipf exponent, else 0
+ * @data: an array of struct lwscale_band for a nonzero Zipf exponent; a file's
+ *	bytes for LWSCALE_PARAM_DATA, such as a trace (lwscale_trace.h); else 0
  * @data_size: its bytes
  * @pad: zero
  */
@@ -286,7 +290,8 @@ struct lwscale_stop {
 /**
  * struct lwscale_record - one figure from the measured time of a run
  * @worker: whose it is
- * @lock_class: an index of LWSCALE_TABLE_CLASSES, or LWSCALE_ALL
+ * @lock_class: an index of LWSCALE_TABLE_CLASSES or of a trace's classes, or
+ *	LWSCALE_ALL
  * @mode: enum lwscale_mode, or LWSCALE_ALL
  * @counter: an index of LWSCALE_TABLE_COUNTERS
  * @pad: zero

@@ -2,7 +2,6 @@
 /* What a run may not ask, because it cannot work or could hurt the machine. */
 #include "engine/run.h"
 
-#define MAX_UNPREEMPTED_NS (100ULL * NSEC_PER_MSEC)
 #define MAX_UNINTERRUPTED_NS (10ULL * NSEC_PER_MSEC)
 #define MAX_UNPRIVILEGED_NS (1ULL * NSEC_PER_MSEC)
 #define MAX_DRAIN_NS (60ULL * NSEC_PER_SEC)
@@ -91,6 +90,8 @@ static int check_windows(struct run *run, u32 pinned_cpus)
 			setup->workers, irq ? "interrupts" : "preemption",
 			div_u64(run->window_ns + drain, NSEC_PER_USEC),
 			div_u64(limit, NSEC_PER_MSEC));
+	setup->overrun_ns = limit - run->window_ns -
+			    (setup_busy_ns(setup) - setup->busy_ns);
 	return 0;
 }
 
@@ -188,6 +189,12 @@ int run_check_limits(struct run *run)
 		return setup_refuse(setup, -EOPNOTSUPP, "%s",
 				    lock_kinds[setup->lock]->refusal);
 
+	/* First, so that no product of these overflows. */
+	if (setup->hold_ns > MAX_DRAIN_NS || setup->busy_ns > MAX_DRAIN_NS)
+		return setup_refuse(
+			setup, -EINVAL,
+			"one operation could take %llu s, over the limit of 60",
+			div_u64(setup->hold_ns + setup->busy_ns, NSEC_PER_SEC));
 	err = check_stall(setup);
 	if (err)
 		return err;

@@ -108,6 +108,25 @@ static int read_bands(struct setup *setup, const struct lwscale_setting *given)
 	return host_copy_in(setup->bands, bytes, given->data, bytes);
 }
 
+static int read_trace(struct setup *setup, const struct lwscale_setting *given)
+{
+	u32 bytes = given->data_size;
+
+	if (bytes < sizeof(struct lwscale_trace_header))
+		return setup_refuse(setup, -EINVAL,
+				    "this is too short to be a trace");
+	if (bytes > LWSCALE_TRACE_MAX_MIB << 20)
+		return setup_refuse(setup, -EINVAL,
+				    "a trace may have at most %u MiB",
+				    LWSCALE_TRACE_MAX_MIB);
+	if (bytes > memory_limit())
+		return -ENOMEM;
+	setup->trace_bytes = bytes;
+	return host_map(&setup->trace, bytes, LWSCALE_CPU_ANY) ?:
+		       host_copy_in(setup->trace.base, bytes, given->data,
+				    bytes);
+}
+
 static int check_range(struct setup *setup, const struct param *param,
 		       u64 value)
 {
@@ -120,6 +139,7 @@ static int check_range(struct setup *setup, const struct param *param,
 		[LWSCALE_PARAM_ZIPF] = " millionths",
 		[LWSCALE_PARAM_STALL] = " ns",
 		[LWSCALE_PARAM_LOCK] = "",
+		[LWSCALE_PARAM_DATA] = "",
 	};
 
 	if (param->type == LWSCALE_PARAM_STALL) {
@@ -170,6 +190,35 @@ static int keep_tunable(struct setup *setup, struct pending_tunables *pending,
 	return 0;
 }
 
+/* Returns the N of "lock-for-N", if the scenario takes its classes from a trace. */
+static int find_trace_class(const struct setup *setup, const char *name)
+{
+	char wanted[LWSCALE_NAME_LEN];
+	int i;
+
+	for (i = 0; i < MAX_CLASSES && !setup->scenario->nr_classes; i++) {
+		snprintf(wanted, sizeof(wanted), "lock-for-%d", i);
+		if (!strcmp(name, wanted))
+			return i;
+	}
+	return -ENOENT;
+}
+
+static int set_class_lock(struct setup *setup, int lock_class,
+			  const struct lwscale_setting *given)
+{
+	if (setup->class_locks_given & BIT_ULL(lock_class))
+		return setup_refuse(setup, -EINVAL, "%s is set twice",
+				    given->name);
+	if (given->value > NR_LOCKS || given->data || given->data_size)
+		return setup_refuse(setup, -EINVAL,
+				    "%s must be 0 to %d, with no data",
+				    given->name, NR_LOCKS);
+	setup->class_locks_given |= BIT_ULL(lock_class);
+	setup->class_locks[lock_class] = given->value;
+	return 0;
+}
+
 /* As the run's lock, or as the lock of one class. */
 static bool names_lock(const struct setup *setup, u32 id)
 {
@@ -178,6 +227,9 @@ static bool names_lock(const struct setup *setup, u32 id)
 	for (i = 0; i < setup->scenario->nr_params; i++)
 		if (setup->scenario->params[i]->type == LWSCALE_PARAM_LOCK &&
 		    setup->values[i] == id + 1)
+			return true;
+	for (i = 0; i < MAX_CLASSES; i++)
+		if (setup->class_locks[i] == id + 1)
 			return true;
 	return setup->lock == id;
 }
@@ -217,6 +269,9 @@ static int apply_setting(struct setup *setup, struct pending_tunables *pending,
 	if (!is_name(given->name) || given->pad)
 		return setup_refuse(setup, -EINVAL,
 				    "a setting has a bad name or padding");
+	index = find_trace_class(setup, given->name);
+	if (index >= 0)
+		return set_class_lock(setup, index, given);
 	index = setup_find(setup, given->name);
 	if (index < 0)
 		return keep_tunable(setup, pending, given);
@@ -232,6 +287,8 @@ static int apply_setting(struct setup *setup, struct pending_tunables *pending,
 	setup->values[index] = given->value;
 	if (param->type == LWSCALE_PARAM_ZIPF && given->value)
 		return read_bands(setup, given);
+	if (param->type == LWSCALE_PARAM_DATA && given->value)
+		return read_trace(setup, given);
 	if (given->data || given->data_size)
 		return setup_refuse(setup, -EINVAL, "%s takes no data",
 				    given->name);

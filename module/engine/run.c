@@ -24,6 +24,7 @@ u64 run_memory(const struct run *run)
 	const struct setup *setup = &run->setup;
 
 	return ALIGN(tables_bytes(setup), PAGE_SIZE) +
+	       ALIGN(setup->trace_bytes, PAGE_SIZE) +
 	       ALIGN(shared_bytes(setup), PAGE_SIZE) +
 	       (u64)setup->workers * ALIGN(worker_bytes(setup), PAGE_SIZE);
 }
@@ -50,7 +51,7 @@ static u64 stagger_ns(const struct run *run)
 	u64 window = run->window_ns ?:
 			     run->phases[LWSCALE_PHASE_MEASURE].length_ns;
 	u64 ns = setup_get(setup, &param_think) +
-		 setup_get(setup, &param_think_sleep);
+		 setup_get(setup, &param_think_sleep) + setup->stagger_ns;
 
 	return setup->workers > 1 && ns <= window / 2 ? ns : 0;
 }
@@ -140,6 +141,7 @@ void run_free(struct run *run)
 	for (i = 0; run->slots && i < setup->workers; i++)
 		host_unmap(&run->slots[i].pages);
 	host_unmap(&run->tables);
+	host_unmap(&setup->trace);
 	host_free(setup->bands);
 	host_free(run->state);
 	host_free(run->cpus);

@@ -11,11 +11,10 @@ static int guard_contend(struct guarded *lock, struct lock_ctx *me,
 	return tas_spin_retry(&lock->guard, me, false);
 }
 
-static int guard_lock(struct guarded *lock, struct lock_ctx *me)
+static int guard_lock(struct guarded *lock, struct lock_ctx *me,
+		      enum guard_retry retry)
 {
-	if (tas_trylock(&lock->guard))
-		return 0;
-	return guard_contend(lock, me, READ_ONCE(lock->retry));
+	return tas_trylock(&lock->guard) ? 0 : guard_contend(lock, me, retry);
 }
 
 int guard_wait_to_release(struct guarded *lock, struct lock_ctx *me,
@@ -67,12 +66,13 @@ void guarded_wake_and_unlock(struct guarded *lock, struct lock_ctx *me,
 }
 
 /* Stop waiting. If a wake-up was meant for us, the next waiter gets it. */
-static void guarded_leave(void *memory, struct lock_ctx *me)
+static void guarded_leave(void *memory, struct lock_ctx *me,
+			  enum guard_retry retry)
 {
 	struct guarded *lock = memory;
 	bool detached;
 
-	if (guard_lock(lock, me))
+	if (guard_lock(lock, me, retry))
 		return;
 	detached = !queue_leave(&lock->queue, me);
 	if (detached)
@@ -84,17 +84,18 @@ static void guarded_leave(void *memory, struct lock_ctx *me)
 
 static noinline int guarded_sleep_and_retry(struct guarded *lock,
 					    struct lock_ctx *me,
-					    enum lwscale_mode mode)
+					    enum lwscale_mode mode,
+					    enum guard_retry retry)
 {
 	int err;
 
 	for (;;) {
 		err = wait_for_wakeup(me);
 		if (err) {
-			guarded_leave(lock, me);
+			guarded_leave(lock, me, retry);
 			return err;
 		}
-		err = guard_lock(lock, me);
+		err = guard_lock(lock, me, retry);
 		if (err)
 			return err;
 		WRITE_ONCE(lock->release_ok, true);
@@ -116,18 +117,18 @@ int guarded_wait(struct guarded *lock, struct lock_ctx *me,
 		queued = !err && !guarded_arrive(lock, me, mode);
 	}
 	if (queued)
-		err = guarded_sleep_and_retry(lock, me, mode);
+		err = guarded_sleep_and_retry(lock, me, mode, retry);
 	return stat_end_wait(me, began, err);
 }
 
 static int guarded_try(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
-		       enum attempt attempt)
+		       enum attempt attempt, enum guard_retry retry)
 {
 	bool taken;
 	int err;
 
 	stat_select(me, mode);
-	err = guard_lock(lock, me);
+	err = guard_lock(lock, me, retry);
 	if (err)
 		return err;
 	taken = attempt == ATTEMPT_FIRST ? guarded_take_first(lock, me, mode) :
@@ -137,14 +138,14 @@ static int guarded_try(void *lock, struct lock_ctx *me, enum lwscale_mode mode,
 }
 
 static int guarded_try_or_watch(void *memory, struct lock_ctx *me,
-				enum lwscale_mode mode)
+				enum lwscale_mode mode, enum guard_retry retry)
 {
 	struct guarded *lock = memory;
 	bool taken;
 	int err;
 
 	stat_select(me, mode);
-	err = guard_lock(lock, me);
+	err = guard_lock(lock, me, retry);
 	if (err)
 		return err;
 	taken = guarded_take_first(lock, me, mode);
@@ -156,10 +157,11 @@ static int guarded_try_or_watch(void *memory, struct lock_ctx *me,
 
 /* Only for the variable. It waits for this holder's release, not a later one's. */
 static int guarded_watch(void *memory, struct lock_ctx *me,
-			 enum watch_kind watch, enum lwscale_mode mode)
+			 enum watch_kind watch, enum lwscale_mode mode,
+			 enum guard_retry retry)
 {
 	struct guarded *lock = memory;
-	int result = guard_lock(lock, me);
+	int result = guard_lock(lock, me, retry);
 
 	if (result)
 		return result;
@@ -169,12 +171,13 @@ static int guarded_watch(void *memory, struct lock_ctx *me,
 	return result;
 }
 
-static void guarded_notify(void *memory, struct lock_ctx *me)
+static void guarded_notify(void *memory, struct lock_ctx *me,
+			   enum guard_retry retry)
 {
 	struct guarded *lock = memory;
 	struct batch batch = {};
 
-	if (guard_lock(lock, me))
+	if (guard_lock(lock, me, retry))
 		return;
 	queue_detach_watchers(&lock->queue, me, &batch);
 	guard_unlock(lock, me);
@@ -189,36 +192,56 @@ static int guarded_is_exclusive(void *memory, struct lock_ctx *me)
 	return smp_load_acquire(&lock->exclusive);
 }
 
-static const struct watch_ops guarded_watching = {
-	.try_or_watch = guarded_try_or_watch,
-	.watch = guarded_watch,
-	.unwatch = guarded_leave,
-	.notify = guarded_notify,
-	.is_exclusive = guarded_is_exclusive,
-};
-
-static int lw_tas_init(void *lock, const struct lock_domain *domain)
+static int guarded_init(void *lock, const struct lock_domain *domain)
 {
-	*(struct guarded *)lock =
-		(struct guarded){ .release_ok = true, .retry = GUARD_TAS };
+	*(struct guarded *)lock = (struct guarded){ .release_ok = true };
 	return 0;
 }
 
-static int lw_tas_spin_init(void *lock, const struct lock_domain *domain)
-{
-	*(struct guarded *)lock =
-		(struct guarded){ .release_ok = true, .retry = GUARD_TAS_SPIN };
-	return 0;
-}
+/* The lock has no room to say how its guard is retried, so each kind has its own calls. */
+#define DEFINE_CALLS(name, retry)                                              \
+	static int name##_try(void *lock, struct lock_ctx *me,                 \
+			      enum lwscale_mode mode, enum attempt attempt)    \
+	{                                                                      \
+		return guarded_try(lock, me, mode, attempt, retry);            \
+	}                                                                      \
+	static int name##_try_or_watch(void *lock, struct lock_ctx *me,        \
+				       enum lwscale_mode mode)                 \
+	{                                                                      \
+		return guarded_try_or_watch(lock, me, mode, retry);            \
+	}                                                                      \
+	static int name##_watch(void *lock, struct lock_ctx *me,               \
+				enum watch_kind watch, enum lwscale_mode mode) \
+	{                                                                      \
+		return guarded_watch(lock, me, watch, mode, retry);            \
+	}                                                                      \
+	static void name##_unwatch(void *lock, struct lock_ctx *me)            \
+	{                                                                      \
+		guarded_leave(lock, me, retry);                                \
+	}                                                                      \
+	static void name##_notify(void *lock, struct lock_ctx *me)             \
+	{                                                                      \
+		guarded_notify(lock, me, retry);                               \
+	}                                                                      \
+	static const struct watch_ops name##_watching = {                      \
+		.try_or_watch = name##_try_or_watch,                           \
+		.watch = name##_watch,                                         \
+		.unwatch = name##_unwatch,                                     \
+		.notify = name##_notify,                                       \
+		.is_exclusive = guarded_is_exclusive,                          \
+	}
+
+DEFINE_CALLS(lw_tas, GUARD_TAS);
+DEFINE_CALLS(lw_tas_spin, GUARD_TAS_SPIN);
 
 const struct lock_kind lw_tas_kind = {
 	.name = "lw-tas",
 	.help = "the LWLock of PostgreSQL 9.3, guarded by tas",
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct guarded),
-	.init = lw_tas_init,
-	.try_acquire = guarded_try,
-	.watching = &guarded_watching,
+	.init = guarded_init,
+	.try_acquire = lw_tas_try,
+	.watching = &lw_tas_watching,
 };
 
 const struct lock_kind lw_tas_spin_kind = {
@@ -226,7 +249,7 @@ const struct lock_kind lw_tas_spin_kind = {
 	.help = "the LWLock of PostgreSQL 9.4, guarded by tas-spin",
 	.flags = KIND_LWLOCK,
 	.size = sizeof(struct guarded),
-	.init = lw_tas_spin_init,
-	.try_acquire = guarded_try,
-	.watching = &guarded_watching,
+	.init = guarded_init,
+	.try_acquire = lw_tas_spin_try,
+	.watching = &lw_tas_spin_watching,
 };

@@ -36,9 +36,10 @@ struct guarded {
 	bool exclusive;
 	bool release_ok;
 	struct queue queue;
-	/* For the rare paths. Reading it would disturb a contended guard. */
-	enum guard_retry retry;
 };
+
+/* What a PostgreSQL server has room for. */
+static_assert(sizeof(struct guarded) == 12);
 
 extern const struct lock_kind lw_tas_kind, lw_tas_spin_kind;
 

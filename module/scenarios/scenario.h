@@ -17,7 +17,7 @@ struct scenario {
 	const struct param *const *params;
 	u32 nr_params;
 	const struct class_info *classes;
-	u32 nr_classes;
+	u32 nr_classes; /* 0 if they are a trace's */
 	u64 counters; /* BIT_ULL() of those in worker->count that it keeps */
 	size_t state_size;
 
@@ -35,7 +35,7 @@ struct scenario {
 	u64 (*audit)(const void *state);
 };
 
-#define ALL_SCENARIOS(X) X(micro) X(snapshot) X(buffers) X(pgbench)
+#define ALL_SCENARIOS(X) X(micro) X(snapshot) X(buffers) X(pgbench) X(replay)
 
 #define DECLARE_SCENARIO(name) extern const struct scenario name##_scenario;
 ALL_SCENARIOS(DECLARE_SCENARIO)

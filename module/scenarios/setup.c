@@ -91,16 +91,23 @@ void setup_reserve(struct setup *setup, const char *name, void **pointer,
 	setup->shared_bytes = ALIGN(setup->shared_bytes + bytes, PAD_BYTES);
 }
 
+static const char *class_name(const struct setup *setup,
+			      const struct lock_needs *needs)
+{
+	return needs->name ?: setup->scenario->classes[setup->nr_classes].name;
+}
+
 /* Returns an enum lock_id, if that lock can do what is needed. */
 static int choose_lock(struct setup *setup, const struct lock_needs *needs)
 {
-	const char *name = setup->scenario->classes[setup->nr_classes].name;
-	u64 choice = needs->choice ? setup_get(setup, needs->choice) : 0;
+	const char *name = class_name(setup, needs);
+	u64 choice = needs->choice ? setup_get(setup, needs->choice) :
+				     needs->chosen;
 	int id = choice ? array_index_nospec(choice - 1, NR_LOCKS) :
 			  setup->lock;
 	const struct lock_kind *kind = lock_kinds[id];
 
-	if (!needs->choice)
+	if (!needs->choice && !needs->name)
 		return id;
 	/* The limits go by the run's own lock, even if no class uses it. */
 	if (!lock_is_ours(lock_kinds[setup->lock]))
@@ -166,8 +173,8 @@ int setup_add_locks(struct setup *setup, struct lock_array *locks,
 	};
 	if (needs->beside)
 		interleave(setup, needs->beside, stride);
-	setup_reserve(setup, setup->scenario->classes[setup->nr_classes].name,
-		      &locks->base, (u64)count * stride - offset);
+	setup_reserve(setup, class_name(setup, needs), &locks->base,
+		      (u64)count * stride - offset);
 	setup->classes[setup->nr_classes++] = locks;
 	return 0;
 }

@@ -4,13 +4,16 @@
 #define LWSCALE_SCENARIOS_SETUP_H
 
 #include "locks/setup.h"
+#include "uapi/lwscale_trace.h"
 
 #define MAX_PARAMS 32
-#define MAX_CLASSES 8
-#define MAX_REGIONS 24
+#define MAX_CLASSES LWSCALE_TRACE_MAX_CLASSES
+#define MAX_REGIONS (MAX_CLASSES + 8)
 
 #define PPM 1000000
 #define PPB 1000000000
+
+#define MAX_UNPREEMPTED_NS (100ULL * NSEC_PER_MSEC)
 
 /* Generous, for bounding how long touching memory can take. */
 #define SHARED_LINE_NS 100
@@ -39,6 +42,9 @@ struct lock_array {
 struct lock_needs {
 	/* The parameter that picks one of ours; NULL takes any that the run has. */
 	const struct param *choice;
+	/* Or for a class of a trace: its name, and what that parameter would say. */
+	const char *name;
+	u32 chosen;
 	u32 count;
 	u32 payload; /* bytes of the scenario's own after each */
 	u32 pad_to; /* 0 leaves that to the stride parameter */
@@ -60,6 +66,10 @@ struct setup {
 	struct lock_tunables tunables;
 	struct lwscale_band *bands;
 	u32 nr_bands;
+	struct host_pages trace; /* not yet checked */
+	u32 trace_bytes;
+	u32 class_locks[MAX_CLASSES]; /* each as an LWSCALE_PARAM_LOCK */
+	u64 class_locks_given;
 	char error[LWSCALE_ERROR_LEN];
 
 	/* The scenario's plan: */
@@ -71,6 +81,11 @@ struct setup {
 	u64 hold_ns; /* the longest that one operation has locks */
 	u64 busy_ns; /* and keeps a CPU otherwise, thinking aside */
 	u64 least_ns; /* the quickest that it can be, likewise */
+	u32 stagger_ns; /* up to 1 s: workers start at random times within it */
+	u32 private_bytes; /* that each worker needs */
+
+	/* From the limits, under preempt and irq: by how much an operation may outlast its window. */
+	u64 overrun_ns;
 };
 
 /* Every scenario has these; the first two perhaps in a version of its own. */

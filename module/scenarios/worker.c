@@ -13,9 +13,14 @@ static size_t stats_bytes(const struct setup *setup)
 	return setup->nr_classes * sizeof(struct lock_stats[NR_MODES]);
 }
 
-static size_t footprint_offset(const struct setup *setup)
+static size_t scratch_offset(const struct setup *setup)
 {
 	return ALIGN(sizeof(struct worker) + stats_bytes(setup), PAD_BYTES);
+}
+
+static size_t footprint_offset(const struct setup *setup)
+{
+	return scratch_offset(setup) + ALIGN(setup->private_bytes, PAD_BYTES);
 }
 
 /* However long the run. */
@@ -58,6 +63,8 @@ void worker_init(struct worker *worker, const struct setup *setup,
 	random_seed(&worker->random, setup->seed, index);
 	worker->think_ns = setup_get(setup, &param_think);
 	worker->think_sleep_ns = setup_get(setup, &param_think_sleep);
+	worker->stagger_ns = setup->stagger_ns;
+	worker->scratch = (u8 *)worker + scratch_offset(setup);
 	worker->footprint = (u8 *)worker + footprint_offset(setup);
 	worker->footprint_lines =
 		(worker_bytes(setup) - footprint_offset(setup)) /
@@ -140,8 +147,7 @@ int worker_calibrate(struct worker *worker, const struct setup *setup)
 	return 0;
 }
 
-/* Between two steps of a delay; false if the rest is pointless. */
-static bool carry_on(struct worker *worker, bool holding)
+bool worker_carry_on(struct worker *worker, bool holding)
 {
 	struct lock_ctx *me = &worker->lock_ctx;
 
@@ -154,7 +160,7 @@ static bool carry_on(struct worker *worker, bool holding)
 
 bool worker_has_time(struct worker *worker)
 {
-	return carry_on(worker, false) &&
+	return worker_carry_on(worker, false) &&
 	       host_clock() < worker->lock_ctx.closing_time;
 }
 
@@ -162,7 +168,7 @@ void worker_delay_long(struct worker *worker, u32 ns, bool holding)
 {
 	for (; ns > DELAY_STEP_NS; ns -= DELAY_STEP_NS) {
 		worker_burn(worker, DELAY_STEP_NS);
-		if (!carry_on(worker, holding))
+		if (!worker_carry_on(worker, holding))
 			return;
 	}
 	worker_burn(worker, ns);
@@ -171,8 +177,9 @@ void worker_delay_long(struct worker *worker, u32 ns, bool holding)
 void worker_think_partly(struct worker *worker)
 {
 	struct lock_ctx *me = &worker->lock_ctx;
-	u32 left = random_below(&me->random,
-				worker->think_ns + worker->think_sleep_ns);
+	u32 left = random_below(&me->random, worker->think_ns +
+						     worker->think_sleep_ns +
+						     worker->stagger_ns);
 	u32 asleep = min_t(u32, left, worker->think_sleep_ns);
 
 	worker_delay(worker, left - asleep, false);
@@ -189,7 +196,7 @@ noinline void worker_think(struct worker *worker, bool sample)
 
 	for (line = 0; lines - line > LINES_PER_STEP; line += LINES_PER_STEP) {
 		touch_footprint(worker, line, line + LINES_PER_STEP);
-		if (!carry_on(worker, false))
+		if (!worker_carry_on(worker, false))
 			return;
 	}
 	touch_footprint(worker, line, lines);

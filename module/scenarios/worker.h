@@ -9,7 +9,7 @@
 #define DELAY_STEP_NS 5000
 #define BURN_RATE_SHIFT 16
 
-/* Private to one thread, in pages of its own, with its footprint after it. */
+/* Private to one thread, in pages of its own, with its scratch and footprint after it. */
 struct worker {
 	struct lock_ctx lock_ctx;
 	u32 index;
@@ -22,6 +22,8 @@ struct worker {
 	u32 think_sleep_ns;
 	u32 footprint_lines;
 	u8 *footprint;
+	u32 stagger_ns;
+	void *scratch; /* of the scenario's @private_bytes */
 	u64 ops;
 	u64 ops_by_interval[NR_INTERVALS];
 	u64 violations;
@@ -75,6 +77,8 @@ static inline void worker_delay(struct worker *worker, u32 ns, bool holding)
 		worker_burn(worker, ns);
 }
 
+/* Lets the scheduler in, between two steps of a long operation. False if the rest is pointless. */
+bool worker_carry_on(struct worker *worker, bool holding);
 /* Within an operation that could go on and on, with no lock held. */
 bool worker_has_time(struct worker *worker);
 

@@ -97,6 +97,8 @@ const struct counter_info counter_infos[NR_COUNTERS] = {
 		"visits that found their page in the pool", SUM, 0 },
 	[COUNT_BUFFER_MISSES] = { "buffer_misses",
 		"visits that evicted a page and read theirs in", SUM, 0 },
+	[COUNT_SKIPPED_HOLDS] = { "skipped_holds",
+		"holds that a replay left out, since waiting for them could have deadlocked", SUM, 0 },
 };
 
 /* clang-format on */

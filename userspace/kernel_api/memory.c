@@ -9,6 +9,11 @@
 
 #define PAGES_BETWEEN_YIELDS 4096
 
+/* Where the workers are processes, this is MAP_SHARED. */
+#ifndef HOST_PAGE_SHARING
+#define HOST_PAGE_SHARING MAP_PRIVATE
+#endif
+
 void *host_alloc(size_t bytes)
 {
 	void *small = aligned_alloc(PAD_BYTES, ALIGN(bytes, PAD_BYTES));
@@ -37,7 +42,7 @@ static int fault_in(const struct host_pages *pages)
 int host_map(struct host_pages *pages, size_t bytes, u32 cpu)
 {
 	void *base = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			  HOST_PAGE_SHARING | MAP_ANONYMOUS, -1, 0);
 
 	if (base == MAP_FAILED)
 		return -ENOMEM;

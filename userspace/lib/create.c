@@ -56,8 +56,8 @@ static int copy_name(char *to, const char *name, const char *what)
 }
 
 /* Unknown names are left for the back end to refuse. */
-static bool is_zipf(const struct lwscale *lws, const char *scenario,
-		    const char *name)
+static bool has_type(const struct lwscale *lws, const char *scenario,
+		     const char *name, enum lwscale_param_type type)
 {
 	const struct lwscale_describe *entry;
 
@@ -65,7 +65,16 @@ static bool is_zipf(const struct lwscale *lws, const char *scenario,
 	if (entry)
 		entry = lwscale_find_entry(lws, LWSCALE_TABLE_PARAMS,
 					   entry->index, name);
-	return entry && entry->type == LWSCALE_PARAM_ZIPF;
+	return entry && entry->type == type;
+}
+
+/* A size that does not fit is still too large for the back end. */
+static void attach_data(struct lwscale_setting *setting,
+			const struct lwscale_data *data)
+{
+	setting->value = 1;
+	setting->data = (uintptr_t)data->bytes;
+	setting->data_size = data->size < UINT32_MAX ? data->size : UINT32_MAX;
 }
 
 /* The caller frees @bands. */
@@ -77,8 +86,12 @@ static int fill_setting(const struct lwscale *lws, const char *scenario,
 	int err = copy_name(setting->name, arg->name, "parameter");
 
 	setting->value = arg->value;
-	if (err || !arg->value || !is_zipf(lws, scenario, arg->name))
+	if (err || !arg->value)
 		return err;
+	if (has_type(lws, scenario, arg->name, LWSCALE_PARAM_DATA))
+		attach_data(setting, (const void *)(uintptr_t)arg->value);
+	if (!has_type(lws, scenario, arg->name, LWSCALE_PARAM_ZIPF))
+		return 0;
 
 	*bands = calloc(LWSCALE_MAX_BANDS, sizeof(**bands));
 	if (!*bands)

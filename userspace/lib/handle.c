@@ -119,16 +119,12 @@ static int load_tables(struct lwscale *lws)
 	return lws_fail_errno(err, "ask the back end what it offers");
 }
 
-int lwscale_open(const char *backend, struct lwscale **handle)
+int lws_open(const struct lwscale_backend *found, struct lwscale **handle)
 {
-	const struct lwscale_backend *found = find_backend(backend);
 	struct lwscale *lws;
 	int err;
 
 	*handle = NULL;
-	if (!found)
-		return lws_fail(-EINVAL, "unknown back end '%s'",
-				backend ? backend : "");
 	lws = calloc(1, sizeof(*lws));
 	if (!lws)
 		return lws_fail_errno(-ENOMEM, "allocate a handle");
@@ -155,6 +151,17 @@ int lwscale_open(const char *backend, struct lwscale **handle)
 	}
 	*handle = lws;
 	return 0;
+}
+
+int lwscale_open(const char *backend, struct lwscale **handle)
+{
+	const struct lwscale_backend *found = find_backend(backend);
+
+	*handle = NULL;
+	if (!found)
+		return lws_fail(-EINVAL, "unknown back end '%s'",
+				backend ? backend : "");
+	return lws_open(found, handle);
 }
 
 void lwscale_close(struct lwscale *lws)

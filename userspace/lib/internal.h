@@ -41,6 +41,8 @@ static inline void lws_export(void *to, size_t to_size, const void *from,
 /* An ioctl on a lock's or a holder's descriptor. */
 int lws_lock_command(int fd, unsigned int cmd, void *arg);
 
+/* As lwscale_open(), for a back end that the library does not list. */
+int lws_open(const struct lwscale_backend *backend, struct lwscale **handle);
 void lws_wake(struct lwscale *lws);
 
 int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from);

@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "uapi/lwscale.h"
+#include "uapi/lwscale_trace.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -91,9 +92,20 @@ const struct lwscale_describe *lwscale_find_entry(const struct lwscale *lws,
 						  const char *name);
 
 /**
+ * struct lwscale_data - the contents of a file, such as a trace
+ * @bytes: all of them
+ * @size: how many there are
+ */
+struct lwscale_data {
+	const void *bytes;
+	size_t size;
+};
+
+/**
  * struct lwscale_arg - the value of one of a scenario's parameters
  * @name: the parameter's
- * @value: see enum lwscale_param_type; the library adds a Zipf exponent's bands
+ * @value: see enum lwscale_param_type; the library adds a Zipf exponent's bands.
+ *	For LWSCALE_PARAM_DATA it is 0, or the address of a struct lwscale_data
  */
 struct lwscale_arg {
 	const char *name;

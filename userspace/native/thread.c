@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -33,6 +34,8 @@ void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool preemptible)
 {
 	stamps_init();
+	/* As in the module. The usual 50 us would swamp a short sleep. */
+	prctl(PR_SET_TIMERSLACK, 1);
 }
 
 void host_enter(struct host_thread *thread)
