@@ -10,7 +10,7 @@ JOBS = -j$(shell nproc)
 
 VERSION := $(shell sed -n 's/^.define LWSCALE_VERSION "\(.*\)"/\1/p' uapi/lwscale.h)
 
-.PHONY: all module userspace demo measure test test-uml test-full lint bench deb clean help
+.PHONY: all module userspace demo measure test test-uml test-postgres test-full lint bench deb clean help
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -50,8 +50,13 @@ test-uml: ## the tests in the uml guest, whose kernel takes minutes to build the
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --kernel uml
 
+test-postgres: ## the tests in a PostgreSQL server, which takes minutes to build the first time
+	@selftests/setup/packages build postgres
+	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
+	@selftests/run --postgres
+
 test-full: ## also the full explorer, its mutants, sanitizers, the slow tests and all guests
-	@selftests/setup/packages build guest debug arm64 uml ppc64le clang deb bench
+	@selftests/setup/packages build guest debug arm64 uml ppc64le clang deb postgres bench
 	@$(MAKE) -s $(JOBS) WERROR=-Werror tests
 	@selftests/run --full
 
@@ -61,12 +66,12 @@ lint: ## style and static checks
 	@selftests/lint
 
 bench: ## install what is missing, then check the speed targets; see selftests/bench/run --help
-	@selftests/setup/packages build bench uml
-	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate $(BUILD)/bench/lwlock_loop.so
+	@selftests/setup/packages build bench uml postgres
+	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate
 	@selftests/bench/run --build '$(BUILD)' $(BENCH)
 
 clean: ## remove all build output
 	rm -rf $(BUILD) lwscale.ko
 
 help: ## this list
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile userspace/packaging/install.mk | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile userspace/packaging/install.mk | expand -t 15

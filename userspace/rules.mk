@@ -37,9 +37,14 @@ PORTABLE = $(wildcard $(patsubst %,module/%/*.c,stats locks locks/* scenarios en
 NATIVE = $(call objects,$(PORTABLE) userspace/native/*.c)
 SIM = $(call stepped,$(filter-out %/totals.c,$(PORTABLE))) $(call objects,userspace/sim/*.c)
 LIB = $(call objects,userspace/common/*.c userspace/sim/machine/*.c userspace/lib/*.c) $(addprefix $(BUILD)/obj/,native-backend.o sim-backend.o machines.o)
-CLI = $(call objects,userspace/cli/*.c userspace/cli/*/*.c) $(BUILD)/obj/studies.o
+CLI = $(call objects,userspace/cli/*.c userspace/cli/*/*.c) $(patsubst %,$(BUILD)/obj/%.o,studies traces layer)
 STUDIES = $(sort $(wildcard userspace/studies/*.ini))
 MACHINES = $(sort $(wildcard userspace/machines/*.ini))
+TRACES = $(sort $(wildcard userspace/traces/*.trace))
+# What build-postgres compiles into a server.
+LAYER = $(sort $(wildcard $(patsubst %,%/*.[ch],uapi module module/stats module/locks module/locks/* module/scenarios \
+	module/engine userspace/kernel_api userspace/native userspace/postgres)) \
+	userspace/postgres/build userspace/postgres/layer.mk userspace/packaging/apt.sh)
 EXAMPLES = $(patsubst userspace/lib/%.c,$(BUILD)/%,$(wildcard userspace/lib/examples/*.c))
 
 .PHONY: libraries print-cflags
@@ -68,18 +73,28 @@ $(BUILD)/obj/studies.c: TABLE = shipped_studies
 $(BUILD)/obj/studies.c: $(STUDIES) userspace/studies
 $(BUILD)/obj/machines.c: TABLE = lws_shipped_machines
 $(BUILD)/obj/machines.c: $(MACHINES) userspace/machines
-$(BUILD)/obj/studies.c $(BUILD)/obj/machines.c: userspace/rules.mk
+$(BUILD)/obj/traces.c: TABLE = shipped_traces
+$(BUILD)/obj/traces.c: $(TRACES) userspace/traces
+$(BUILD)/obj/layer.c: TABLE = layer_sources
+$(BUILD)/obj/layer.c: $(BUILD)/obj/layer.tar
+EMBEDDED = $(addprefix $(BUILD)/obj/,studies machines traces layer)
+$(EMBEDDED:=.c): userspace/rules.mk
 	@mkdir -p $(@D)
 	@{ echo '#include "userspace/common/embedded.h"'; \
 	echo 'const struct embedded_file $(TABLE)[] = {'; \
-	for file in $(filter %.ini,$^); do \
-		echo "{ \"$$(basename $$file .ini)\", \"\""; \
+	for file in $(filter %.ini %.trace %.tar,$^); do \
+		echo "{ \"$$(basename $${file%.*})\", \"\""; \
 		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; \
-		echo '},'; \
+		echo ", $$(wc -c <$$file) },"; \
 	done; \
 	echo '{} };'; } >$@
 
-$(BUILD)/obj/studies.o $(BUILD)/obj/machines.o: %.o: %.c userspace/common/embedded.h | libraries
+# The same sources give the same bytes, by which the tool knows a server that it built.
+$(BUILD)/obj/layer.tar: $(LAYER) module/locks userspace/rules.mk
+	@mkdir -p $(@D)
+	@tar -c -f $@ --format=gnu --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=755 $(LAYER)
+
+$(EMBEDDED:=.o): %.o: %.c userspace/common/embedded.h | libraries
 	$(CC) $(COMMON_FLAGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # A back end is linked on its own and exports its table alone, so that several

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* lwscale list: all that the back ends offer. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "userspace/cli/postgres/postgres.h"
 #include "userspace/cli/study/study.h"
 
 static const struct option_spec specs[] = { { "format", "NAME",
@@ -52,7 +54,8 @@ static void add_param(json_t *params, const struct lwscale *lws,
 		      const struct lwscale_describe *param)
 {
 	json_t *json = add_entry(params, param);
-	bool is_choice = param->type == LWSCALE_PARAM_CHOICE;
+	bool is_choice = param->type == LWSCALE_PARAM_CHOICE ||
+			 param->type == LWSCALE_PARAM_DATA;
 	struct text min = param_format(lws, param, param->min);
 	struct text max = param_format(lws, param, param->max);
 
@@ -119,11 +122,16 @@ static void add_tables(json_t *list, const struct lwscale *lws,
 	json_t *locks = lookup(list, "locks");
 
 	for_each_entry(entry, lws, LWSCALE_TABLE_LOCKS, 0) {
+		char *refusal = strcmp(backend, POSTGRES_BACKEND) ?
+					NULL :
+					postgres_refusal(entry);
 		json_t *lock = find_named(locks, entry->name);
 
 		if (!lock)
 			lock = add_lock(locks, lws, entry);
-		append(lookup(lock, "backends"), json_string(backend));
+		if (!refusal)
+			append(lookup(lock, "backends"), json_string(backend));
+		free(refusal);
 	}
 	for_each_entry(entry, lws, LWSCALE_TABLE_SCENARIOS, 0)
 		if (!find_named(scenarios, entry->name))
@@ -143,13 +151,24 @@ static json_t *isolations_json(const struct lwscale_info *info)
 	return isolations;
 }
 
+static bool has_server(void)
+{
+	struct server server = {};
+	char *error = server_find(&server, NULL);
+	bool found = !error;
+
+	server_free(&server);
+	free(error);
+	return found;
+}
+
 static void add_backend(json_t *list, const char *name)
 {
 	const struct lwscale_info *info = NULL;
 	json_t *json = json_object();
 	struct lwscale *lws;
 
-	if (lwscale_open(name, &lws)) {
+	if (catalog_try_open(name, &lws)) {
 		notice("the locks that only the %s back end has are not listed, since %s",
 		       name, lwscale_error());
 	} else {
@@ -157,7 +176,9 @@ static void add_backend(json_t *list, const char *name)
 		add_tables(list, lws, name);
 	}
 	put(json, "name", json_string(name));
-	put(json, "available", json_boolean(info));
+	put(json, "available",
+	    json_boolean(info && (strcmp(name, POSTGRES_BACKEND) != 0 ||
+				  has_server())));
 	put(json, "version", info ? json_string(info->version) : json_null());
 	put(json, "isolations", info ? isolations_json(info) : json_null());
 	append(lookup(list, "backends"), json);
@@ -183,7 +204,7 @@ static void assume_portable_locks(json_t *list)
 	size_t i, j;
 
 	json_array_foreach(backends, i, backend) {
-		if (json_is_true(lookup(backend, "available")))
+		if (lookup(backend, "isolations"))
 			continue;
 		json_array_foreach(locks, j, lock)
 			if (!is_rival(lock))
@@ -264,6 +285,8 @@ static void print_list(const json_t *list)
 	print_section(
 		lookup(list, "machines"),
 		"MACHINE=name SOCKETS=sockets CORES=cores CPUS=cpus DESCRIPTION=help");
+	putchar('\n');
+	print_section(lookup(list, "traces"), "TRACE=name DESCRIPTION=help");
 }
 
 static void list_all(enum format format)
@@ -271,11 +294,12 @@ static void list_all(enum format format)
 	json_t *list = json_pack("{si s[] s[] s[] s[]}", "format", 1,
 				 "backends", "locks", "scenarios", "counters");
 
-	for (unsigned int i = 0; lwscale_backend_name(i); i++)
-		add_backend(list, lwscale_backend_name(i));
+	for (unsigned int i = 0; catalog_backend_name(i); i++)
+		add_backend(list, catalog_backend_name(i));
 	assume_portable_locks(list);
 	put(list, "studies", shipped_studies_json());
 	put(list, "machines", simulation_machines_json());
+	put(list, "traces", shipped_traces_json());
 	if (format == FORMAT_JSON)
 		json_print(stdout, list, 1);
 	else
@@ -286,7 +310,7 @@ static void list_all(enum format format)
 static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale list [OPTION]...\n\n"
-	     "Shows the back ends, locks, scenarios, parameters, counters, studies and machines.\n");
+	     "Shows the back ends, locks, scenarios, parameters, counters, studies, machines and traces.\n");
 	options_print_help(specs);
 }
 

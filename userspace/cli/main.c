@@ -27,11 +27,14 @@ static const struct command {
 	  "run a whole experiment, and set it beside the published one" },
 	{ "compare", &compare_subcommand,
 	  "say whether two results really differ" },
-	{ "report", &report_subcommand, "plot results, as one HTML page" },
+	{ "report", &report_subcommand,
+	  "plot results as one HTML page, or sum up a trace" },
+	{ "build-postgres", &build_postgres_subcommand,
+	  "build a server for the postgres back end" },
 	{ "doctor", &doctor_subcommand,
 	  "find what on this machine would block or disturb a run" },
 	{ "list", &list_subcommand,
-	  "show the locks, scenarios, counters, studies and machines" },
+	  "show the locks, scenarios, studies, machines and traces" },
 	{ "stats", &stats_subcommand,
 	  "show the module's totals since it was loaded" },
 	{ "help", NULL, "show this, or a command's options" },
@@ -56,7 +59,8 @@ static void print_usage(FILE *file)
 	      "Measures PostgreSQL's spinlocks and LWLocks under contention.\n\n",
 	      file);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(file, "  %-8s%s\n", commands[i].name, commands[i].help);
+		fprintf(file, "  %-16s%s\n", commands[i].name,
+			commands[i].help);
 	fputs("\nTo try it without the module:\n"
 	      "  lwscale run --backend native --lock lw-tas-spin,lw-cas --workers 1,2\n",
 	      file);

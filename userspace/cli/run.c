@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* lwscale run: a sweep of one of the back end's scenarios. */
 #include <stdio.h>
+#include <string.h>
 
 #include "userspace/cli/sweep/sweep.h"
 
 static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...",
-	  "locks from 'lwscale list', or all (default lw-cas); with --help, shows their tunables",
+	  "locks from 'lwscale list', or all (default lw-cas; on postgres stock); with --help, shows their tunables",
 	  0 },
 	{ "lock-for", "CLASS=LOCK,...",
 	  "another lock for one class of the scenario's, such as mapping=lw-cas",
@@ -24,10 +25,14 @@ static const struct option_spec specs[] = {
 	{ "seed", "N", "of every random choice (default 1)", 0 },
 	{ "verify", NULL, "check mutual exclusion, and exit with 3 if it broke",
 	  0 },
-	{ "backend", "NAME",
-	  "kernel (default); native, which needs no module; or sim, a modelled machine",
-	  0 },
+	BACKEND_OPTION,
 	MACHINE_OPTION("xeon-4s-64"),
+	POSTGRES_OPTIONS,
+	{ "record", "FILE",
+	  "with sql, also write a trace of the last run's lock traffic", 0 },
+	{ "sample", "N",
+	  "how many transactions that trace keeps (default 2000, or fewer if that would slow the server)",
+	  0 },
 	{ "isolation", "NAME,...",
 	  "from the scheduler: none, cooperative (default on kernel), preempt (default in the uml guest) or irq",
 	  0 },
@@ -70,9 +75,11 @@ static void print_tunables(const struct lwscale *lws,
 
 static void print_help(const struct options *options)
 {
-	struct lwscale *lws =
-		catalog_open(options_get(options, "backend", "kernel"));
 	const struct names *operands = &options->operands;
+	bool is_sql = operands->count && !strcmp(operands->words[0], "sql");
+	struct lwscale *lws =
+		catalog_open(options_get(options, "backend",
+					 is_sql ? POSTGRES_BACKEND : "kernel"));
 	const struct lwscale_describe *scenario;
 
 	die_if(NULL, catalog_scenario(lws,

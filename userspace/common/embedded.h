@@ -6,9 +6,14 @@
 struct embedded_file {
 	const char *name; /* without its directory and suffix */
 	const char *text;
+	unsigned long size; /* without the NUL that follows */
 };
 
 extern const struct embedded_file lws_shipped_machines[]; /* in the library */
-extern const struct embedded_file shipped_studies[]; /* in the tool */
+/* In the tool: */
+extern const struct embedded_file shipped_studies[];
+extern const struct embedded_file shipped_traces[];
+extern const struct embedded_file
+	layer_sources[]; /* one tar file, for build-postgres */
 
 #endif

@@ -16,7 +16,7 @@ DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.* docs/ABI/*) \
 	$(addprefix module/,host_locks.h param.h stats/counters.h) userspace/sim/atomic.h \
 	$(addprefix module/locks/,all.h list.h lw_cas_spin.c lw_cas_spin.h lw_split.c tas.c tas.h) \
 	$(addprefix module/locks/base/,lock.h queue.h spin.h wait.h) \
-	uapi/lwscale.h userspace/lib/liblwscale.h userspace/lib/examples/shared_counter.c
+	$(wildcard uapi/*.h) userspace/traces/record userspace/lib/liblwscale.h userspace/lib/examples/shared_counter.c
 OWN_FOLDERS = include/lwscale share/lwscale share/doc/lwscale
 
 # $(call copy,FILES,FOLDER), under the prefix
@@ -41,9 +41,11 @@ install: userspace ## the tool, library and manual, under PREFIX (/usr/local) an
 	ln -sf $(SONAME) $(to_lib)/liblwscale.so
 	$(call fill_in,userspace/packaging/lwscale.pc.in,$(to_lib)/pkgconfig/lwscale.pc)
 	$(call copy,userspace/lib/liblwscale.h,include/lwscale)
-	$(call copy,uapi/lwscale.h,include/lwscale/uapi)
+	$(call copy,$(wildcard uapi/*.h),include/lwscale/uapi)
 	$(call copy,$(STUDIES),share/lwscale/studies)
 	$(call copy,$(MACHINES),share/lwscale/machines)
+	$(call copy,$(TRACES) userspace/traces/partitions.sql,share/lwscale/traces)
+	$(INSTALL) -D -t $(to_prefix)/share/lwscale/traces userspace/traces/record
 	$(call copy,userspace/packaging/60-lwscale.rules,share/doc/lwscale)
 	for file in $(DOCUMENTS); do $(INSTALL) -m 644 -D $$file $(to_doc)/$$file || exit; done
 	$(INSTALL) -m 644 -D userspace/packaging/lwscale.bash \
@@ -57,8 +59,8 @@ uninstall: ## remove what install put there
 	$(check_prefix)
 	rm -f $(addprefix $(to_lib)/,liblwscale.so $(SONAME) liblwscale.so.$(VERSION) pkgconfig/lwscale.pc)
 	rm -f $(addprefix $(to_prefix)/,bin/lwscale share/bash-completion/completions/lwscale \
-		include/lwscale/liblwscale.h include/lwscale/uapi/lwscale.h \
-		$(patsubst userspace/%,share/lwscale/%,$(STUDIES) $(MACHINES)))
+		include/lwscale/liblwscale.h $(addprefix include/lwscale/,$(wildcard uapi/*.h)) \
+		$(patsubst userspace/%,share/lwscale/%,$(STUDIES) $(MACHINES) $(wildcard userspace/traces/*)))
 	rm -f $(addprefix $(to_doc)/,60-lwscale.rules $(DOCUMENTS) $(addprefix docs/man/,$(MANUALS)))
 	rm -f $(foreach page,$(MANUALS),$(call manual_path,$(page)))
 	for folder in $(addprefix $(to_prefix)/,$(OWN_FOLDERS)); do \

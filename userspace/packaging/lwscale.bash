@@ -30,6 +30,8 @@ _lwscale_values() {
 	*:) return 1 ;;
 	--backend:*) _lwscale_listed BACKEND ;;
 	--machine:*) _lwscale_listed MACHINE ;;
+	--trace:*) _lwscale_listed TRACE ;;
+	--script:*) echo select-only tpcb ;;
 	--scenario:*) _lwscale_listed SCENARIO ;;
 	--isolation:*) echo none cooperative preempt irq ;;
 	--placement:*) echo cores compact spread ;;
@@ -46,7 +48,7 @@ _lwscale() {
 	[[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
 	[[ $option == -o ]] && option=--output
 	if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-		words="$("$tool" help | sed -nE 's/^  ([a-z]+) .*/\1/p' | grep -vx lwscale) --version"
+		words="$("$tool" help | sed -nE 's/^  ([a-z][a-z-]*) .*/\1/p' | grep -vx lwscale) --version"
 	elif [[ $option == --* ]] && words=$(_lwscale_values "$option"); then
 		:
 	elif [[ $word == -* ]]; then

@@ -51,12 +51,16 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 uint64_t monotonic_ns(void);
 
+/* A descriptor of a file in memory that holds these @bytes; or -1, with errno. */
+int memory_file(const void *bytes, size_t size);
+
 /* SplitMix64, which adds RANDOM_STEP to @state each time. */
 #define RANDOM_STEP 0x9e3779b97f4a7c15
 uint64_t random_next(uint64_t *state);
 
 /* These stir @hash, for telling things apart. A missing file adds nothing. */
 void hash_value(uint64_t *hash, uint64_t value);
+void hash_bytes(uint64_t *hash, const void *bytes, size_t size);
 void hash_file(uint64_t *hash, const char *path);
 
 /* names.c: lists of words, and the nearest of them to a word that is not there. */
@@ -68,7 +72,12 @@ struct names {
 };
 
 void names_add(struct names *names, const char *word);
+void names_addf(struct names *names, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Each of the @words that spaces divide. */
+void names_add_all(struct names *names, const char *words);
 void names_add_once(struct names *names, const char *word);
+/* The words and then NULL, as for exec(), until the list changes. */
+char **names_terminated(struct names *names);
 void names_free(struct names *names);
 
 /* Splits @text at each @separator, trims blanks, and keeps empty words. */
@@ -114,6 +123,7 @@ struct text round_ratio(double ratio); /* 1.76x */
 struct text round_plain(double value); /* 0.98 */
 struct text round_percent(double share); /* 12.5% */
 struct text round_hits(double share); /* 99.99%, rounded down */
+struct text round_per_op(double count); /* 4.02, or 0.0031 */
 struct text round_count(double count); /* 12345 */
 
 /* clean_text.c: text from outside, such as the name of a file, made safe to show. */
@@ -227,7 +237,7 @@ struct options {
 
 /*
  * @argv[0] is the subcommand. The last of a repeated option counts, except that
- * those of --lock-for add up.
+ * those of --lock-for and --set add up.
  */
 void options_parse(struct options *options, const struct option_spec *specs,
 		   int argc, char **argv);
@@ -279,6 +289,7 @@ extern const struct subcommand stress_subcommand;
 extern const struct subcommand study_subcommand;
 extern const struct subcommand compare_subcommand;
 extern const struct subcommand report_subcommand;
+extern const struct subcommand build_postgres_subcommand;
 extern const struct subcommand doctor_subcommand;
 extern const struct subcommand list_subcommand;
 extern const struct subcommand stats_subcommand;

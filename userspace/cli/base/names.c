@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,36 @@ static void add(struct names *names, const char *word, size_t length)
 void names_add(struct names *names, const char *word)
 {
 	add(names, word, strlen(word));
+}
+
+void names_addf(struct names *names, const char *format, ...)
+{
+	va_list args;
+	char *word;
+
+	va_start(args, format);
+	if (vasprintf(&word, format, args) < 0)
+		word = NULL;
+	va_end(args);
+	names_add(names, must(word));
+	free(word);
+}
+
+void names_add_all(struct names *names, const char *words)
+{
+	struct names split = names_split(words, ' ');
+
+	for (size_t i = 0; i < split.count; i++)
+		names_add(names, split.words[i]);
+	names_free(&split);
+}
+
+char **names_terminated(struct names *names)
+{
+	names->words = xreallocarray(names->words, names->count + 1,
+				     sizeof(*names->words));
+	names->words[names->count] = NULL;
+	return names->words;
 }
 
 void names_add_once(struct names *names, const char *word)

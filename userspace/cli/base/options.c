@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "userspace/cli/base/base.h"
+#include "userspace/common/text.h"
 
 #define HELP_INDENT 27
 #define TEXT_WIDTH 79
@@ -49,7 +50,7 @@ static void store(struct options *options, const char *key, const char *value)
 		json_string_value(json_object_get(options->values, key));
 	char *joined = NULL;
 
-	if (earlier && value && !strcmp(key, "lock-for")) {
+	if (earlier && value && lws_has_word("lock-for set", ' ', key)) {
 		joined = xasprintf("%s,%s", earlier, value);
 		value = joined;
 	}

@@ -119,3 +119,8 @@ struct text round_count(double count)
 {
 	return text_printf("%.0f", count);
 }
+
+struct text round_per_op(double count)
+{
+	return text_printf(count < 0.1 ? "%.2g" : "%.2f", count);
+}

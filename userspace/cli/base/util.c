@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "userspace/cli/base/base.h"
 #include "userspace/common/text.h"
@@ -99,6 +101,16 @@ uint64_t monotonic_ns(void)
 	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
+int memory_file(const void *bytes, size_t size)
+{
+	int fd = memfd_create("lwscale", MFD_CLOEXEC);
+
+	if (fd < 0 || pwrite(fd, bytes, size, 0) == (ssize_t)size)
+		return fd;
+	close(fd);
+	return -1;
+}
+
 uint64_t random_next(uint64_t *state)
 {
 	uint64_t x = *state += RANDOM_STEP;
@@ -114,17 +126,23 @@ void hash_value(uint64_t *hash, uint64_t value)
 	*hash = random_next(hash);
 }
 
+void hash_bytes(uint64_t *hash, const void *bytes, size_t size)
+{
+	for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+		uint64_t word = 0;
+
+		memcpy(&word, (const char *)bytes + at,
+		       size - at < sizeof(word) ? size - at : sizeof(word));
+		hash_value(hash, word);
+	}
+}
+
 void hash_file(uint64_t *hash, const char *path)
 {
 	size_t size;
 	char *data = lws_read_file(path, SIZE_MAX, &size);
 
-	for (size_t at = 0; data && at < size; at += sizeof(uint64_t)) {
-		uint64_t word = 0;
-
-		memcpy(&word, data + at,
-		       size - at < sizeof(word) ? size - at : sizeof(word));
-		hash_value(hash, word);
-	}
+	if (data)
+		hash_bytes(hash, data, size);
 	free(data);
 }

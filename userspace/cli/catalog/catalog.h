@@ -30,6 +30,9 @@ struct names catalog_names(const struct lwscale *lws, enum lwscale_table table,
 /* Adds the names of all locks' tunables to the set @names. */
 void catalog_add_tunables(const struct lwscale *lws, struct names *names);
 
+/* As lwscale_backend_name() and lwscale_open(), but with postgres too. */
+const char *catalog_backend_name(unsigned int index);
+int catalog_try_open(const char *backend, struct lwscale **handle);
 /* Opens @backend; or else, for questions about scenarios, the one that is always there. */
 struct lwscale *catalog_open(const char *backend);
 
@@ -43,6 +46,15 @@ char *catalog_lock(const struct lwscale *lws, const char *backend,
 bool lock_is_ours(const struct lwscale_describe *lock);
 char *catalog_our_lock(const struct lwscale *lws, const char *name,
 		       const struct lwscale_describe **entry);
+
+/* postgres.c: what the postgres back end offers. Its handle can check a run, but not make one. */
+
+#define POSTGRES_BACKEND "postgres"
+#define SQL_PROTOCOLS "prepared|extended|simple"
+
+int postgres_catalog_open(struct lwscale **handle);
+/* Why a server cannot have @lock, or NULL. */
+char *postgres_refusal(const struct lwscale_describe *lock);
 
 /* param.c: parameters and tunables, handled by their type alone. */
 

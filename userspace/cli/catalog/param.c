@@ -24,6 +24,7 @@ static const struct param_type {
 	[LWSCALE_PARAM_ZIPF] = { "zipf", "S", QUANTITY_DECIMAL, 1000000 },
 	[LWSCALE_PARAM_STALL] = { "stall", "P:TIME", QUANTITY_TIME, 1 },
 	[LWSCALE_PARAM_LOCK] = { "lock", "LOCK", QUANTITY_COUNT, 1 },
+	[LWSCALE_PARAM_DATA] = { "file", NULL, QUANTITY_COUNT, 1 },
 };
 
 /* A newer module's types can still be set, as raw numbers. */
@@ -41,7 +42,8 @@ const char *param_type_name(const struct lwscale_describe *param)
 
 const char *param_placeholder(const struct lwscale_describe *param)
 {
-	if (param->type == LWSCALE_PARAM_CHOICE)
+	if (param->type == LWSCALE_PARAM_CHOICE ||
+	    param->type == LWSCALE_PARAM_DATA)
 		return param->choices;
 	return type_of(param)->placeholder;
 }
@@ -130,6 +132,9 @@ struct text param_format(const struct lwscale *lws,
 {
 	if (param->type == LWSCALE_PARAM_CHOICE)
 		return format_choice(param->choices, value);
+	if (param->type == LWSCALE_PARAM_DATA)
+		return value ? format_choice(param->choices, value - 1) :
+			       text_printf("none");
 	if (param->type == LWSCALE_PARAM_LOCK)
 		return text_printf("%s", lock_name(lws, value));
 	if (param->type == LWSCALE_PARAM_STALL && value)

@@ -319,6 +319,9 @@ void match_points(struct matching *matching)
 			locks[SIDE_B].words[i]);
 	note_pairs(matching, "timing");
 	note_pairs(matching, "cpus");
+	note_pairs(matching, "checksums.script");
+	note_pairs(matching, "checksums.init");
+	note_pairs(matching, "checksums.trace");
 
 	for (int side = 0; side < NR_SIDES; side++) {
 		note_unmatched(matching, entries[side], side);

@@ -157,7 +157,7 @@ static void print_summary(FILE *file, const json_t *comparison)
 		separator = ", ";
 	}
 	fprintf(file,
-		". B is faster or slower if the whole interval is more than %g%% from 1x.\n",
+		". B is faster or slower if the whole interval is more than %g%% from 1x, and neither side is disturbed.\n",
 		number_at(comparison, "threshold"));
 
 	json_array_foreach(items, i, item)

@@ -7,7 +7,7 @@
 
 static const struct option_spec specs[] = {
 	{ "backend", "NAME",
-	  "the one to check for: kernel (default), native or sim", 0 },
+	  "the one to check for: kernel (default), native, sim or postgres", 0 },
 	MACHINE_OPTION("xeon-4s-64"),
 	{ "format", "NAME", "table (default) or json", 0 },
 	{ "help", NULL, "show this", 'h' },
@@ -55,7 +55,7 @@ static json_t *diagnose(const struct options *options, char **argv)
 
 	/* Only the module can say whether it will talk to this tool. */
 	if (!(backend->uses_module && *system_root()) &&
-	    lwscale_open(backend->name, &sweep.lws))
+	    catalog_try_open(backend->name, &sweep.lws))
 		subject.open_error = lwscale_error();
 	if (subject.open_error && !backend->uses_module)
 		die(STATUS_FAILED, "%s", subject.open_error);

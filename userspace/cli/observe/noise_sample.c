@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "userspace/cli/observe/observe.h"
@@ -50,10 +51,17 @@ static void sample_interrupts(struct noise_sample *sample,
 static void sample_times(struct noise_sample *sample, hwloc_const_bitmap_t cpus)
 {
 	char *text = lws_read_text("/proc/stat");
+	struct rusage children;
 	struct timespec own;
 
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
-	sample->own_ns = own.tv_sec * NS_PER_SEC + own.tv_nsec;
+	getrusage(RUSAGE_CHILDREN, &children);
+	sample->own_ns =
+		(own.tv_sec + children.ru_utime.tv_sec +
+		 children.ru_stime.tv_sec) *
+			NS_PER_SEC +
+		own.tv_nsec +
+		(children.ru_utime.tv_usec + children.ru_stime.tv_usec) * 1000;
 	sample->wall_ns = monotonic_ns();
 	sample->times = cpu_times_parse(text, cpus);
 	free(text);

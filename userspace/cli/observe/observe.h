@@ -106,7 +106,7 @@ struct noise_sample {
 	bool has_throttling;
 	uint64_t throttled_ns; /* by the quotas of this process's cgroups */
 	uint64_t wall_ns;
-	uint64_t own_ns; /* this process's CPU time */
+	uint64_t own_ns; /* the CPU time of this process, and of its children that have ended */
 };
 
 /* Each reads the clocks on the side that is nearer to the measured time. */

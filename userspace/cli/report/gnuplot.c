@@ -4,7 +4,6 @@
 #include <spawn.h>
 #include <string.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -78,17 +77,16 @@ static _Noreturn void complain(int fd)
 
 char *gnuplot_run(const char *script, size_t *size)
 {
-	ssize_t length = (ssize_t)strlen(script);
 	int streams[NR_STREAMS], status;
 	char *image;
 
 	for (int i = 0; i < NR_STREAMS; i++) {
-		streams[i] = memfd_create("gnuplot", MFD_CLOEXEC);
+		streams[i] = memory_file(script, i == STDIN_FILENO ?
+							 strlen(script) :
+							 0);
 		if (streams[i] < 0)
 			fail(errno);
 	}
-	if (pwrite(streams[STDIN_FILENO], script, length, 0) != length)
-		fail(ENOSPC);
 	status = spawn(streams);
 	image = read_stream(streams[STDOUT_FILENO], size);
 	if (status || !*size)

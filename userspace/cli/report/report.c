@@ -13,16 +13,19 @@ static const struct option_spec specs[] = {
 	  "write one self-contained HTML page; - is standard output", 'o' },
 	{ "plots", "DIR", "save each plot as a file in this directory", 0 },
 	{ "plot-format", "NAME", "of those files: svg (default) or png", 0 },
+	{ "format", "NAME", "of a trace's summary: table, json or csv", 0 },
 	{ "help", NULL, "show this", 'h' },
 	{}
 };
 
 static void print_help(const struct options *options)
 {
-	puts("Usage: lwscale report FILE.json... [OPTION]...\n\n"
+	puts("Usage: lwscale report FILE.json... [OPTION]...\n"
+	     "       lwscale report TRACE... [OPTION]...\n\n"
 	     "Plots results with gnuplot, several files side by side:\n"
 	     "  lwscale report laptop.json server.json -o report.html\n"
-	     "Without -o or --plots it prints text histograms, and needs no gnuplot.\n");
+	     "Without -o or --plots it prints text histograms, and needs no gnuplot.\n"
+	     "Of a trace, which is a file or a name from 'lwscale list', it prints a summary.\n");
 	options_print_help(specs);
 	printf("\nEach file gets a set of plots for each combination of its settings, up to\n"
 	       "%d sets in all.\n",
@@ -105,6 +108,10 @@ static enum status make_report(const struct options *options, char **argv)
 	if (!options->operands.count)
 		die(STATUS_USAGE,
 		    "expected a result file, as from 'lwscale run -o FILE.json'; see 'lwscale report --help'");
+	if (report_is_trace(options->operands.words[0]))
+		return report_traces(options);
+	if (options_has(options, "format"))
+		die(STATUS_USAGE, "--format is for the summary of a trace");
 	if (!directory && options_has(options, "plot-format"))
 		die(STATUS_USAGE, "--plot-format needs --plots DIR");
 	if (page)

@@ -186,4 +186,10 @@ char *plot_draw(const struct section *section, const struct panel *panel,
 void report_html(FILE *file, const struct report *report);
 void report_text(FILE *file, const struct report *report);
 
+/* traces.c: a summary of each trace. */
+
+/* By its name, or by how its file starts. */
+bool report_is_trace(const char *operand);
+enum status report_traces(const struct options *options);
+
 #endif

@@ -32,8 +32,10 @@ static int create_temporary(const char *path, char **name)
 	return mkostemp(*name, O_CLOEXEC);
 }
 
-static _Noreturn void refuse(const char *path)
+static _Noreturn void refuse(const struct output *output, const char *path)
 {
+	const char *option = output->content == CONTENT_TRACE ? "--record" :
+								"-o";
 	/* The uml guest of selftests/vm/run can write only there. */
 	const char *results = getenv("LWSCALE_RESULTS");
 
@@ -41,8 +43,8 @@ static _Noreturn void refuse(const char *path)
 		die(STATUS_USAGE,
 		    "cannot write %s: %s; give -o a file in %s, or start the guest with --results and this file's directory",
 		    path, strerror(errno), results);
-	die(STATUS_USAGE, "cannot write %s: %s; give -o another file", path,
-	    strerror(errno));
+	die(STATUS_USAGE, "cannot write %s: %s; give %s another file", path,
+	    strerror(errno), option);
 }
 
 /* The trial file goes at once, so that SIGKILL leaves nothing behind. */
@@ -53,10 +55,10 @@ static void prepare_file(struct output *output, const char *path)
 
 	output->path = follow_links(path);
 	if (access(output->path, W_OK) && errno != ENOENT)
-		refuse(path);
+		refuse(output, path);
 	fd = create_temporary(output->path, &trial);
 	if (fd < 0)
-		refuse(path);
+		refuse(output, path);
 	close(fd);
 	unlink(trial);
 	free(trial);
@@ -68,7 +70,8 @@ void output_open(struct output *output, const char *path, enum content content,
 	struct stat file;
 	bool exists;
 
-	*output = (struct output){ "standard output", NULL, STDOUT_FILENO };
+	*output = (struct output){ "standard output", NULL, STDOUT_FILENO,
+				   content };
 	if (!path || !strcmp(path, "-"))
 		return;
 	guard_inputs(path, inputs);
@@ -84,7 +87,7 @@ void output_open(struct output *output, const char *path, enum content content,
 	else
 		prepare_file(output, path);
 	if (output->fd < 0)
-		refuse(path);
+		refuse(output, path);
 	if (output->path)
 		guard_result(path, content);
 }
@@ -180,7 +183,7 @@ bool output_write(struct output *output, const char *data, size_t size)
 		notice("cannot write %s: %s", output->name, strerror(-err));
 
 	/* The sweep may have taken hours. */
-	if (err && output->path) {
+	if (err && output->path && output->content != CONTENT_TRACE) {
 		notice("writing the result to standard output instead");
 		write_all(STDOUT_FILENO, data, size);
 	}

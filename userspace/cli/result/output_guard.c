@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "userspace/cli/result/result.h"
+#include "userspace/cli/trace/trace.h"
 
 /* As in the kernel's own path walk. */
 #define MAX_LINKS 40
@@ -110,6 +111,10 @@ void guard_result(const char *path, enum content content)
 	bool is_lost = result || content < text_content(path);
 
 	json_decref(result);
+	if (content != CONTENT_TRACE && trace_has_magic(path))
+		die(STATUS_USAGE,
+		    "%s holds a trace; give another name, or delete it first",
+		    path);
 	if (is_lost)
 		die(STATUS_USAGE,
 		    "%s holds a result, and this output could not stand in for it; give another name, or delete it first",

@@ -102,6 +102,9 @@ static void print_origin(FILE *file, const json_t *result, const json_t *point)
 			string_at(result, "environment.cpu"));
 		return;
 	}
+	if (lookup(result, "environment.postgres"))
+		fprintf(file, "PostgreSQL %s, ",
+			string_at(result, "environment.postgres"));
 	fprintf(file, "%s, Linux %s, preemption %s\n",
 		string_at(result, "environment.cpu"),
 		string_at(result, "environment.kernel"),
@@ -121,11 +124,6 @@ static void print_versions(FILE *file, const json_t *points)
 		      file);
 	else
 		fprintf(file, "the scenario models PostgreSQL %s\n", versions);
-}
-
-static struct text round_per_op(double count)
-{
-	return text_printf(count < 0.1 ? "%.2g" : "%.2f", count);
 }
 
 static json_t *sockets_cell(const json_t *sockets)
@@ -328,6 +326,9 @@ void render_table(FILE *file, const json_t *result)
 
 	print_origin(file, result, first);
 	print_versions(file, points);
+	if (!strcmp(string_at(first, "scenario"), "replay"))
+		fputs("an operation is one of the server's transactions; LOCK is for its LWLocks, and not its spinlocks (*.c)\n",
+		      file);
 	print_settings(file, &table);
 	json_array_foreach(points, i, point) {
 		json_t *row = begin_row(&table, point);

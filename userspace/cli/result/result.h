@@ -166,6 +166,7 @@ json_t *postgres_versions(const json_t *point);
 /* What a file holds. An output never replaces a file that comes later here. */
 enum content {
 	CONTENT_OTHER,
+	CONTENT_TRACE, /* but only a trace replaces one */
 	CONTENT_TABLE_RESULT,
 	CONTENT_CSV_RESULT,
 	CONTENT_RESULT,
@@ -192,6 +193,7 @@ struct output {
 	const char *name; /* for messages */
 	char *path; /* of the file to replace, past any symbolic links */
 	int fd; /* if there is no @path: a stream to write to */
+	enum content content;
 };
 
 /*

@@ -5,11 +5,14 @@
 #include "userspace/cli/study/study.h"
 #include "userspace/common/text.h"
 
-/* Prose keeps its case, and so do the names of locks and files, which users choose. */
+/* Prose keeps its case, and so do the server's settings and the names of locks and files. */
 static void fold_value(const struct ini_entry *entry)
 {
+	const char *dot = strchr(entry->key, '.');
+
 	if (lws_ini_is_prose(entry->key) || strstr(entry->key, "lock") ||
-	    lws_has_word("baseline machine", ' ', entry->key))
+	    lws_has_word("baseline machine postgres set script init trace", ' ',
+			 dot ? dot + 1 : entry->key))
 		return;
 	for (char *c = entry->value; *c; c++)
 		*c = (char)tolower((unsigned char)*c);

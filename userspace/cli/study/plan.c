@@ -6,7 +6,7 @@
 
 #define SWEEP_KEYS                                                           \
 	"lock lock-for baseline workers duration warmup repeat seed verify " \
-	"backend machine isolation window cpus placement mem-node"
+	"backend machine isolation window cpus placement mem-node postgres set"
 #define HEAD_KEYS "title finding source scenario"
 
 #define STUDY_REPEATS "5" /* on any back end, since verdicts need them */
@@ -66,6 +66,27 @@ static void add_command_line(const struct planner *planner,
 	}
 }
 
+/* Any sweep's trace may bring classes, each with an option of its own. */
+static void learn_class_keys(struct planner *planner)
+{
+	const struct ini_file *file = &planner->study->file;
+	const char *given = options_get(planner->command, "trace", NULL);
+
+	if (names_find(&planner->params, "trace") < 0)
+		return;
+	if (given)
+		die_if(NULL, trace_add_class_keys(given, &planner->params));
+	for (size_t i = 0; i < file->nr_sections && !given; i++) {
+		const struct ini_entry *entry =
+			lws_ini_entry(&file->sections[i], "trace");
+
+		if (entry)
+			die_if(study_origin(planner->study, entry->line),
+			       trace_add_class_keys(entry->value,
+						    &planner->params));
+	}
+}
+
 static void learn_keys(struct planner *planner)
 {
 	const struct ini_section *head = planner->study->head;
@@ -87,6 +108,7 @@ static void learn_keys(struct planner *planner)
 	planner->scenario = scenario->name;
 	planner->params = catalog_names(planner->lws, LWSCALE_TABLE_PARAMS,
 					scenario->index);
+	learn_class_keys(planner);
 	catalog_add_tunables(planner->lws, &planner->params);
 	planner->keys = names_split(SWEEP_KEYS, ' ');
 	for (size_t i = 0; i < planner->params.count; i++)

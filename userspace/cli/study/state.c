@@ -20,6 +20,24 @@
 #define MAGIC "lwscale study state\n"
 #define MODULE_BUILD_ID "/sys/module/lwscale/notes/.note.gnu.build-id"
 
+/* A file can be edited, so its name does not say what it holds. */
+static void mix_inputs(uint64_t *hash, const struct sweep *sweep)
+{
+	const char *settings = text_at(sweep->fixed_params, "set") ?: "";
+
+	hash_bytes(hash, settings, strlen(settings));
+	for (const struct axis *axis = sweep->axes;
+	     axis < sweep->axes + sweep->nr_axes; axis++) {
+		hash_bytes(hash, axis->param->name, strlen(axis->param->name));
+		for (size_t i = 0; axis->inputs && i < axis->count; i++) {
+			hash_bytes(hash, axis->inputs[i].name,
+				   strlen(axis->inputs[i].name));
+			hash_bytes(hash, axis->inputs[i].data.bytes,
+				   axis->inputs[i].data.size);
+		}
+	}
+}
+
 /* Locks and parameters go by number, which the same build keeps. */
 static void mix_sweep(uint64_t *hash, const struct sweep *sweep)
 {
@@ -58,6 +76,7 @@ static json_t *identify(const struct study *study, const json_t *environment)
 		const struct sweep *sweep = &study->sweeps[i];
 
 		mix_sweep(&settings, sweep);
+		mix_inputs(&settings, sweep);
 		for (unsigned int cpu = 0; cpu < sweep->machine.nr_cpus; cpu++)
 			hash_value(&cpus,
 				   sweep->machine.order[PLACEMENT_CORES][cpu]);
@@ -126,11 +145,14 @@ void study_state_save(void *context, const struct sweep *sweep,
 		      const struct point *point, const struct tally *run)
 {
 	const struct repeat *repeat = &point->repeats[point->nr_repeats - 1];
-	json_t *ops = json_array(), *records = json_array();
+	json_t *ops = json_array(), *records = json_array(),
+	       *classes = json_array();
 	struct study_state *state = context;
 
 	for (uint64_t i = 0; i < point_value(sweep, point, AXIS_WORKERS); i++)
 		append(ops, json_integer((json_int_t)repeat->worker_ops[i]));
+	for (unsigned int i = 0; i < sweep->nr_classes; i++)
+		append(classes, json_string(sweep->classes[i].name));
 	for (size_t i = 0; i < run->count; i++) {
 		const struct figure *figure = &run->figures[i];
 		struct bucket whole = { .count = figure->value };
@@ -143,9 +165,10 @@ void study_state_save(void *context, const struct sweep *sweep,
 					   figure->histogram.buckets[j]));
 	}
 	write_line(state,
-		   json_pack("[iiiiooO*]", (int)(sweep - state->study->sweeps),
+		   json_pack("[iiiioooO*]", (int)(sweep - state->study->sweeps),
 			     (int)(point - sweep->points), point->doublings,
-			     point->redone, ops, records, repeat->lines));
+			     point->redone, ops, records, classes,
+			     repeat->lines));
 	state->runs += !!state->file;
 }
 
@@ -182,14 +205,15 @@ static bool restore_records(const struct sweep *sweep, json_t *records,
 static bool restore_run(struct study *study, json_t *line)
 {
 	int sweep_index, point_index, doublings, redone;
-	json_t *ops, *records;
+	json_t *ops, *records, *classes, *name;
 	struct tally run = {};
 	struct sweep *sweep;
 	struct point *point;
+	size_t at;
 	bool good;
 
-	if (json_unpack(line, "[iiiioo]", &sweep_index, &point_index,
-			&doublings, &redone, &ops, &records) ||
+	if (json_unpack(line, "[iiiiooo]", &sweep_index, &point_index,
+			&doublings, &redone, &ops, &records, &classes) ||
 	    (size_t)sweep_index >= study->sweep_names.count)
 		return false;
 	sweep = &study->sweeps[sweep_index];
@@ -197,6 +221,9 @@ static bool restore_run(struct study *study, json_t *line)
 	    (unsigned int)doublings > SIM_MAX_DOUBLINGS)
 		return false;
 	point = &sweep->points[point_index];
+	/* They only grow at the end, so each gets the number that it had. */
+	json_array_foreach(classes, at, name)
+		sweep_add_class(sweep, json_string_value(name) ?: "");
 	/* The runs before this one had not settled. */
 	if ((unsigned int)doublings != point->doublings)
 		point_drop_repeats(point);
@@ -216,7 +243,7 @@ static bool restore_run(struct study *study, json_t *line)
 		point_add_repeat(point, sweep_seed(sweep, point->nr_repeats),
 				 worker_ops, &run);
 		point->repeats[point->nr_repeats - 1].lines =
-			json_incref(json_array_get(line, 6));
+			json_incref(json_array_get(line, 7));
 	}
 	tally_free(&run);
 	return good;

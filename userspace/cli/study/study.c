@@ -22,10 +22,9 @@ static const struct option_spec specs[] = {
 	  "keep finished runs here until the study ends (default NAME.lwscale-state, or NAME-quick.lwscale-state)",
 	  0 },
 	{ "restart", NULL, "discard the runs of an interrupted study", 0 },
-	{ "backend", "NAME",
-	  "kernel (default); native, which needs no module; or sim, a modelled machine",
-	  0 },
+	BACKEND_OPTION,
 	MACHINE_OPTION("the study's own"),
+	POSTGRES_OPTIONS,
 	{ "lock", "LOCK,...", "test these locks in place of the study's", 0 },
 	{ "baseline", "LOCK", "compare them with this one", 0 },
 	{ "lock-for", "CLASS=LOCK,...", "another lock for one class", 0 },
@@ -54,7 +53,7 @@ static void print_help(const struct options *options)
 	puts("Usage: lwscale study NAME|FILE [OPTION]...\n\n"
 	     "Repeats a published experiment, and says whether its finding shows here.\n");
 	json_array_foreach(studies, i, study)
-		printf("  %-12s%s\n", text_at(study, "name"),
+		printf("  %-17s%s\n", text_at(study, "name"),
 		       text_at(study, "help"));
 	puts("\nOptions, and the scenario's parameters, override the study's keys:");
 	options_print_help(specs);
@@ -165,15 +164,15 @@ static bool has_time_limit(const struct study *study,
 static void open_output(struct output *output, const struct study *study,
 			const struct options *options)
 {
-	const struct names *machine_files = &study->sweeps->machine.files;
 	char *state = study_state_path(study, options);
 	struct names inputs = {};
 
 	names_add(&inputs, state);
 	if (!study->shipped)
 		names_add(&inputs, study->file.text.path);
-	for (size_t i = 0; i < machine_files->count; i++)
-		names_add(&inputs, machine_files->words[i]);
+	for (size_t i = 0; i < study->sweep_names.count; i++)
+		for (size_t j = 0; j < study->sweeps[i].files.count; j++)
+			names_add(&inputs, study->sweeps[i].files.words[j]);
 	output_open(output, options_get(options, "output", NULL),
 		    result_content(choose_format(options)), &inputs);
 	names_free(&inputs);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <math.h>
+#include <string.h>
 
 #include "userspace/cli/sweep/internal.h"
 
@@ -69,11 +70,15 @@ json_t *acquisitions_json(const struct tally *tally)
 						       LWSCALE_ALL, mode);
 		uint64_t unknown = 0;
 
-		for (unsigned int i = 0;
-		     !isnan(tally_number(tally, "acquired", i, mode)); i++) {
-			struct unwaited unwaited =
-				find_unwaited(tally, i, mode);
+		for (const struct figure *figure = tally->figures;
+		     figure < tally->figures + tally->count; figure++) {
+			struct unwaited unwaited;
 
+			if (figure->mode != mode ||
+			    strcmp(figure->counter->name, "acquired") != 0)
+				continue;
+			unwaited =
+				find_unwaited(tally, figure->lock_class, mode);
 			unknown += add_unwaited(&all, &unwaited);
 			histogram_free(&unwaited.samples);
 		}

@@ -24,6 +24,25 @@ void axis_add(struct axis *axis, uint64_t value)
 	axis->values[axis->count++] = value;
 }
 
+uint64_t axis_greatest(const struct axis *axis)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < axis->count; i++)
+		if (axis->values[i] > most)
+			most = axis->values[i];
+	return most;
+}
+
+/* One that the axis lacks gets a value that it lacks too. */
+static uint64_t find_input(const struct axis *axis, const char *name)
+{
+	for (size_t i = 0; axis->inputs && i < axis->count; i++)
+		if (!strcmp(axis->inputs[i].name, name))
+			return i + 1;
+	return UINT64_MAX;
+}
+
 /* From "8", or from "0.5x" for so many times the CPUs, rounded up. */
 static char *parse_workers(const struct sweep *sweep, const char *text,
 			   uint64_t *count)
@@ -57,6 +76,10 @@ char *axis_parse(const struct sweep *sweep, unsigned int axis, const char *text,
 		return parse_workers(sweep, text, value);
 	if (axis == AXIS_PLACEMENT || axis == AXIS_ISOLATION)
 		return choose(param->choices, param->name, text, value);
+	if (param->type == LWSCALE_PARAM_DATA) {
+		*value = find_input(&sweep->axes[axis], text);
+		return NULL;
+	}
 	if (axis != AXIS_LOCK)
 		return param_parse(sweep->lws, param, text, value);
 	if (sweep->backend->lock_objects)
@@ -110,7 +133,8 @@ const struct lwscale_describe *point_tunable(const struct sweep *sweep,
 	const struct lwscale_describe *found = NULL;
 
 	for (unsigned int axis = 0; !found && axis < sweep->nr_axes; axis++)
-		if (sweep->axes[axis].param->type == LWSCALE_PARAM_LOCK)
+		if (sweep->axes[axis].param->type == LWSCALE_PARAM_LOCK &&
+		    point_uses(sweep, point, axis))
 			found = lwscale_find_entry(sweep->lws,
 						   LWSCALE_TABLE_TUNABLES,
 						   point_value(sweep, point,
@@ -125,6 +149,8 @@ bool point_uses(const struct sweep *sweep, const struct point *point,
 {
 	const struct lwscale_describe *param = sweep->axes[axis].param;
 
+	if (param->table == LWSCALE_TABLE_CLASSES)
+		return point_trace_class(sweep, point, param->name) >= 0;
 	return param->table != LWSCALE_TABLE_TUNABLES ||
 	       point_tunable(sweep, point, param->name);
 }
@@ -136,17 +162,17 @@ char *point_label(const struct sweep *sweep, const struct point *point)
 
 	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++) {
 		const struct lwscale_describe *param = sweep->axes[axis].param;
+		uint64_t value = point_value(sweep, point, axis);
 
-		if (axis == AXIS_LOCK || (sweep->axes[axis].count > 1 &&
-					  point_uses(sweep, point, axis)))
-			names_add(&words,
-				  text_printf("--%s %s", param->name,
-					      param_format(sweep->lws, param,
-							   point_value(sweep,
-								       point,
-								       axis))
-						      .s)
-					  .s);
+		if (axis != AXIS_LOCK && (sweep->axes[axis].count == 1 ||
+					  !point_uses(sweep, point, axis)))
+			continue;
+		if (sweep->axes[axis].inputs)
+			names_addf(&words, "--%s %s", param->name,
+				   sweep->axes[axis].inputs[value - 1].name);
+		else
+			names_addf(&words, "--%s %s", param->name,
+				   param_format(sweep->lws, param, value).s);
 	}
 	label = names_join(&words, " ");
 	names_free(&words);

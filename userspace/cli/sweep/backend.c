@@ -1,8 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "userspace/cli/sweep/sweep.h"
+#include "userspace/postgres/control.h"
 
-static void refuse_machine(struct sweep *sweep, const struct options *options)
+void backend_refuse(const struct sweep *sweep, const struct options *options,
+		    const struct refusal *refusals)
 {
+	for (; refusals->key; refusals++)
+		if (options_has(options, refusals->key))
+			options_refuse(
+				options, refusals->key,
+				"--%s does not go with --backend %s: %s; leave it out, or use another back end",
+				refusals->key, sweep->backend->name,
+				refusals->reason);
+}
+
+static void plan_on_host(struct sweep *sweep, const struct options *options)
+{
+	postgres_refuse_options(options);
 	if (options_get(options, "machine", NULL))
 		options_refuse(
 			options, "machine",
@@ -30,6 +44,7 @@ static int run_scenario(struct sweep *sweep, const struct point *point,
 			const struct lwscale_spec *spec,
 			struct outcome *outcome)
 {
+	outcome->classes = point_trace_classes(sweep, point);
 	return lwscale_run(sweep->lws, spec, &outcome->result);
 }
 
@@ -40,18 +55,21 @@ static int run_scenario(struct sweep *sweep, const struct point *point,
 	.quick_repeats = 5, \
 	.warmup_divisor = 10, \
 	.max_warmup_ns = 100 * NS_PER_MS, \
-	.plan = refuse_machine, \
 	.timing = environment_timing, \
+	.check = lwscale_check
+#define IN_LIBRARY \
+	.lock = "lw-cas", \
+	.plan = plan_on_host, \
 	.environment = host_environment, \
-	.check = lwscale_check, \
 	.run = run_scenario
 /* clang-format on */
 
 static const struct backend backends[] = {
-	{ .name = "kernel", .uses_module = true, ON_HOST },
-	{ .name = "native", ON_HOST },
+	{ .name = "kernel", .uses_module = true, ON_HOST, IN_LIBRARY },
+	{ .name = "native", ON_HOST, IN_LIBRARY },
 	{
 		.name = "sim",
+		.lock = "lw-cas",
 		.repeats = 3,
 		.quick_repeats = 3,
 		.warmup_divisor = 2,
@@ -61,6 +79,14 @@ static const struct backend backends[] = {
 		.environment = simulation_environment,
 		.check = lwscale_check,
 		.run = run_scenario,
+	},
+	{
+		.name = POSTGRES_BACKEND,
+		ON_HOST,
+		.lock = STOCK_LOCK,
+		.plan = postgres_plan,
+		.environment = postgres_environment,
+		.run = postgres_run,
 	},
 };
 

@@ -51,6 +51,7 @@ static void outcome_free(struct outcome *outcome)
 {
 	lwscale_result_free(outcome->result);
 	free(outcome->records);
+	names_free(&outcome->classes);
 	free(outcome->error);
 	*outcome = (struct outcome){};
 }
@@ -93,16 +94,19 @@ static int run_undisturbed(struct sweep *sweep, const struct point *point,
 	return -ECANCELED;
 }
 
-static void add_record(const struct sweep *sweep, struct tally *run,
-		       uint64_t *worker_ops,
-		       const struct lwscale_record *record)
+static void add_record(struct sweep *sweep, const struct outcome *outcome,
+		       struct tally *run, uint64_t *worker_ops,
+		       struct lwscale_record record)
 {
 	const struct lwscale_describe *counter =
-		sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, record->counter);
+		sweep_entry(sweep, LWSCALE_TABLE_COUNTERS, record.counter);
 
-	tally_add(run, counter, record);
+	if (record.lock_class < outcome->classes.count)
+		record.lock_class = sweep_add_class(
+			sweep, outcome->classes.words[record.lock_class]);
+	tally_add(run, counter, &record);
 	if (!strcmp(counter->name, "ops"))
-		worker_ops[record->worker] += record->value;
+		worker_ops[record.worker] += record.value;
 }
 
 /*
@@ -123,7 +127,7 @@ static bool should_redo(const struct sweep *sweep, const struct point *point,
 }
 
 /* Returns false if the run is to be done again instead. */
-static bool add_repeat(const struct sweep *sweep, struct point *point,
+static bool add_repeat(struct sweep *sweep, struct point *point,
 		       const struct lwscale_spec *spec,
 		       const struct outcome *outcome,
 		       const struct observer *observer,
@@ -133,11 +137,13 @@ static bool add_repeat(const struct sweep *sweep, struct point *point,
 	const struct lwscale_record *record;
 	struct tally run = {};
 
-	for (size_t i = 0; (record = lwscale_result_record(outcome->result, i));
+	for (size_t i = 0; outcome->result &&
+			   (record = lwscale_result_record(outcome->result, i));
 	     i++)
-		add_record(sweep, &run, worker_ops, record);
+		add_record(sweep, outcome, &run, worker_ops, *record);
 	for (size_t i = 0; i < outcome->nr_records; i++)
-		add_record(sweep, &run, worker_ops, &outcome->records[i]);
+		add_record(sweep, outcome, &run, worker_ops,
+			   outcome->records[i]);
 	observer_tally(observer, &run);
 	if (should_redo(sweep, point, spec, &run)) {
 		point->redone++;
@@ -173,13 +179,12 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 			      &outcome);
 	if (!err) {
 		if (add_repeat(sweep, point, &run.spec, &outcome, &observer,
-			       campaign))
+			       campaign)) {
 			observer_report(&observer,
 					&point->repeats[point->nr_repeats - 1],
 					label);
-		else
-			progress->runs++;
-		progress_end_run(progress);
+			progress_end_run(progress);
+		}
 	} else if (interrupted) {
 		notice("interrupted after %zu of %zu runs", progress->done,
 		       progress->runs);
@@ -187,9 +192,10 @@ static bool measure_point(struct sweep *sweep, struct point *point,
 		notice("%s", observer.error);
 	} else if (err == -EBUSY) {
 		notice("the module is busy with another run; wait for that to end");
+	} else if (sweep->nr_points == 1) {
+		notice("%s", outcome.error ?: lwscale_error());
 	} else {
-		notice("%s (at %s)",
-		       outcome.error ? outcome.error : lwscale_error(), label);
+		notice("%s (at %s)", outcome.error ?: lwscale_error(), label);
 	}
 	outcome_free(&outcome);
 	observer_free(&observer);

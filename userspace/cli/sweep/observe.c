@@ -5,17 +5,6 @@
 
 #include "userspace/cli/sweep/internal.h"
 
-static uint64_t most_workers(const struct sweep *sweep)
-{
-	const struct axis *axis = &sweep->axes[AXIS_WORKERS];
-	uint64_t most = 0;
-
-	for (size_t i = 0; i < axis->count; i++)
-		if (axis->values[i] > most)
-			most = axis->values[i];
-	return most;
-}
-
 void observe_plan(struct sweep *sweep, const struct options *options)
 {
 	struct names events = options_list(options, "events", NULL);
@@ -23,7 +12,7 @@ void observe_plan(struct sweep *sweep, const struct options *options)
 
 	sweep->addresses = options_has(options, "addresses");
 	events_plan(&sweep->events, &events, sweep->backend->uses_module,
-		    most_workers(sweep));
+		    axis_greatest(&sweep->axes[AXIS_WORKERS]));
 	names_free(&events);
 	if (!control)
 		return;

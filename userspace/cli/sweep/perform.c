@@ -55,11 +55,14 @@ enum status perform_sweep(const struct options *options,
 	plan_sweep(&sweep, options, backend, NULL);
 	validate_sweep(&sweep, NULL);
 	observe_plan(&sweep, options);
+	postgres_plan_recording(&sweep, options);
 	output_open(&output, options_get(options, "output", NULL),
-		    result_content(format), &sweep.machine.files);
+		    result_content(format), &sweep.files);
 	environment = backend->environment(&sweep, argv);
 
-	status = measure_sweep(&sweep) ? STATUS_DONE : STATUS_FAILED;
+	status = measure_sweep(&sweep) && postgres_save_recording(&sweep) ?
+			 STATUS_DONE :
+			 STATUS_FAILED;
 
 	/* An empty result is not worth the file that it would replace. */
 	result = result_json(&sweep, environment);

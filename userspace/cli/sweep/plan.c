@@ -23,9 +23,13 @@ static void plan_axis(struct sweep *sweep, const struct options *options,
 		      unsigned int axis, uint64_t fallback)
 {
 	const char *key = sweep->axes[axis].param->name;
+	const struct lwscale_describe *param = sweep->axes[axis].param;
+	bool names_files = param->type == LWSCALE_PARAM_DATA;
 	struct names items = options_list(options, key, NULL);
-	uint64_t value;
+	uint64_t value = 0;
 
+	if (names_files && !items.count && fallback)
+		names_add(&items, param_format(sweep->lws, param, fallback).s);
 	if (items.count > MAX_POINTS)
 		options_refuse(
 			options, key,
@@ -33,8 +37,12 @@ static void plan_axis(struct sweep *sweep, const struct options *options,
 			key, items.count, MAX_POINTS);
 	for (size_t i = 0; i < items.count; i++) {
 		die_if(options_origin(options, key),
-		       axis_parse(sweep, axis, items.words[i], &value));
-		axis_add(&sweep->axes[axis], value);
+		       names_files ?
+			       input_add(sweep, &sweep->axes[axis],
+					 items.words[i]) :
+			       axis_parse(sweep, axis, items.words[i], &value));
+		if (!names_files)
+			axis_add(&sweep->axes[axis], value);
 	}
 	if (!items.count)
 		axis_add(&sweep->axes[axis], fallback);
@@ -49,6 +57,17 @@ static void add_axis(struct sweep *sweep, const struct options *options,
 		    "this scenario has too many parameters; upgrade lwscale, or raise LWSCALE_MAX_SETTINGS");
 	sweep->axes[sweep->nr_axes].param = param;
 	plan_axis(sweep, options, sweep->nr_axes++, param->initial);
+}
+
+struct text class_key(const char *name)
+{
+	struct text key = text_printf(LOCK_FOR "%.*s",
+				      LWSCALE_NAME_LEN - (int)sizeof(LOCK_FOR),
+				      name);
+
+	for (char *c = key.s; *c; c++)
+		*c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
+	return key;
 }
 
 static struct names lock_classes(const struct names *params)
@@ -71,7 +90,11 @@ void plan_lock_for(const struct options *options, const struct names *params)
 	if (items.count && !classes.count)
 		options_refuse(
 			options, "lock-for",
-			"--lock-for: this scenario has one class of locks; use --lock");
+			names_find(params, "trace") >= 0 ?
+				"--lock-for needs --trace" :
+			names_find(params, "script") >= 0 ?
+				"--lock-for: a server has one kind of LWLock; use --lock" :
+				"--lock-for: this scenario has one class of locks; use --lock");
 	for (size_t i = 0; i < items.count; i++) {
 		struct names pair = names_split(items.words[i], '=');
 		struct text key;
@@ -82,12 +105,10 @@ void plan_lock_for(const struct options *options, const struct names *params)
 				"--lock-for '%s': expected CLASS=LOCK, such as %s=lw-cas; to sweep a class, use --lock-for-%s LOCK,LOCK",
 				items.words[i], classes.words[0],
 				classes.words[0]);
-		for (char *c = pair.words[0]; *c; c++)
-			*c = (char)tolower((unsigned char)*c);
+		key = class_key(pair.words[0]);
 		die_if(json_string_value(origin),
-		       names_choose(&classes, "lock class", pair.words[0],
-				    NULL));
-		key = text_printf(LOCK_FOR "%s", pair.words[0]);
+		       names_choose(&classes, "lock class",
+				    key.s + strlen(LOCK_FOR), NULL));
 		put(options->values, key.s, json_string_nocheck(pair.words[1]));
 		if (origin)
 			put(options->origins, key.s, json_incref(origin));
@@ -115,12 +136,32 @@ static void refuse_clashes(const struct sweep *sweep,
 				    lock->name, tunable->name, tunable->name);
 }
 
+/* An axis for each class of the traces that was given a lock. */
+static void plan_class_locks(struct sweep *sweep, const struct options *options,
+			     const struct names *keys)
+{
+	sweep->class_params =
+		xcalloc(keys->count, sizeof(*sweep->class_params));
+	for (size_t i = 0; i < keys->count; i++) {
+		struct lwscale_describe *param = &sweep->class_params[i];
+
+		*param = (struct lwscale_describe){
+			.table = LWSCALE_TABLE_CLASSES,
+			.type = LWSCALE_PARAM_LOCK
+		};
+		snprintf(param->name, sizeof(param->name), "%s",
+			 keys->words[i]);
+		if (options_has(options, param->name))
+			add_axis(sweep, options, param);
+	}
+}
+
 static void plan_scenario(struct sweep *sweep, const struct options *options)
 {
 	const struct own_scenario *own = sweep->backend->own;
 	const struct names *operands = &options->operands;
 	const struct lwscale_describe *param;
-	struct names keys = {};
+	struct names keys = {}, class_keys = {};
 
 	if (own)
 		sweep->scenario = &own->scenario;
@@ -132,6 +173,12 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 					&sweep->scenario));
 	while ((param = sweep_entry(sweep, LWSCALE_TABLE_PARAMS, keys.count)))
 		names_add(&keys, param->name);
+	if (names_find(&keys, "trace") >= 0 && options_has(options, "trace"))
+		die_if(options_origin(options, "trace"),
+		       trace_add_class_keys(options_get(options, "trace", NULL),
+					    &class_keys));
+	for (size_t i = 0; i < class_keys.count; i++)
+		names_add(&keys, class_keys.words[i]);
 	if (!sweep->backend->lock_objects) {
 		refuse_clashes(sweep, options, &keys);
 		plan_lock_for(options, &keys);
@@ -148,6 +195,8 @@ static void plan_scenario(struct sweep *sweep, const struct options *options)
 	for (unsigned int i = 0;
 	     (param = sweep_entry(sweep, LWSCALE_TABLE_PARAMS, i)); i++)
 		add_axis(sweep, options, param);
+	plan_class_locks(sweep, options, &class_keys);
+	names_free(&class_keys);
 }
 
 static void plan_runs(struct sweep *sweep, const struct options *options)
@@ -248,7 +297,8 @@ name_lock(struct sweep *sweep, const char *origin, const char *name)
 static void plan_locks(struct sweep *sweep, const struct options *options)
 {
 	const char *baseline = options_get(options, "baseline", NULL);
-	struct names items = options_list(options, "lock", "lw-cas");
+	struct names items =
+		options_list(options, "lock", sweep->backend->lock);
 
 	for (size_t i = 0; i < items.count; i++) {
 		if (strcmp(items.words[i], "all") != 0) {
@@ -343,7 +393,7 @@ void plan_sweep(struct sweep *sweep, const struct options *options,
 	for (; sweep->nr_axes < AXIS_PARAMS; sweep->nr_axes++)
 		sweep->axes[sweep->nr_axes].param =
 			&common_axes[sweep->nr_axes];
-	if (!lws && lwscale_open(backend->name, &sweep->lws)) {
+	if (!lws && catalog_try_open(backend->name, &sweep->lws)) {
 		unavailable = must(strdup(lwscale_error()));
 		sweep->lws = catalog_open("native");
 	}

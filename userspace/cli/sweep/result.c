@@ -282,6 +282,13 @@ static json_t *mem_node_json(const struct lwscale_spec *spec)
 static json_t *axis_json(const struct sweep *sweep, const struct point *point,
 			 unsigned int axis)
 {
+	if (sweep->axes[axis].param->type == LWSCALE_PARAM_DATA) {
+		const struct input *input =
+			point_input(sweep, point,
+				    sweep->axes[axis].param->name);
+
+		return input ? quoted_json(input->name) : json_null();
+	}
 	return param_json(sweep->lws, sweep->axes[axis].param,
 			  point_value(sweep, point, axis));
 }
@@ -333,7 +340,8 @@ static void put_settings(json_t *json, const struct sweep *sweep,
 	json_t *params = json_object();
 
 	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
-		if (sweep->axes[axis].param->table != LWSCALE_TABLE_TUNABLES)
+		if (sweep->axes[axis].param->table != LWSCALE_TABLE_TUNABLES &&
+		    point_uses(sweep, point, axis))
 			put(params, param_key(sweep->axes[axis].param).s,
 			    axis_json(sweep, point, axis));
 	json_object_update(params, sweep->fixed_params);
@@ -343,6 +351,7 @@ static void put_settings(json_t *json, const struct sweep *sweep,
 	put(json, "workers", json_count(spec->workers));
 	put(json, "params", params);
 	put(json, "tunables", tunables_json(sweep, point, spec));
+	put(json, "checksums", point_checksums_json(sweep, point));
 	put(json, "postgres_versions", postgres_versions(json));
 	put(json, "placement", axis_json(sweep, point, AXIS_PLACEMENT));
 	put(json, "mem_node", mem_node_json(spec));

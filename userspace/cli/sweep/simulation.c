@@ -25,13 +25,12 @@ static const double step_budgets[] = {
 /* A short run is a poor guide to the cost of one that is far longer. */
 #define MAX_DOUBLINGS_AT_ONCE 6
 
-static const struct {
-	const char *key, *reason;
-} host_options[] = {
+static const struct refusal refusals[] = {
 	{ "events", "perf would count the simulator, not the locks" },
 	{ "control", "perf would sample the simulator, not the locks" },
 	{ "addresses", "the result names the contended cache lines itself" },
 	{ "mem-node", "the model does not place memory on nodes" },
+	{}
 };
 
 /* In any case of letters, as lwscale_set_machine() has it. */
@@ -66,15 +65,11 @@ void simulation_plan(struct sweep *sweep, const struct options *options)
 	machine->model = lwscale_get_machine(lws);
 	machine->digest = name ? digest_of(name) : 0;
 	if (name && !is_shipped(name))
-		names_add(&machine->files, name);
+		names_add(&sweep->files, name);
 	if (*lws_machine_matrix(lws))
-		names_add(&machine->files, lws_machine_matrix(lws));
-	for (size_t i = 0; i < ARRAY_SIZE(host_options); i++)
-		if (options_has(options, host_options[i].key))
-			options_refuse(
-				options, host_options[i].key,
-				"--%s does not go with --backend sim: %s; leave it out, or use another back end",
-				host_options[i].key, host_options[i].reason);
+		names_add(&sweep->files, lws_machine_matrix(lws));
+	backend_refuse(sweep, options, refusals);
+	postgres_refuse_options(options);
 	sweep->auto_duration =
 		!strcasecmp(options_get(options, "duration", "auto"), "auto");
 	sweep->auto_warmup = !options_has(options, "warmup");

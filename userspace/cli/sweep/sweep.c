@@ -102,8 +102,14 @@ void sweep_free(struct sweep *sweep)
 	for (size_t i = 0; i < sweep->nr_points; i++)
 		point_drop_repeats(&sweep->points[i]);
 	free(sweep->points);
-	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++) {
+		inputs_free(&sweep->axes[axis]);
 		free(sweep->axes[axis].values);
+	}
+	postgres_free(sweep);
+	names_free(&sweep->files);
+	free(sweep->classes);
+	free(sweep->class_params);
 	free(sweep->named_locks.values);
 	json_decref(sweep->fixed_params);
 	events_free(&sweep->events);
@@ -181,6 +187,9 @@ const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
 
 	if (table == LWSCALE_TABLE_COUNTERS)
 		return nth_counter(sweep, index);
+	if (table == LWSCALE_TABLE_CLASSES && sweep->nr_classes)
+		return index < sweep->nr_classes ? &sweep->classes[index] :
+						   NULL;
 	if (!own)
 		return lwscale_get_entry(sweep->lws, table,
 					 sweep->scenario->index, index);
@@ -188,10 +197,42 @@ const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
 		   index);
 }
 
+unsigned int sweep_add_class(struct sweep *sweep, const char *name)
+{
+	struct lwscale_describe entry = { .index = sweep->nr_classes };
+
+	snprintf(entry.name, sizeof(entry.name), "%s", name);
+	for (unsigned int i = 0; i < sweep->nr_classes; i++)
+		if (!strcmp(sweep->classes[i].name, entry.name))
+			return i;
+	sweep->classes = xreallocarray(sweep->classes, sweep->nr_classes + 1,
+				       sizeof(entry));
+	sweep->classes[sweep->nr_classes] = entry;
+	return sweep->nr_classes++;
+}
+
 bool isolation_has_windows(uint64_t isolation)
 {
 	return isolation == LWSCALE_ISOLATION_PREEMPT ||
 	       isolation == LWSCALE_ISOLATION_IRQ;
+}
+
+static void add_arg(const struct sweep *sweep, const struct point *point,
+		    unsigned int index, struct point_spec *out)
+{
+	const struct axis *axis = &sweep->axes[index];
+	struct lwscale_arg arg = { axis->param->name,
+				   point_value(sweep, point, index) };
+	char *name = out->names[out->spec.nr_args];
+
+	if (axis->inputs)
+		arg.value = (uintptr_t)&axis->inputs[arg.value - 1].data;
+	if (axis->param->table == LWSCALE_TABLE_CLASSES) {
+		snprintf(name, LWSCALE_NAME_LEN, "lock-for-%d",
+			 point_trace_class(sweep, point, arg.name));
+		arg.name = name;
+	}
+	out->args[out->spec.nr_args++] = arg;
 }
 
 void point_spec(const struct sweep *sweep, const struct point *point,
@@ -217,10 +258,7 @@ void point_spec(const struct sweep *sweep, const struct point *point,
 	spec->args = out->args;
 	for (unsigned int axis = AXIS_PARAMS; axis < sweep->nr_axes; axis++)
 		if (point_uses(sweep, point, axis))
-			out->args[spec->nr_args++] = (struct lwscale_arg){
-				.name = sweep->axes[axis].param->name,
-				.value = point_value(sweep, point, axis),
-			};
+			add_arg(sweep, point, axis, out);
 }
 
 uint64_t spec_value(const struct lwscale_spec *spec, const char *name,

@@ -21,6 +21,8 @@ struct outcome {
 	struct lwscale_record
 		*records; /* and those of the command's own scenario */
 	size_t nr_records;
+	struct names
+		classes; /* that the records refer to, unless those are the scenario's */
 	char *error; /* why it failed, unless lwscale_error() says that */
 };
 
@@ -42,6 +44,7 @@ struct backend {
 	bool outlasts_duration; /* by design, so its runs are not judged by their length */
 
 	/* Defaults: */
+	const char *lock;
 	unsigned int repeats;
 	unsigned int quick_repeats; /* the most in a quick study */
 	unsigned int warmup_divisor; /* of the duration */
@@ -59,6 +62,14 @@ struct backend {
 	int (*run)(struct sweep *sweep, const struct point *point,
 		   const struct lwscale_spec *spec, struct outcome *outcome);
 };
+
+/* An option that some back end cannot honour, and why. A table of these ends with NULL. */
+struct refusal {
+	const char *key, *reason;
+};
+
+void backend_refuse(const struct sweep *sweep, const struct options *options,
+		    const struct refusal *refusals);
 
 /* The one that --backend names, or else @fallback. Exits on an unknown name. */
 const struct backend *backend_choose(const struct options *options,
@@ -78,10 +89,19 @@ enum {
 	MAX_AXES = AXIS_PARAMS + LWSCALE_MAX_SETTINGS,
 };
 
+/* A value of a parameter that names a file, or something built in. */
+struct input {
+	char *name;
+	struct lwscale_data
+		data; /* without bytes for a script of pgbench's own */
+};
+
 struct axis {
 	const struct lwscale_describe *param;
 	uint64_t *values;
 	size_t count;
+	struct input *
+		inputs; /* for LWSCALE_PARAM_DATA, whose values count these from 1 */
 };
 
 /* One finished run of a point. */
@@ -123,6 +143,13 @@ struct sweep {
 	json_t *fixed_params; /* of its own scenario: those that are not swept */
 	bool violated; /* in a run of that, even one that did not finish */
 
+	struct names files; /* that it reads, and that no output may replace */
+	struct lwscale_describe *
+		classes; /* that its runs have named, if the scenario has none */
+	unsigned int nr_classes;
+	struct lwscale_describe *
+		class_params; /* for the classes of traces that were given locks */
+	struct server_sweep *server; /* on postgres */
 	struct axis axes[MAX_AXES];
 	unsigned int nr_axes;
 	struct point *points;
@@ -133,6 +160,7 @@ struct sweep {
 struct point_spec {
 	struct lwscale_spec spec;
 	struct lwscale_arg args[LWSCALE_MAX_SETTINGS];
+	char names[LWSCALE_MAX_SETTINGS][LWSCALE_NAME_LEN];
 	uint32_t *cpus; /* the caller frees it */
 };
 
@@ -155,6 +183,9 @@ double sweep_run_seconds(const struct sweep *sweep);
 const struct lwscale_describe *sweep_entry(const struct sweep *sweep,
 					   enum lwscale_table table,
 					   unsigned int index);
+/* The number of the class @name, which becomes one of the sweep's @classes. */
+unsigned int sweep_add_class(struct sweep *sweep, const char *name);
+
 bool isolation_has_windows(uint64_t isolation);
 
 void point_spec(const struct sweep *sweep, const struct point *point,
@@ -180,6 +211,7 @@ double point_worker_ns(const struct point *point, uint32_t workers);
 void axis_add(struct axis *axis, uint64_t value);
 /* The place of @value in the list, or -1. */
 int axis_find(const struct axis *axis, uint64_t value);
+uint64_t axis_greatest(const struct axis *axis);
 /* From the text of one value. */
 char *axis_parse(const struct sweep *sweep, unsigned int axis, const char *text,
 		 uint64_t *value);
@@ -195,11 +227,31 @@ const struct lwscale_describe *point_lock(const struct sweep *sweep,
 const struct lwscale_describe *point_tunable(const struct sweep *sweep,
 					     const struct point *point,
 					     const char *name);
-/* False for a tunable that none of its locks has. */
+/* False for a tunable that none of its locks has, and for a class that its trace lacks. */
 bool point_uses(const struct sweep *sweep, const struct point *point,
 		unsigned int axis);
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);
+
+/* inputs.c: the parameters that name files, and the classes of a trace. */
+
+/* Reads what @name stands for, and makes it a value of @axis. */
+char *input_add(struct sweep *sweep, struct axis *axis, const char *name);
+void inputs_free(struct axis *axis);
+/* What the parameter @name stands for at @point, or NULL. */
+const struct input *point_input(const struct sweep *sweep,
+				const struct point *point, const char *name);
+/* Adds to @keys the option lock-for-CLASS for each class of the traces in the comma list @traces. */
+char *trace_add_class_keys(const char *traces, struct names *keys);
+/* The number of the class of @point's trace whose option is @key, or -1. */
+int point_trace_class(const struct sweep *sweep, const struct point *point,
+		      const char *key);
+/* Of the contents of @point's files, by parameter. */
+json_t *point_checksums_json(const struct sweep *sweep,
+			     const struct point *point);
+/* The names of the classes of @point's trace, if it has one. */
+struct names point_trace_classes(const struct sweep *sweep,
+				 const struct point *point);
 
 /* plan.c: from options to a sweep. These die on anything that would not run. */
 
@@ -209,6 +261,8 @@ char *point_label(const struct sweep *sweep, const struct point *point);
 void plan_sweep(struct sweep *sweep, const struct options *options,
 		const struct backend *backend, struct lwscale *lws);
 
+/* The option that sets the lock of the class @name, spelt as keys of a study are. */
+struct text class_key(const char *name);
 /* Turns --lock-for CLASS=LOCK into the option of that class among @params. */
 void plan_lock_for(const struct options *options, const struct names *params);
 
@@ -242,6 +296,32 @@ unsigned int simulation_lengthen(const struct sweep *sweep,
 
 /* The shipped machines, for lwscale list. */
 json_t *simulation_machines_json(void);
+
+/* postgres.c: what is different about a sweep in a real server. */
+
+/* Entries of a table of struct option_spec. */
+/* clang-format off */
+#define POSTGRES_OPTIONS \
+	{ "postgres", "DIR", "the server for the postgres back end (default the last that 'lwscale build-postgres' made)", 0 }, \
+	{ "set", "NAME=VALUE", "a setting of that server; give it once for each", 0 }
+#define BACKEND_OPTION \
+	{ "backend", "NAME", \
+	  "kernel (default); native, which needs no module; sim, a modelled machine; or postgres, a real server", 0 }
+/* clang-format on */
+
+/* For struct backend. */
+void postgres_plan(struct sweep *sweep, const struct options *options);
+json_t *postgres_environment(const struct sweep *sweep, char *const *argv);
+int postgres_run(struct sweep *sweep, const struct point *point,
+		 const struct lwscale_spec *spec, struct outcome *outcome);
+/* Exits if it was given one that only this back end has. */
+void postgres_refuse_options(const struct options *options);
+/* Acts on --record, once the points are known. May die. */
+void postgres_plan_recording(struct sweep *sweep,
+			     const struct options *options);
+/* Writes the last run's trace, if one was asked for. Returns false, having said why, on failure. */
+bool postgres_save_recording(struct sweep *sweep);
+void postgres_free(struct sweep *sweep);
 
 /* measure.c: running a sweep. */
 

@@ -32,7 +32,8 @@ static enum fact_kind kind_of(const char *key)
 {
 	if (lws_has_word("arch cpu topology version module_version", ' ',
 			 key) ||
-	    lws_has_word("machine machine_digest guest", ' ', key) ||
+	    lws_has_word("machine machine_digest guest postgres postgres_build",
+			 ' ', key) ||
 	    lws_has_word("kernel preemption debug_kernel debug_options", ' ',
 			 key))
 		return FACT_MACHINE;
@@ -85,5 +86,7 @@ json_t *environment_json(hwloc_topology_t topology, const char *module_version,
 	put(json, "command", command_json(argv));
 	put(json, "machine", json_null());
 	put(json, "machine_digest", json_null());
+	put(json, "postgres", json_null());
+	put(json, "postgres_build", json_null());
 	return json;
 }

@@ -210,7 +210,6 @@ char *machine_survey(struct machine *machine, const char *cpus)
 
 void machine_free(struct machine *machine)
 {
-	names_free(&machine->files);
 	for (enum placement p = 0; p < NR_PLACEMENTS; p++)
 		free(machine->order[p]);
 	hwloc_topology_destroy(machine->topology);

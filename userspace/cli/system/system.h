@@ -52,7 +52,6 @@ enum placement {
 struct machine {
 	const struct lwscale_machine *model; /* NULL for the host */
 	uint64_t digest; /* of the model's file; 0 if it has none */
-	struct names files; /* that the model was read from */
 	hwloc_topology_t topology;
 	unsigned int nr_cpus;
 	uint32_t *order[NR_PLACEMENTS]; /* each has @nr_cpus CPU numbers */
