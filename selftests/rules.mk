@@ -8,6 +8,11 @@ $(BUILD)/obj/selftests/%: FLAGS = $(TEST_FLAGS)
 $(BUILD)/obj/selftests/locks/explorer/%: FLAGS = $(SIM_FLAGS) $(TEST_FLAGS)
 $(BUILD)/obj/selftests/locks/%: FLAGS = $(NATIVE_FLAGS) $(TEST_FLAGS)
 
+# For clang-tidy alone: a server compiles these itself.
+POSTGRES_FLAGS = -isystem "$$(selftests/setup/postgres-headers)"
+$(BUILD)/obj/selftests/postgres/%: FLAGS = $(POSTGRES_FLAGS)
+$(BUILD)/obj/userspace/postgres/%: FLAGS = -Iuserspace/postgres $(NATIVE_FLAGS) $(POSTGRES_FLAGS)
+
 TEST_HELPERS = $(call objects,selftests/lib/*.c)
 PORTABLE_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/locks/*_test.c))
 TESTS = $(filter-out $(PORTABLE_TESTS),$(patsubst %.c,$(BUILD)/%,$(wildcard selftests/*/*_test.c)))

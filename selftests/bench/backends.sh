@@ -23,7 +23,7 @@ alternate() {
 compare_rounds() {
 	local pairs command
 
-	pairs=$(sed -E "s/[^,]+/$1:${postgres_lock:-&}=$2:&/g" <<<"$3")
+	pairs=$(sed -E "s/[^,]+/$1:&=$2:&/g" <<<"$3")
 	command=("$lwscale" compare "$section.json" --lock "$pairs" --threshold "$4" --mix-timings)
 	jq -s '.[0] + {results: ([.[].results[] | .lock = "\(.backend):\(.lock)"] | group_by([.workers, .params, .lock]) |
 		map(.[0] + {runs: map(.runs[]), disturbed: (map(.disturbed[]) | unique)}))}' "$section.rounds" >"$section.json"
@@ -75,50 +75,4 @@ section_prediction() {
 
 	alternate 15 predict_or_measure sim native --lock $locks --workers 2 >"$section.rounds"
 	compare_rounds native sim $locks 35 '[0.65, 1.35]'
-}
-
-# In a session of its own, it outlives whatever kills this process group, and then cleans up.
-start_postgres() {
-	local version
-
-	coproc postgres { exec setsid "$bench/postgres/session" "$build/bench/lwlock_loop.so"; }
-	session=$!
-	echo "SELECT 'PostgreSQL ' || current_setting('server_version');" >&"${postgres[1]}"
-	read -r version <&"${postgres[0]}" || exit
-	echo "postgres:stock is the LWLock of $version"
-}
-
-stop_postgres() {
-	[[ ${session:-} ]] || return 0
-	trap '' HUP INT TERM
-	kill "$session" 2>/dev/null || true
-	wait "$session" || true
-}
-
-# ours_or_postgres BACKEND ROUND WORKERS WRITES. The server's run takes the place of ours in a result.
-ours_or_postgres() {
-	local length=${duration:-100ms} run
-
-	if [[ $1 == native ]]; then
-		sweep native "$2" --lock "lw-cas,$lock" --workers "$3" --writes "$4" --cpus "$cpus" --duration "$length" \
-			--repeat 1 | tee ours.json
-		return
-	fi
-	[[ -v postgres[1] ]] || die "the PostgreSQL session has ended"
-	echo "SELECT lwlock_loop(('{$cpus}'::int[])[1:$3], $4, ${length%ms}, $2);" >&"${postgres[1]}"
-	read -r run <&"${postgres[0]}" || exit
-	jq -c --argjson run "$run" '.results |= [.[0] + {backend: "postgres", lock: "stock", runs: [$run], disturbed: []}]' ours.json
-}
-
-section_yardstick() {
-	local postgres_lock=stock point
-
-	[[ ${session:-} ]] || start_postgres
-	for point in 1:{0,1,10,50,100} 2:{0,0.1,0.5,1,2,5,10,20,30,50,75,100}; do
-		alternate 15 ours_or_postgres postgres native "${point%:*}" "${point#*:}"
-	done >"$section.rounds"
-	compare_rounds postgres native lw-cas 40 '.settings |
-		if .writes == 0 or (.workers == 2 and IN(.writes; 1, 10, 50, 100)) then [1 / 1.4, 1.4] else [] end'
-	compare_rounds postgres native "$lock" 5 '.settings |
-		[if .workers == 1 then 1 elif .writes == 0 then 5 elif .writes <= 1 then 3 else 2 end]'
 }

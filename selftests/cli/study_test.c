@@ -179,7 +179,7 @@ TEST_F(study, shipped_studies_run)
 {
 	json_t *list = command_json("lwscale list --format json");
 
-	EXPECT_EQ(5, json_array_size(json_at(list, "studies")));
+	EXPECT_EQ(7, json_array_size(json_at(list, "studies")));
 	for (size_t i = 0; shipped_studies[i].name; i++) {
 		const char *name = shipped_studies[i].name;
 		char *line = xasprintf(

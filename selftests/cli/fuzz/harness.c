@@ -11,13 +11,14 @@
 #include <stdbool.h>
 
 #include "harness.h"
-#include "userspace/cli/base/base.h"
-#include "userspace/lib/liblwscale.h"
+#include "userspace/cli/postgres/postgres.h"
 
 WRAP(exit);
 WRAP(lwscale_open);
 WRAP(lwscale_close);
 WRAP(lwscale_run);
+WRAP(postgres_catalog_open);
+WRAP(server_find);
 WRAP(hwloc_topology_init);
 WRAP(hwloc_topology_set_flags);
 WRAP(hwloc_topology_set_components);
@@ -87,6 +88,21 @@ int __wrap_lwscale_open(const char *backend, struct lwscale **handle)
 	REQUIRE(native || !__real_lwscale_open("native", &native));
 	*handle = native;
 	return 0;
+}
+
+int __wrap_postgres_catalog_open(struct lwscale **handle)
+{
+	static struct lwscale *postgres;
+
+	REQUIRE(postgres || !__real_postgres_catalog_open(&postgres));
+	*handle = postgres;
+	return 0;
+}
+
+/* Nothing is run, so none is needed. */
+char *__wrap_server_find(struct server *server, const char *directory)
+{
+	return NULL;
 }
 
 void __wrap_lwscale_close(struct lwscale *lws)
