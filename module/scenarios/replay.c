@@ -12,7 +12,7 @@
 #include "scenarios/trace.h"
 #include "scenarios/transaction.h"
 
-#define MAX_CLASS_LOCKS (1U << 28)
+#define MAX_CLASS_LOCKS BIT(28)
 
 /* Beside each lock. */
 struct slot {
@@ -73,7 +73,7 @@ static const struct param param_trace = {
 
 static const struct param param_sleeps = {
 	.name = "sleeps",
-	.help = "sleep where the server did, as for its clients; under preempt and irq, spin as long",
+	.help = "sleep where the server did, as for clients; under preempt and irq, spin as long",
 	.type = LWSCALE_PARAM_CHOICE,
 	.max = 1,
 	.initial = 1,
@@ -104,7 +104,7 @@ static int plan_class(struct replay *replay, struct setup *setup, u32 index,
 	if (count > MAX_CLASS_LOCKS)
 		return setup_refuse(
 			setup, -EINVAL,
-			"the class %s would have %llu locks, over the limit of %u; use fewer workers",
+			"the class %s would have %llu locks, over the limit of %lu; use fewer workers",
 			entry->name, count, MAX_CLASS_LOCKS);
 	if (setup->class_locks_given & BIT_ULL(index))
 		needs.chosen = setup->class_locks[index];

@@ -84,7 +84,7 @@ struct setup {
 	u32 stagger_ns; /* up to 1 s: workers start at random times within it */
 	u32 private_bytes; /* that each worker needs */
 
-	/* From the limits, under preempt and irq: by how much an operation may outlast its window. */
+	/* From the limits, under preempt and irq: how long an operation may outlast its window. */
 	u64 overrun_ns;
 };
 

@@ -98,7 +98,7 @@ const struct counter_info counter_infos[NR_COUNTERS] = {
 	[COUNT_BUFFER_MISSES] = { "buffer_misses",
 		"visits that evicted a page and read theirs in", SUM, 0 },
 	[COUNT_SKIPPED_HOLDS] = { "skipped_holds",
-		"holds that a replay left out, since waiting for them could have deadlocked", SUM, 0 },
+		"holds that a replay left out, since waiting could have deadlocked", SUM, 0 },
 };
 
 /* clang-format on */

@@ -166,7 +166,7 @@ TEST_F(replay, no_transaction_may_last_over_a_minute)
 
 	for (int i = 0; i < 61; i++)
 		end = stpcpy(end, "z1000000000 ");
-	strcpy(end, "R0 ;");
+	sprintf(end, "R0 ;");
 	load(self, "shared", events);
 	EXPECT_TRUE(refused(self, EINVAL, "one operation could take 61 s"));
 }

@@ -268,10 +268,9 @@ TEST_F(files, the_summary_has_each_class)
 		command_run(
 			&command,
 			"sh -c 'cp a.trace b && lwscale report b | tr -s \" \"'"));
-	EXPECT_NE(
-		NULL,
-		strstr(command.out,
-		       "\ng0 lwlock 2.00 50.0% 70ns 500ns 100.0%\ng1 lwlock 0.50 100.0% 20ns 20ns private\n"));
+	EXPECT_NE(NULL, strstr(command.out,
+			       "\ng0 lwlock 2.00 50.0% 70ns 500ns 100.0%\n"
+			       "g1 lwlock 0.50 100.0% 20ns 20ns private\n"));
 	ASSERT_EQ(0,
 		  command_run(&command,
 			      "lwscale report a.trace pg18-tpcb --format csv"));
@@ -326,12 +325,13 @@ TEST_F(files, a_study_resumes_with_its_classes_and_not_with_another_trace)
 {
 	struct command command;
 
-	ASSERT_EQ(
-		0,
-		command_run(
-			&command,
-			"printf '[study]\\nscenario = replay\\nbackend = sim\\ntrace = a.trace, pg18-tpcb\\n"
-			"lock-for = g3=tas\\nworkers = 2\\nduration = 2ms\\nrepeat = 1\\n' >s.ini"));
+	ASSERT_EQ(0,
+		  command_run(
+			  &command,
+			  "printf '[study]\\nscenario = replay\\nbackend = sim\\n"
+			  "trace = a.trace, pg18-tpcb\\n"
+			  "lock-for = g3=tas\\nworkers = 2\\n"
+			  "duration = 2ms\\nrepeat = 1\\n' >s.ini"));
 	ASSERT_EQ(0,
 		  command_run(&command, "lwscale study s.ini -o whole.json"));
 	/* It cannot write its result, so it keeps its state. */
@@ -344,7 +344,7 @@ TEST_F(files, a_study_resumes_with_its_classes_and_not_with_another_trace)
 				       "results"),
 			       json_at(json_load_file("resumed.json", 0, NULL),
 				       "results")));
-	save("a.trace", trace_of("shared shared shared spin", "S0 R0 ;"));
+	save("a.trace", trace_of("shared private shared spin", "S0 R0 ;"));
 	EXPECT_TRUE(command_refused("lwscale study s.ini --state kept", 2,
 				    "other settings"));
 }

@@ -54,7 +54,7 @@ Datum probe(PG_FUNCTION_ARGS)
 	for (const char *letter = text_to_cstring(PG_GETARG_TEXT_PP(0));
 	     *letter; letter++)
 		if (!follow(*letter))
-			elog(ERROR, "probe failed at '%c'", *letter);
+			elog(ERROR, "%s failed at '%c'", __func__, *letter);
 	CHECK_FOR_INTERRUPTS();
 	PG_RETURN_TEXT_P(cstring_to_text("done"));
 }

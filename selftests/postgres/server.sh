@@ -33,10 +33,10 @@ sql() {
 	psql --no-psqlrc --quiet --no-align --tuples-only --set ON_ERROR_STOP=1 "${@/#/--command=}"
 }
 
-# stop_server [SIGNAL]
+# stop_server SIGNAL
 stop_server() {
 	[[ $postmaster ]] || return 0
-	kill "-${1:-QUIT}" "$postmaster" 2>/dev/null
+	kill "-$1" "$postmaster" 2>/dev/null
 	wait "$postmaster"
 	postmaster=
 }
@@ -47,7 +47,7 @@ is_up_or_dead() {
 
 # start_server LOCK [SETTING...]: on a new cluster.
 start_server() {
-	stop_server
+	stop_server QUIT
 	rm -rf "$scratch/data" "$scratch/log"
 	cp -a "$scratch/template" "$scratch/data"
 	LWSCALE_LOCK=$1 "${as_user[@]}" "$server/bin/postgres" -D "$scratch/data" --listen_addresses= \
@@ -65,7 +65,7 @@ relink() {
 }
 
 scratch=$(mktemp -d) || exit
-trap 'stop_server; rm -rf "$scratch"' EXIT
+trap 'stop_server QUIT; rm -rf "$scratch"' EXIT
 server=$scratch/server
 built=${LWSCALE_TEST_SERVER:-$(lwscale build-postgres)} || exit
 cp -R --preserve=mode "$built" "$server" && give_away "$scratch" && cd "$scratch" || exit

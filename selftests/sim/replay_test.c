@@ -26,8 +26,15 @@ static double contended_share(const char *groups, const char *events)
 	struct lwscale_data trace = trace_of(groups, events);
 	struct trial trial;
 	double share = -1;
+	int err = open_replay(&trial, &trace, 32);
+	uint32_t cpus[32];
 
-	if (!open_replay(&trial, &trace, 32) && !trial_run(&trial))
+	/* Or most would be asleep, and the rest would seldom meet. */
+	trial.spec.isolation = LWSCALE_ISOLATION_PREEMPT;
+	trial.spec.cpus = cpus;
+	for (uint32_t i = 0; i < ARRAY_SIZE(cpus); i++)
+		cpus[i] = 2 * i;
+	if (!err && !trial_run(&trial))
 		share = (double)trial_total(&trial, "contended") /
 			(double)trial_total(&trial, "acquired");
 	trial_close(&trial);
@@ -59,7 +66,7 @@ TEST(a_transaction_that_outlasts_the_limit_is_cut_off)
 
 	for (int i = 0; i < 44000; i++)
 		end = stpcpy(end, "X0 R0 ");
-	strcpy(end, ";");
+	sprintf(end, ";");
 	trace = trace_of("shared", events);
 	ASSERT_EQ(0, open_replay(&trial, &trace, 1));
 	trial.spec.cpus = trial.cpus;

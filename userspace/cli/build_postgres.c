@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* lwscale build-postgres: a server with our layer. The script userspace/postgres/build does the work. */
+/* lwscale build-postgres: a server with our layer, by the script userspace/postgres/build. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -42,7 +42,7 @@ static inline void lws_export(void *to, size_t to_size, const void *from,
 int lws_lock_command(int fd, unsigned int cmd, void *arg);
 
 /* As lwscale_open(), for a back end that the library does not list. */
-int lws_open(const struct lwscale_backend *backend, struct lwscale **handle);
+int lws_open(const struct lwscale_backend *found, struct lwscale **handle);
 void lws_wake(struct lwscale *lws);
 
 int lws_spec_import(struct lwscale_spec *spec, const struct lwscale_spec *from);

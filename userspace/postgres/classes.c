@@ -5,8 +5,8 @@
 #include "storage/buf_internals.h"
 #include "utils/wait_event.h"
 
-static_assert(LWTRANCHE_FIRST_USER_DEFINED < LWLOCK_CLASSES &&
-	      SERVER_CLASSES <= 256);
+static_assert(LWTRANCHE_FIRST_USER_DEFINED < LWLOCK_CLASSES);
+static_assert(SERVER_CLASSES - 1 == (u8)(SERVER_CLASSES - 1));
 
 /* All three are filled in by the postmaster. */
 static u8 *main_classes;
@@ -74,6 +74,6 @@ struct server_class class_describe(u32 lock_class)
 		name = spinlock_files[lock_class - LWLOCK_CLASSES];
 		name = name ? basename(name) : NULL;
 	}
-	strlcpy(entry.name, name ?: "", sizeof(entry.name));
+	snprintf(entry.name, sizeof(entry.name), "%s", name ?: "");
 	return entry;
 }

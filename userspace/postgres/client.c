@@ -63,8 +63,8 @@ static bool is_known(const struct lwscale_record *record)
 
 static struct lwscale_record *collect_records(void)
 {
-	void (*collect)(struct lwscale_results * results) =
-		runs_micro ? micro_results : tally_results;
+	__typeof__(&micro_results) collect = runs_micro ? micro_results :
+							  tally_results;
 	struct lwscale_results results = {
 		.worker = number, .record_size = sizeof(struct lwscale_record)
 	};
@@ -102,7 +102,7 @@ static void write_report(int code, Datum arg)
 	fclose(file);
 }
 
-static void pin(u32 cpu)
+static void pin_to(u32 cpu)
 {
 	size_t size = CPU_ALLOC_SIZE(cpu + 1);
 	cpu_set_t *set = palloc0(size);
@@ -126,7 +126,7 @@ static bool join(void)
 		1;
 	if (number >= request->workers)
 		return false;
-	pin(control->cpus[number]);
+	pin_to(control->cpus[number]);
 	tally_init(request);
 	recorder_init(control, number);
 	before_shmem_exit(write_report, 0);

@@ -2,11 +2,6 @@
 /* The LWLock's entry points, which are the same for the server's own lock and for ours. */
 #include "userspace/postgres/layer.h"
 
-/* Not every version that we support declares these. */
-void LWLockDisown(LWLock *lock);
-void LWLockReleaseDisowned(LWLock *lock, LWLockMode mode);
-void ForEachLWLockHeldByMe(held_fn *callback, void *context);
-
 /* Says where the call's counts belong. */
 static __always_inline u64 *select_counts(const LWLock *lock,
 					  enum lwscale_mode mode)
@@ -118,7 +113,7 @@ void LWLockReleaseDisowned(LWLock *lock, LWLockMode mode)
 
 void ForEachLWLockHeldByMe(held_fn *callback, void *context)
 {
-	layer.calls.for_each_held(callback, context);
+	layer.calls.visit_held(callback, context);
 }
 
 bool LWLockHeldByMe(LWLock *lock)

@@ -31,6 +31,11 @@
 typedef bool acquire_fn(LWLock *lock, LWLockMode mode);
 typedef void held_fn(LWLock *lock, LWLockMode mode, void *context);
 
+/* Not every version that we support declares these. */
+void LWLockDisown(LWLock *lock);
+void LWLockReleaseDisowned(LWLock *lock, LWLockMode mode);
+void ForEachLWLockHeldByMe(held_fn *callback, void *context);
+
 /* What differs between the server's own lock and one of ours. */
 struct lwlock_calls {
 	acquire_fn *acquire;
@@ -47,7 +52,7 @@ struct lwlock_calls {
 	void (*release_all)(void);
 	void (*disown)(LWLock *lock);
 	void (*release_disowned)(LWLock *lock, LWLockMode mode);
-	void (*for_each_held)(held_fn *callback, void *context);
+	void (*visit_held)(held_fn *callback, void *context);
 	bool (*is_held)(LWLock *lock);
 	bool (*is_held_in_mode)(LWLock *lock, LWLockMode mode);
 	bool (*any_held)(LWLock *first, int count, size_t stride);
@@ -83,7 +88,7 @@ void lwscale_stock_sleep(PGSemaphore semaphore);
 
 /* ours.c */
 
-struct lwlock_calls our_calls(enum lock_id id);
+struct lwlock_calls our_calls(enum lock_id chosen);
 
 /* setup.c */
 
@@ -102,7 +107,7 @@ struct server_class class_describe(u32 lock_class);
 
 /* observer.c: timing some holds, and passing every call on to the recorder while that runs. */
 
-void observer_start(bool sampling, bool recording);
+void observer_start(bool sampling, bool records);
 bool observe_acquire(acquire_fn *acquire, enum lwscale_trace_op op,
 		     LWLock *lock, LWLockMode mode);
 /* These bracket any other call while @observes_releases is set. */
@@ -134,7 +139,7 @@ const struct recorded_step *recorder_steps(struct client_report *report);
 /* In the postmaster. */
 void micro_create(struct server_control *control,
 		  const struct lock_tunables *tunables);
-void micro_work(u32 worker);
+void micro_work(u32 index);
 /* Ends this backend, with the cause of the run's failure. */
 void micro_fail(void);
 void micro_results(struct lwscale_results *results);
@@ -147,7 +152,7 @@ void clients_init(const struct lock_tunables *tunables);
 /* tally.c: a pgbench client's measured time. */
 
 void tally_init(const struct lwscale_create *request);
-/* One transaction has ended, and the next begins. Measured time begins at @from, unless that is 0. */
+/* One transaction ends, and the next begins. Measured time begins at @from, unless that is 0. */
 void tally_transaction(u64 from);
 void tally_results(struct lwscale_results *results);
 

@@ -40,7 +40,7 @@ void micro_create(struct server_control *control,
 	struct lwscale_create request = control->request;
 	int err;
 
-	strlcpy(request.lock, server_kind.name, sizeof(request.lock));
+	snprintf(request.lock, sizeof(request.lock), "%s", server_kind.name);
 	request.settings = (uintptr_t)control->settings;
 	request.cpus = (uintptr_t)control->cpus;
 	for (u32 i = 0; i < request.nr_settings; i++)

@@ -96,12 +96,12 @@ bool observe_acquire(acquire_fn *acquire, enum lwscale_trace_op op,
 
 void observe_begin(enum lwscale_trace_op op, LWLock *lock)
 {
+	const struct lwscale_trace_event event = { .op = op };
+
 	if (recording) {
 		recorder_pause();
 		recorder_add(op, lock, class_of(lock), 0);
-	} else if (lock == sample.lock &&
-		   lwscale_trace_releases(
-			   &(struct lwscale_trace_event){ .op = op })) {
+	} else if (lock == sample.lock && lwscale_trace_releases(&event)) {
 		histogram_add(&sample.stats->holds,
 			      interval(sample.got_at, host_clock()));
 		lock_stats_add_acquire(sample.stats,

@@ -52,8 +52,7 @@ static void initialize(LWLock *lock, int tranche)
 	memset(lock, 0, sizeof(*lock));
 	lock->tranche = tranche;
 	if (kind->init && kind->init(body_of(lock), layer.me->domain))
-		elog(ERROR, "lwscale: cannot initialize a lock of %s",
-		     kind->name);
+		elog(ERROR, "lwscale: cannot set up a lock of %s", kind->name);
 }
 
 __typeof__(host_park) __real_host_park, __wrap_host_park;
@@ -116,7 +115,7 @@ static bool any_held(LWLock *first, int count, size_t stride)
 	return false;
 }
 
-static void for_each_held(held_fn *callback, void *context)
+static void visit_held(held_fn *callback, void *context)
 {
 	for (u32 i = 0; i < nr_held; i++)
 		callback(held[i].lock,
@@ -355,7 +354,7 @@ struct lwlock_calls our_calls(enum lock_id chosen)
 		.release_all = release_all,
 		.disown = disown,
 		.release_disowned = release_disowned,
-		.for_each_held = for_each_held,
+		.visit_held = visit_held,
 		.is_held = is_held,
 		.is_held_in_mode = is_held_in_mode,
 		.any_held = any_held,

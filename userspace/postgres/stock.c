@@ -17,11 +17,9 @@ STOCK(LWLockHeldByMe);
 STOCK(LWLockHeldByMeInMode);
 STOCK(LWLockAnyHeldByMe);
 /* A version that lacks one of these never calls it. */
-__attribute__((weak)) void stock_LWLockDisown(LWLock *lock);
-__attribute__((weak)) void stock_LWLockReleaseDisowned(LWLock *lock,
-						       LWLockMode mode);
-__attribute__((weak)) void stock_ForEachLWLockHeldByMe(held_fn *callback,
-						       void *context);
+STOCK(LWLockDisown) __attribute__((__weak__));
+STOCK(LWLockReleaseDisowned) __attribute__((__weak__));
+STOCK(ForEachLWLockHeldByMe) __attribute__((__weak__));
 
 const struct lwlock_calls stock_calls = {
 	.acquire = stock_LWLockAcquire,
@@ -35,7 +33,7 @@ const struct lwlock_calls stock_calls = {
 	.release_all = stock_LWLockReleaseAll,
 	.disown = stock_LWLockDisown,
 	.release_disowned = stock_LWLockReleaseDisowned,
-	.for_each_held = stock_ForEachLWLockHeldByMe,
+	.visit_held = stock_ForEachLWLockHeldByMe,
 	.is_held = stock_LWLockHeldByMe,
 	.is_held_in_mode = stock_LWLockHeldByMeInMode,
 	.any_held = stock_LWLockAnyHeldByMe,

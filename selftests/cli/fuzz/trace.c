@@ -5,8 +5,8 @@
 #include "harness.h"
 #include "userspace/cli/trace/trace.h"
 
-extern typeof(lwscale_open) __real_lwscale_open;
-extern typeof(lwscale_run) __real_lwscale_run;
+WRAP(lwscale_open);
+WRAP(lwscale_run);
 
 /* A sound trace may still ask for gigabytes, or for minutes. */
 static bool is_small(const struct lwscale_trace_header *trace,
@@ -42,21 +42,21 @@ static void replay(const struct lwscale_data *data)
 	lwscale_result_free(result);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct lwscale_data data = { memcpy(xcalloc(size, 1), bytes, size),
-				     size };
-	char *error = trace_refusal(&data);
+	struct lwscale_data trace = { memcpy(xcalloc(size, 1), data, size),
+				      size };
+	char *error = trace_refusal(&trace);
 
 	if (!error) {
-		json_t *summary = trace_summary("fuzz", data.bytes);
+		json_t *summary = trace_summary("fuzz", trace.bytes);
 
 		REQUIRE(number_at(summary, "transactions") >= 1);
-		if (is_small(data.bytes, summary))
-			replay(&data);
+		if (is_small(trace.bytes, summary))
+			replay(&trace);
 		json_decref(summary);
 	}
 	free(error);
-	free((void *)data.bytes);
+	free((void *)trace.bytes);
 	return 0;
 }

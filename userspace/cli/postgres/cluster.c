@@ -82,22 +82,21 @@ char *cluster_parse_settings(const char *text, struct names *settings)
 /* Every process that we start has the pipe open, so this outlasts them all, even after SIGKILL. */
 static int start_cleaner(struct cluster *cluster)
 {
-	char *argv[] = {
+	struct text number;
+	char *const argv[] = {
 		"setsid",
 		"sh",
 		"-c",
 		"trap '' HUP INT TERM; read -r _ <\"/dev/fd/$1\"; rm -rf -- \"$0\"",
 		cluster->directory,
-		NULL,
+		number.s,
 		NULL
 	};
-	struct text number;
 	int ends[2], err;
 
 	if (pipe2(ends, O_CLOEXEC))
 		return lws_fail_errno(-errno, "make a pipe");
 	number = text_printf("%d", ends[0]);
-	argv[5] = number.s;
 	err = process_start(&cluster->cleaner,
 			    &(struct launch){ .argv = argv,
 					      .directory = "/",
@@ -130,10 +129,12 @@ static int run_step(struct cluster *cluster, const char *what,
 /* A server refuses to run as root, and root's cache is closed to others. */
 static int hand_over_to_nobody(struct cluster *cluster)
 {
-	char *argv[] = {
-		"cp", "-R", "--preserve=mode", cluster->server.directory,
-		NULL, NULL
-	};
+	char *const argv[] = { "cp",
+			       "-R",
+			       "--preserve=mode",
+			       cluster->server.directory,
+			       cluster->installation,
+			       NULL };
 
 	cluster->user = getpwnam("nobody");
 	if (!cluster->user)
@@ -145,9 +146,6 @@ static int hand_over_to_nobody(struct cluster *cluster)
 	    chmod(cluster->directory, 0711))
 		return lws_fail_errno(-errno,
 				      "give the cluster to the user nobody");
-	free(cluster->installation);
-	cluster->installation = xasprintf("%s/server", cluster->directory);
-	argv[4] = cluster->installation;
 	return run_step(cluster, "copying the server",
 			&(struct launch){ .argv = argv });
 }
@@ -169,10 +167,12 @@ int cluster_open(struct cluster *cluster)
 			       "cannot make %s: %m; point TMPDIR at a writable directory",
 			       pattern);
 	free(pattern);
-	if (err)
+	if (err || !cluster->directory)
 		return err;
 	cluster->home = xasprintf("%s/home", cluster->directory);
-	cluster->installation = must(strdup(cluster->server.directory));
+	cluster->installation =
+		geteuid() ? must(strdup(cluster->server.directory)) :
+			    xasprintf("%s/server", cluster->directory);
 	if (mkdir(cluster->home, 0700))
 		return lws_fail_errno(-errno, "make the cluster's directory");
 	return geteuid() ? 0 : hand_over_to_nobody(cluster);

@@ -55,7 +55,7 @@ static int make_tables(struct cluster *cluster, const char *database,
 			  NULL);
 }
 
-/* Stores its size. Left to itself, the server would vacuum and analyze in the middle of some run. */
+/* Stores its size. Left to itself, the server would vacuum and analyze during some run. */
 static int fill(struct cluster *cluster, const char *name, uint32_t scale,
 		const char *init_name, const char *init, uint64_t *bytes)
 {
@@ -140,7 +140,7 @@ int database_find(struct cluster *cluster, uint32_t scale,
 	return 0;
 }
 
-/* The smallest relations first, for as long as they fit. The user may have put the extension anywhere. */
+/* The smallest relations first, while they fit. The user may have put the extension anywhere. */
 int database_prewarm(struct cluster *cluster, const struct database *database)
 {
 	return run_sql(

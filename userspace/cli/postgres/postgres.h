@@ -17,8 +17,7 @@ struct launch {
 	char *const *argv; /* the first is looked for on the PATH */
 	char *const *environment; /* NULL for our own */
 	const char *input; /* text for its standard input; NULL for none */
-	const char *
-		output; /* a file for both its output streams; NULL for our own */
+	const char *output; /* a file for both streams; NULL for our own */
 	const char *directory; /* NULL for our own */
 	const struct passwd *user; /* likewise */
 	const uint32_t *cpus; /* to which it is confined, if there are any */
@@ -73,8 +72,7 @@ struct cluster {
 	struct process cleaner;
 	struct process postmaster;
 	bool has_data;
-	unsigned int
-		runs; /* so that no report of an earlier one passes for this one's */
+	unsigned int runs; /* so that no old report passes for a new one */
 	json_t *databases; /* for database.c */
 };
 

@@ -68,7 +68,7 @@ static _Noreturn void execute(const struct launch *launch, pid_t parent)
 	sigset_t none;
 
 	sigemptyset(&none);
-	/* A shell has these ignored in what it runs in the background, and we stop a server with them. */
+	/* A shell's background jobs ignore these, and we stop a server with them. */
 	if (launch->death_signal) {
 		signal(SIGINT, SIG_DFL);
 		signal(SIGQUIT, SIG_DFL);

@@ -68,7 +68,7 @@ static unsigned int counter_index(const struct server_run *run,
 		->index;
 }
 
-/* An operation is one pass through the script, which may be several of the server's transactions. */
+/* An operation is one pass through the script, which may take several transactions. */
 static void scale_ops(struct server_run *run, double factor)
 {
 	unsigned int ops = counter_index(run, "ops"),

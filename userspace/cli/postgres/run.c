@@ -142,7 +142,7 @@ static struct names pgbench_command(const struct server_run *run)
 	names_addf(&words, "--time=%" PRIu64,
 		   (uint64_t)((spec->warmup_ns + spec->duration_ns) /
 				      NS_PER_SEC +
-			      2 * GRACE_S));
+			      2ULL * GRACE_S));
 	names_addf(&words, "--random-seed=%" PRIu64, spec->seed);
 	names_addf(&words, "--protocol=%s", run->protocol);
 	if (run->script)
@@ -173,11 +173,15 @@ static int watch_clients(struct cluster *cluster, const struct server_run *run,
 
 		if (cluster->is_cancelled())
 			return -ECANCELED;
-		if (now > (from ? end + GRACE_S * NS_PER_SEC : deadline))
+		if (!from && now > deadline)
 			return lws_fail(
 				-ETIMEDOUT,
-				from ? "the clients were still busy %d s after the end; either a transaction takes that long, or a lock is stuck" :
-				       "the clients did not connect within %d s",
+				"the clients did not connect within %d s",
+				GRACE_S);
+		if (from && now > end + GRACE_S * NS_PER_SEC)
+			return lws_fail(
+				-ETIMEDOUT,
+				"the clients were still busy %d s after the end; either a transaction takes that long, or a lock is stuck",
 				GRACE_S);
 		if (from && now >= end && !told && !is_micro(run))
 			told = !kill(pgbench->pid, SIGALRM);
@@ -274,7 +278,7 @@ int server_run(struct cluster *cluster, struct server_run *run)
 		return err;
 	path = xasprintf("%s/control-%u", cluster->home, ++cluster->runs);
 	err = map_control(cluster, path, &control);
-	if (!err) {
+	if (!err && control) {
 		fill_control(control, run);
 		err = serve(cluster, run, path, control, &database);
 		munmap(control, sizeof(*control));

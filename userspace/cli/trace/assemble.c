@@ -238,7 +238,8 @@ char *trace_assemble(struct recording *recording, uint32_t sample,
 	*data = (struct lwscale_data){};
 	select_transactions(&selection, recording, sample);
 	if (selection.left_out)
-		notice("the trace leaves out %u transactions that failed with locks held, held over %d at once, or needed over %d classes",
+		notice("the trace leaves out %u transactions that failed with locks held, "
+		       "held over %d at once, or needed over %d classes",
 		       selection.left_out, LWSCALE_TRACE_MAX_DEPTH,
 		       LWSCALE_TRACE_MAX_CLASSES);
 	if (selection.transactions >= MIN_TRANSACTIONS) {
