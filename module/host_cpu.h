@@ -51,6 +51,16 @@ static __always_inline u32 host_spin_on(const atomic_t *word, int bits,
 	return host_poll(word, bits, limit);
 }
 
+static __always_inline u32 host_spin_while(const atomic_t *word, int value,
+					   u32 limit)
+{
+	u32 spins;
+
+	for (spins = 0; spins < limit && atomic_read(word) == value; spins++)
+		host_spin_delay();
+	return spins;
+}
+
 /*
  * A chain of multiplications runs at their latency, which neither the code's
  * alignment nor a busy sibling thread changes much. An empty loop would.

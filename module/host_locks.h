@@ -43,6 +43,8 @@ static inline u32 host_poll(const atomic_t *word, int bits, u32 limit);
 /* Between two atomic operations on one word. */
 static inline void host_spin_delay(void);
 static inline u32 host_spin_on(const atomic_t *word, int bits, u32 limit);
+/* The same, for as long as @word is @value. */
+static inline u32 host_spin_while(const atomic_t *word, int value, u32 limit);
 
 /* A backend could be preempted here. Does nothing unless it is @preemptible. */
 static inline void host_preempt_point(struct host_thread *thread, bool holding);

@@ -74,6 +74,21 @@ static int run_batch(struct phase_ctx *ctx)
 	return run->setup.scenario->run(run->state, worker, ctx->batch, sample);
 }
 
+/* Once a fair spinlock has more waiters than CPUs, a batch that had grown can take seconds. */
+static void check_time(struct lock_ctx *me, u64 now)
+{
+	struct worker *worker = container_of(me, struct worker, lock_ctx);
+	struct run *run = container_of(me->domain, struct run, domain);
+
+	if (worker->run_state == RUN_WARMING_UP) {
+		if (now >= me->closing_time - run->rendezvous.window_ns)
+			run_end_warmup(run, now);
+	} else if (now >= me->closing_time &&
+		   domain_advance(me->domain, RUN_STOPPING)) {
+		domain_wake_all(me->domain);
+	}
+}
+
 static void count_batch(struct phase_ctx *ctx, u64 began, u64 ops)
 {
 	u64 width = interval_ns(ctx->run->rendezvous.phase->length_ns);
@@ -249,6 +264,7 @@ int run_work(struct run *run, u32 index, enum lwscale_phase phase)
 
 	if (!worker->lock_ctx.domain)
 		worker_init(worker, &run->setup, &run->domain, index);
+	worker->lock_ctx.check_time = check_time;
 	if (run->continuous && !run_joins_phases(run))
 		err = work_phase(run, worker, LWSCALE_PHASE_WARMUP);
 	/* What the warm-up counted must not pass for a result. */

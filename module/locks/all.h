@@ -12,8 +12,10 @@
 #include "locks/lw_split.h"
 #include "locks/lw_tas.h"
 #include "locks/lw_xadd.h"
+#include "locks/mcs.h"
 #include "locks/none.h"
 #include "locks/tas.h"
+#include "locks/ticket.h"
 
 extern const struct lock_kind *const lock_kinds[NR_LOCKS];
 

@@ -19,7 +19,9 @@
 	X(lw_cas_fifo)	\
 	X(lw_split)	\
 	X(lw_scale)	\
-	X(lw_cas_spin)
+	X(lw_cas_spin)	\
+	X(ticket)	\
+	X(mcs)
 
 #define ALL_LOCKS(X) OUR_LOCKS(X) HOST_RIVALS(X) X(none)
 

@@ -136,14 +136,18 @@ TEST_F(locks, stalled_holders_put_waiters_to_sleep)
 	trial_set(trial, "writes", 50 * PERCENT);
 	trial_set(trial, "stall", LWSCALE_STALL(100000000, 200 * US));
 	for_each_lock(lock, trial) {
-		bool ours = !(lock->flags & LWSCALE_LOCK_RIVAL);
+		/* The queue spinlocks sleep only after a far longer wait. */
+		bool sleeps = !(lock->flags & LWSCALE_LOCK_RIVAL) &&
+			      strcmp(lock->name, "ticket") != 0 &&
+			      strcmp(lock->name, "mcs") != 0;
 
 		if (lock->flags & LWSCALE_LOCK_ATOMIC) {
 			EXPECT_EQ(-EINVAL,
 				  lwscale_check(trial->lws, &trial->spec));
 			continue;
 		}
-		ASSERT_TRUE(trial_run_until(trial, ours ? "sleeps" : "stalls"));
+		ASSERT_TRUE(
+			trial_run_until(trial, sleeps ? "sleeps" : "stalls"));
 		check_books(_metadata, trial, lock);
 	}
 }

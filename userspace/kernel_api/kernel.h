@@ -66,6 +66,8 @@ typedef struct {
 #define OPTIMIZER_HIDE_VAR(variable) __asm__("" : "+r"(variable))
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(ptr, type, member) \
+	((type *)((char *)(ptr)-offsetof(type, member)))
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
@@ -82,9 +84,14 @@ static inline u64 greatest_of(u64 a, u64 b)
 	return a > b ? a : b;
 }
 
-/* For unsigned types only. */
-#define min_t(type, a, b) ((type)least_of((type)(a), (type)(b)))
-#define max_t(type, a, b) ((type)greatest_of((type)(a), (type)(b)))
+/* With its top bit flipped, a signed number sorts as an unsigned one. */
+#define SIGN_OF(type) ((u64)((type)-1 < 1) << 63)
+#define CHOOSE(which, type, a, b)                       \
+	((type)(which((u64)(type)(a) ^ SIGN_OF(type),   \
+		      (u64)(type)(b) ^ SIGN_OF(type)) ^ \
+		SIGN_OF(type)))
+#define min_t(type, a, b) CHOOSE(least_of, type, a, b)
+#define max_t(type, a, b) CHOOSE(greatest_of, type, a, b)
 #define clamp_t(type, n, low, high) min_t(type, max_t(type, n, low), high)
 
 static inline int fls64(u64 n)

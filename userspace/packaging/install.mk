@@ -15,7 +15,7 @@ MANUALS = $(notdir $(wildcard docs/man/*.[1-8]))
 DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.* docs/ABI/*) \
 	$(addprefix module/,host_locks.h param.h stats/counters.h) userspace/sim/atomic.h \
 	$(addprefix module/locks/,all.h list.h lw_cas_spin.c lw_cas_spin.h lw_split.c tas.c tas.h) \
-	$(addprefix module/locks/base/,lock.h queue.h spin.h wait.h) \
+	$(addprefix module/locks/base/,lock.h queue.h spin.h spin_in_queue.h wait.h) \
 	$(wildcard uapi/*.h) userspace/traces/record userspace/lib/liblwscale.h userspace/lib/examples/shared_counter.c
 OWN_FOLDERS = include/lwscale share/lwscale share/doc/lwscale
 

@@ -101,6 +101,11 @@ static inline u32 host_spin_on(const atomic_t *word, int bits, u32 limit)
 	return stepper_poll(&word->counter, bits, limit, false);
 }
 
+static inline u32 host_spin_while(const atomic_t *word, int value, u32 limit)
+{
+	return stepper_poll_while(&word->counter, value, limit);
+}
+
 static inline void host_preempt_point(struct host_thread *thread, bool holding)
 {
 	if (thread->preemptible)

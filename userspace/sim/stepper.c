@@ -47,7 +47,8 @@ bool stepper_is_ready(const struct stepped *thread)
 
 	switch (thread->step) {
 	case STEP_POLL:
-		return !(*word & thread->operand);
+		return thread->for_change ? *word != thread->operand :
+					    !(*word & thread->operand);
 	case STEP_PAUSE:
 	case STEP_SLEEP:
 		return *word != thread->operand;
@@ -91,11 +92,25 @@ static bool wait_on(enum step step, const int *word, int operand)
 	return stepper_is_ready(running);
 }
 
+static u32 poll(const int *word, int operand, u32 limit)
+{
+	running->spins = limit;
+	return wait_on(STEP_POLL, word, operand) ? limit - running->spins :
+						   limit;
+}
+
 u32 stepper_poll(const int *word, int bits, u32 limit, bool brief)
 {
+	running->for_change = false;
 	running->brief = brief;
-	running->spins = limit;
-	return wait_on(STEP_POLL, word, bits) ? limit - running->spins : limit;
+	return poll(word, bits, limit);
+}
+
+u32 stepper_poll_while(const int *word, int value, u32 limit)
+{
+	running->for_change = true;
+	running->brief = false;
+	return poll(word, value, limit);
 }
 
 /* A pause follows a failed attempt on a word. Until that changes, so will all. */

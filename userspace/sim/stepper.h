@@ -38,6 +38,7 @@ struct stepped {
 	const void *address;
 	int operand;
 	u32 spins; /* a timing model counts them down */
+	bool for_change; /* the poll is until *address is not @operand */
 	bool brief; /* if the poll runs out, it will do something else */
 	u64 deadline;
 	bool interruptible;
@@ -69,6 +70,7 @@ void stepper_access(enum step step, const void *address);
 void stepper_local(enum step step, int operand);
 /* Returns how often it paused. */
 u32 stepper_poll(const int *word, int bits, u32 limit, bool brief);
+u32 stepper_poll_while(const int *word, int value, u32 limit);
 void stepper_wake(int *count, bool by_lock);
 void stepper_pause(void);
 int stepper_sleep(const int *count, int ticket, u64 deadline,

@@ -44,6 +44,8 @@ struct lock_ctx {
 	u64 deadline;
 	atomic_t cancelled; /* by another thread */
 	u64 closing_time; /* when the window is due to end */
+	/* If set, called during a long spin, so that its run can end on time. */
+	void (*check_time)(struct lock_ctx *me, u64 now);
 	struct random random;
 	struct stall stall;
 	struct ctx_stats stats;

@@ -71,6 +71,7 @@ enum lock_order {
 	ORDER_NONE,
 	ORDER_FAIR,
 	ORDER_FIFO,
+	ORDER_SPINNING, /* nobody overtakes one who spins for the lock */
 	ORDER_CLAIM /* nobody overtakes a leader that sleeps */
 };
 

@@ -14,6 +14,8 @@
 #define OVERDUE 1
 /* Nobody spins for longer, so one poll that runs out is enough. */
 #define SPIN_NS 100000
+/* Except in a spinlock's queue. */
+#define QUEUE_SPIN_NS 100000000
 
 const struct op ops[] = {
 	{ "shared", ACQUIRE, S, NEVER },
@@ -194,6 +196,7 @@ static void perform(struct test_thread *thread, const struct op *op)
 	if (result < 0 && !may_fail_with(&thread->state, result))
 		fail(result == -EDEADLK ? "the lock is stuck" :
 					  "an operation failed without cause");
+	thread->gave_up |= result < 0 && op->give_up;
 	if (result >= 0 && op->action != WAIT_FOR_VARIABLE)
 		hold_and_release(thread, result);
 	if (me->waiter->queued || me->waiter->waiting.counter || me->held)
@@ -311,6 +314,8 @@ static struct stepped *next_thread(struct stepped *running)
 	chosen = &execution.threads[who].stepped;
 	if (spins_briefly(chosen) && !stepper_is_ready(chosen))
 		stepper_now += SPIN_NS;
+	if (spins_in_queue(chosen) && !stepper_is_ready(chosen))
+		stepper_now += QUEUE_SPIN_NS;
 	return chosen;
 }
 
@@ -334,6 +339,13 @@ static void check_final_state(u32 bytes)
 		fail("the lock is stuck");
 	if (execution.program->lock == LOCK_lw_scale) {
 		fail(check_idle_pool(&domain, lock, (void *)locks[1].lock));
+		return;
+	}
+	/* Its counters only grow. */
+	if (execution.program->lock == LOCK_ticket) {
+		if (ticket_kind.try_acquire(lock, &execution.threads->ctx, X,
+					    ATTEMPT_FIRST) < 0)
+			fail("the lock did not come free");
 		return;
 	}
 	init_lock(fresh, bytes);
@@ -369,10 +381,15 @@ const struct outcome *execute(const struct program *program, picker_fn *pick)
 		locks[i].readers = 0;
 		locks[i].writers = 0;
 	}
+	/* So that its tickets wrap. */
+	if (program->lock == LOCK_ticket)
+		*(struct ticket_lock *)locks[0].lock =
+			(struct ticket_lock){ { -1 }, { TICKET_MASK } };
 	for (u32 i = 0; i < program->threads; i++) {
 		struct test_thread *thread = &execution.threads[i];
 
 		thread->state = (struct op_state){};
+		thread->gave_up = false;
 		thread->ctx = (struct lock_ctx){};
 		lock_ctx_init(&thread->ctx, &domain,
 			      split ? split_numbers[i] - 1 : i, 1);

@@ -11,6 +11,7 @@ struct op_state {
 	u32 started_at;
 	u32 joined_at; /* a queue, for the first time */
 	u32 slept_at;
+	u32 spun_at; /* in a spinlock's queue */
 	bool holding;
 	bool served; /* it holds, or has held */
 	bool opposed; /* it has overlapped one that could make it wait */
@@ -25,6 +26,7 @@ struct test_thread {
 	struct lock_ctx ctx;
 	struct lock_stats stats[NR_MODES];
 	struct op_state state;
+	bool gave_up; /* in an earlier operation */
 };
 
 struct execution {
@@ -32,6 +34,11 @@ struct execution {
 	struct test_thread threads[MAX_THREADS];
 	u32 now;
 };
+
+static inline bool spins_in_queue(const struct stepped *stepped)
+{
+	return stepped->step == STEP_POLL && stepped->for_change;
+}
 
 /* order.c: before each step; when @who's operation ends; when it acquires. */
 void order_observe(struct execution *execution);

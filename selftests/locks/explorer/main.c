@@ -27,6 +27,8 @@ static const char *const longer_programs[] = {
 	"exclusive,shared/shared,exclusive",
 	"shared,shared/shared,shared/exclusive",
 	"exclusive,exclusive/shared,shared/exclusive",
+	"exclusive/exclusive-timed,exclusive/exclusive",
+	"exclusive/exclusive-killed,exclusive-timed,try-exclusive/exclusive-timed",
 	"exclusive,exclusive/exclusive/wait-var",
 	"update-var/shared-or-wait,exclusive/wait-var",
 	"exclusive,update-var/exclusive-timed/wait-var,exclusive",

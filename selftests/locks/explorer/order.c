@@ -65,6 +65,8 @@ void order_observe(struct execution *execution)
 
 		if (!state->op)
 			continue;
+		if (!state->spun_at && spins_in_queue(stepped))
+			state->spun_at = execution->now;
 		if (!state->joined_at &&
 		    execution->threads[i].ctx.waiter->queued)
 			state->joined_at = execution->now;
@@ -110,6 +112,17 @@ static bool passes_leader(const struct op_state *leader,
 		state->op->mode == LWSCALE_EXCLUSIVE);
 }
 
+/* One who has given up before may take its old place again, or wait for that to be cleared. */
+static bool passes_spinner(const struct test_thread *spinner,
+			   const struct test_thread *thread)
+{
+	const struct op_state *state = &spinner->state;
+
+	return state->spun_at && state->spun_at < thread->state.started_at &&
+	       !state->served && !state->op->give_up && !spinner->gave_up &&
+	       !thread->gave_up;
+}
+
 const char *order_check(const struct execution *execution, u32 who)
 {
 	const struct op_state *state = &execution->threads[who].state;
@@ -120,6 +133,10 @@ const char *order_check(const struct execution *execution, u32 who)
 		if (i != who && promise(execution) == ORDER_CLAIM &&
 		    passes_leader(waiter, state))
 			return "a leader was overtaken after it had slept";
+		if (i != who && promise(execution) == ORDER_SPINNING &&
+		    passes_spinner(&execution->threads[i],
+				   &execution->threads[who]))
+			return "a spinner was overtaken";
 		if (i == who || !is_queued(execution, i))
 			continue;
 		if (promise(execution) == ORDER_FIFO &&
