@@ -67,7 +67,7 @@ lint: ## style and static checks
 
 bench: ## install what is missing, then check the speed targets; see selftests/bench/run --help
 	@selftests/setup/packages build bench uml postgres
-	@$(MAKE) -s $(JOBS) userspace $(BUILD)/bench/calibrate
+	@$(MAKE) -s $(JOBS) userspace
 	@selftests/bench/run --build '$(BUILD)' $(BENCH)
 
 clean: ## remove all build output

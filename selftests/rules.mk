@@ -47,4 +47,4 @@ $(PORTABLE_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(NATIVE)
 $(EXPLORER): $(call objects,selftests/locks/explorer/*.c) $(STEPPED)
 	$(link)
 
-include selftests/bench/rules.mk selftests/frozen/rules.mk
+include selftests/frozen/rules.mk

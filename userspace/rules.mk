@@ -25,6 +25,7 @@ $(BUILD)/obj/%: FLAGS = $(LIBRARY_FLAGS)
 $(BUILD)/obj/module/%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
 $(BUILD)/obj/stepped/%: FLAGS = $(LIBRARY_FLAGS) $(SIM_FLAGS)
 $(BUILD)/obj/userspace/cli/%: FLAGS =
+$(BUILD)/obj/userspace/cli/calibrate/%: FLAGS = $(NATIVE_FLAGS)
 $(BUILD)/obj/userspace/kernel_api/%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
 $(BUILD)/obj/userspace/native/%: FLAGS = $(LIBRARY_FLAGS) $(NATIVE_FLAGS)
 $(BUILD)/obj/userspace/sim/%: FLAGS = $(LIBRARY_FLAGS) $(SIM_FLAGS)

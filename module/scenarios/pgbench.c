@@ -63,7 +63,7 @@ static const struct param param_pgbench_think = {
 	.help = "busy time for the rest of a transaction, with no lock held",
 	.type = LWSCALE_PARAM_NS,
 	.max = NSEC_PER_SEC,
-	.initial = 114 * NSEC_PER_USEC,
+	.initial = 107 * NSEC_PER_USEC,
 };
 
 static const struct param param_pgbench_io = {

@@ -29,8 +29,8 @@ compare_rounds() {
 		map(.[0] + {runs: map(.runs[]), disturbed: (map(.disturbed[]) | unique)}))}' "$section.rounds" >"$section.json"
 	"${command[@]}"
 	judge_medians < <("${command[@]}" --format json | jq "[.comparisons[] | ($5) as [\$low, \$high] |"'
-		{ratio, expected: {$low, $high}, detail: ("\(.b.lock) over \(.a.lock) with \(.settings.workers) workers and " +
-			"\(.settings.writes)% writes is \(.ratio.median), expected \($low) to \($high // "any")")}]')
+		{ratio, expected: {$low, $high}, detail: ("\(.b.lock) over \(.a.lock) with \(.settings.workers) workers, " +
+			"a hold of \(.settings.hold_ns) ns and \(.settings.writes)% writes is \(.ratio.median), expected \($low) to \($high // "any")")}]')
 }
 
 # sweep BACKEND ROUND OPTION...
@@ -63,16 +63,18 @@ section_module() {
 # Each round makes its machine anew, since a hypervisor may move the CPUs apart.
 predict_or_measure() {
 	if [[ $1 == sim ]]; then
-		"$build/bench/calibrate" >machine.ini
-		sweep "$@" --machine machine.ini --duration "${sim_duration:-1ms}" --repeat 1
+		"$lwscale" calibrate --cpus "$cpus" -o machine.ini
+		sweep "$@" --machine machine.ini --duration "${sim_duration:-4ms}" --repeat 1
 	else
 		sweep_of_three "$@"
 	fi
 }
 
 section_prediction() {
-	local locks=tas,tas-spin,lw-tas,lw-tas-spin,lw-xadd,lw-cas
+	local locks
 
-	alternate 15 predict_or_measure sim native --lock $locks --workers 2 >"$section.rounds"
-	compare_rounds native sim $locks 35 '[0.65, 1.35]'
+	locks=$("$lwscale" list --format json 2>/dev/null |
+		jq -r '[.locks[] | select(.flags | index("excludes") and (index("rival") | not)).name] | join(",")')
+	alternate 15 predict_or_measure sim native --lock "$locks" --workers 2 --hold 0,200ns >"$section.rounds"
+	compare_rounds native sim "$locks" 35 '[0.65, 1.35]'
 }

@@ -190,11 +190,11 @@ TEST(a_broken_lock_gets_no_verdict)
 	struct command command;
 
 	command_enter_scratch();
-	EXPECT_EQ(
-		3,
-		command_run(
-			&command, SIM
-			"--lock none --baseline lw-cas --writes 50 --verify -o a.json"));
+	EXPECT_EQ(3,
+		  command_run(
+			  &command, SIM
+			  "--lock none --baseline lw-cas --writes 50 --verify "
+			  "--isolation preempt -o a.json"));
 	EXPECT_STREQ("unclear",
 		     json_string_at(json_load_file("a.json", 0, NULL),
 				    "results.0.verdict"));

@@ -25,7 +25,7 @@ static inline const char *load(const char *name)
 	static char text[128];
 
 	memset(&model, 0xff, sizeof(model));
-	if (lws_machine_load(name, &model))
+	if (lws_machine_load(name, NULL, &model))
 		return lwscale_error();
 	snprintf(text, sizeof(text), "%ux%ux%ux%u %g %g %g %g",
 		 model.shape.sockets, model.shape.clusters, model.shape.cores,

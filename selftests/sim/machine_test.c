@@ -68,6 +68,18 @@ TEST_F(files, each_key_has_its_field)
 	EXPECT_TRUE(model.smt_speedup == 1.25 && model.slice == 2e6);
 	EXPECT_TRUE(model.min_slice == 5e5 && model.context_switch == 12000);
 	EXPECT_TRUE(model.wake_call == 0 && model.wake_latency == 1000);
+	/* That file is one of 0.1, which had none of these keys. */
+	EXPECT_TRUE(model.occupancy == 0.85 && model.idle_exit == 0);
+	EXPECT_EQ(NULL, memchr(model.offline, true, sizeof(model.offline)));
+
+	EXPECT_STARTS(
+		"4x",
+		load_text(
+			"m", BASED
+			"occupancy = 1.5\nidle-exit = 2us\noffline = 1, 3 - 4"));
+	EXPECT_TRUE(model.occupancy == 1.5 && model.idle_exit == 2000);
+	EXPECT_EQ(0,
+		  memcmp(model.offline, (bool[8]){ [1] = 1, [3] = 1, 1 }, 8));
 }
 
 TEST_F(files, a_line_has_64_bytes_unless_it_has_128)
@@ -88,7 +100,7 @@ TEST_F(files, a_base_is_overridden_wherever_it_stands)
 {
 	struct machine_model base;
 
-	ASSERT_EQ(0, lws_machine_load("power7-64", &base));
+	ASSERT_EQ(0, lws_machine_load("power7-64", NULL, &base));
 	EXPECT_STARTS("2x1x3x4 ",
 		      load_text("m", "[machine]\ncores=3\nbase=power7-64"));
 	EXPECT_TRUE(model.llsc && model.slice == base.slice);
@@ -147,7 +159,7 @@ TEST_F(files, mistakes_have_a_line)
 		{ "\n[machine]\ntitle = a",
 		  "m:2: add a line such as base = xeon-4s-64, or else set sockets, clusters" },
 		{ "[machine]\nbase = m",
-		  "m:2: 'm' cannot be a base; use a .csv matrix or one of epyc" },
+		  "m:2: 'm' cannot be a base, since it is neither a matrix" },
 		{ "[machine]\nbase = no.csv",
 		  "m:2: cannot read no.csv: No such" },
 		{ BASED "[machine]",
@@ -172,6 +184,15 @@ TEST_F(files, mistakes_have_a_line)
 		{ BASED "cores = 1.5", "m:3: 'cores' takes a whole number" },
 		{ BASED "overlap = nan", "m:3: 'overlap' takes a number" },
 		{ BASED "llsc = maybe", "m:3: 'llsc' takes yes or no" },
+		{ "[machine]\nbase = xeon", "m:2: unknown machine 'xeon'" },
+		{ "<?xml", "m: only the command reads hwloc's XML" },
+		{ BASED "occupancy = 0", "m:3: 'occupancy' takes a number" },
+		{ BASED "offline = 3-1", "m:3: 'offline' takes CPU numbers" },
+		{ BASED "offline = 1 2", "m:3: 'offline' takes CPU numbers" },
+		{ BASED "offline = -1", "m:3: 'offline' takes CPU numbers" },
+		{ BASED "offline = 64",
+		  "m:1: CPU 64 is offline, but the shape has only 64" },
+		{ BASED "offline = 0-63", "m:1: all its CPUs are offline" },
 		{ BASED "cores = 513",
 		  "m:1: sockets x clusters x cores x threads is 4104 CPUs" },
 	};
@@ -186,14 +207,14 @@ TEST_F(files, mistakes_have_a_line)
 
 TEST_F(files, that_are_not_there)
 {
-	EXPECT_EQ(-ENOENT, lws_machine_load("xeon", &model));
+	EXPECT_EQ(-ENOENT, lws_machine_load("xeon", NULL, &model));
 	EXPECT_STARTS("unknown machine 'xeon'", lwscale_error());
 	for (unsigned int i = 0; lwscale_machine_name(i); i++)
 		EXPECT_NE(NULL,
 			  strstr(lwscale_error(), lwscale_machine_name(i)));
-	EXPECT_EQ(-ENOENT, lws_machine_load("no.ini", &model));
+	EXPECT_EQ(-ENOENT, lws_machine_load("no.ini", NULL, &model));
 	EXPECT_STARTS("cannot read no.ini: No such", lwscale_error());
-	EXPECT_EQ(-EISDIR, lws_machine_load(".", &model));
+	EXPECT_EQ(-EISDIR, lws_machine_load(".", NULL, &model));
 }
 
 TEST_HARNESS_MAIN

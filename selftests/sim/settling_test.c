@@ -31,7 +31,7 @@ TEST(a_lock_that_changes_state_is_measured_after_that)
 {
 	json_t *point = simulate("--lock lw-tas --writes 1");
 
-	EXPECT_TRUE(is_within(point, "ops_per_sec.median", 5e6, 7e6));
+	EXPECT_TRUE(is_within(point, "ops_per_sec.median", 11e6, 15e6));
 	EXPECT_FALSE(is_unsettled(point));
 	EXPECT_TRUE(is_unsettled(
 		simulate("--lock lw-tas --writes 1 --duration 5ms")));

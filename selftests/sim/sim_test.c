@@ -13,8 +13,8 @@
 	"[machine]\nbase = xeon-4s-64\n"                                      \
 	"sockets = 2\nclusters = 2\ncores = 2\nthreads = 2\n"                 \
 	"sibling = 10ns\ncluster = 20ns\nsocket = 50ns\nremote = 200ns\n"     \
-	"hit = 1ns\natomic = 8ns\nclock = 1ns\ntenure = 1ns\nslice = 200us\n" \
-	"smt-speedup = 1.5\n"
+	"hit = 1ns\natomic = 8ns\nclock = 1ns\ntenure = 0ns\nslice = 200us\n" \
+	"smt-speedup = 1.5\nmemory = 200ns\n"
 
 #define EXPECT_NEAR(expected, seen, share)                              \
 	do {                                                            \
@@ -132,6 +132,7 @@ TEST_F(sim, a_line_moves_once_at_a_time_and_costs_by_distance)
 	struct trial *trial = &self->trial;
 
 	trial->spec.duration_ns = 10 * MS;
+	ASSERT_EQ(0, use_toy(trial, "occupancy = 1\n"));
 	for (size_t i = 0; i < ARRAY_SIZE(partners); i++) {
 		place(trial, partners[i]);
 		/* Two atomics, each a transfer and the quarter that locks it. */
@@ -146,6 +147,112 @@ TEST_F(sim, a_line_moves_once_at_a_time_and_costs_by_distance)
 	EXPECT_TRUE(rate(trial, "lw-xadd", 8) < 1e3 / 2 / 20);
 	EXPECT_NEAR(8 * rate(trial, "lw-split", 1), rate(trial, "lw-split", 8),
 		    0.01);
+}
+
+/* The mean time of one of lw-xadd's two atomics, with workers on these CPUs. */
+#define ATOMIC_NS(trial, ...)                                    \
+	((trial)->spec.cpus = (const uint32_t[]){ __VA_ARGS__ }, \
+	 500 / rate(trial, "lw-xadd",                            \
+		    sizeof((uint32_t[]){ __VA_ARGS__ }) / sizeof(uint32_t)))
+
+TEST_F(sim, a_queued_transfer_is_quicker_than_a_lone_one)
+{
+	struct trial *trial = &self->trial;
+
+	trial->spec.duration_ns = 10 * MS;
+	ASSERT_EQ(0, use_toy(trial, "occupancy = 0.6\n"));
+	EXPECT_NEAR(0.6 * 200 + 2, ATOMIC_NS(trial, 0, 8), 0.02);
+	/* But no request is answered in less than the whole transfer. */
+	ASSERT_EQ(0, use_toy(trial, "occupancy = 0.1\n"));
+	EXPECT_NEAR((200 + 8) / 2.0, ATOMIC_NS(trial, 0, 8), 0.03);
+}
+
+TEST_F(sim, near_requests_share_one_far_transfer_and_starve_nobody)
+{
+	struct trial *trial = &self->trial;
+	double apart, together;
+
+	trial->spec.duration_ns = 10 * MS;
+	ASSERT_EQ(0, use_toy(trial, "occupancy = 1\n"));
+	apart = ATOMIC_NS(trial, 0, 4, 8, 12);
+	EXPECT_NEAR(200 + 2, apart, 0.03);
+	together = ATOMIC_NS(trial, 0, 1, 4, 5, 8, 9, 12, 13);
+	EXPECT_NEAR((200 + 10 + 5) / 2.0, together, 0.05);
+	together = ATOMIC_NS(trial, 0, 2, 4, 6, 8, 10, 12, 14);
+	EXPECT_NEAR((200 + 20 + 4) / 2.0, together, 0.05);
+
+	EXPECT_TRUE(ATOMIC_NS(trial, 15, 0, 1, 2, 3, 4, 5, 6, 7) < apart);
+	EXPECT_LT(trial_total(trial, "ops") / 20,
+		  trial_sum(trial, "ops",
+			    (struct filter){ 0, NULL, LWSCALE_ALL }));
+}
+
+TEST_F(sim, a_failed_swap_is_cheap_only_while_the_line_stays)
+{
+	struct trial *trial = &self->trial;
+	double brief;
+
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-32"));
+	trial_set(trial, "hold", 200);
+	brief = rate(trial, "lw-cas", 8) / rate(trial, "lw-xadd", 8);
+	EXPECT_TRUE(brief < 0.5);
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "epyc-2s-192"));
+	EXPECT_TRUE(rate(trial, "lw-cas", 8) / rate(trial, "lw-xadd", 8) >
+		    brief);
+}
+
+TEST_F(sim, only_mcs_hands_over_as_fast_in_a_crowd)
+{
+	static const char *const locks[] = { "tas", "ticket", "mcs" };
+	struct trial *trial = &self->trial;
+	uint32_t cpus[64];
+	double kept[3];
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(cpus); i++)
+		cpus[i] = i;
+	trial->spec.cpus = cpus;
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "graviton3-64"));
+	trial->spec.isolation = LWSCALE_ISOLATION_PREEMPT;
+	trial_set(trial, "hold", 200);
+	trial_set(trial, "think", 500);
+	for (size_t i = 0; i < ARRAY_SIZE(locks); i++)
+		kept[i] = rate(trial, locks[i], 64) / rate(trial, locks[i], 8);
+	EXPECT_TRUE(kept[0] < kept[1] && kept[1] < 0.7);
+	EXPECT_NEAR(1, kept[2], 0.05);
+}
+
+TEST_F(sim, queue_spinlocks_serve_all_alike_and_nap_only_after_a_long_wait)
+{
+	static const char *const locks[] = { "ticket", "mcs" };
+	struct trial *trial = &self->trial;
+
+	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
+		trial->spec.duration_ns = 200 * MS;
+		trial_set(trial, "hold", MS);
+		EXPECT_NEAR(1e-3, rate(trial, locks[i], 8), 0.05);
+		EXPECT_EQ(0, trial_total(trial, "sleeps"));
+		for (unsigned int w = 0; w < 8; w++)
+			EXPECT_NEAR(trial_total(trial, "ops") / 8.0,
+				    trial_sum(trial, "ops",
+					      (struct filter){ w, NULL,
+							       LWSCALE_ALL }),
+				    0.05);
+		trial_set(trial, "hold", 80 * MS);
+		rate(trial, locks[i], 2);
+		EXPECT_LT(0, trial_total(trial, "sleeps"));
+	}
+}
+
+TEST_F(sim, an_offline_cpu_gets_no_worker)
+{
+	struct trial *trial = &self->trial;
+
+	ASSERT_EQ(0, use_toy(trial, "offline = 1-14\n"));
+	trial_set(trial, "think", US);
+	EXPECT_NEAR(2, rate(trial, "none", 4), 0.05);
+	place(trial, 1);
+	trial->spec.workers = 2;
+	EXPECT_EQ(-ENXIO, trial_run(trial));
 }
 
 TEST_F(sim, loads_along_an_array_overlap)
@@ -178,6 +285,50 @@ TEST_F(sim, a_store_conditional_can_fail_and_repeat)
 	ops = (double)trial_total(trial, "ops");
 	/* Without repeats, each of its two atomics would take at most two. */
 	EXPECT_TRUE(line_of(trial, 0).transfers > 6 * ops);
+}
+
+TEST_F(sim, no_store_conditional_fails_for_ever)
+{
+	struct trial *trial = &self->trial;
+
+	ASSERT_EQ(0, use_toy(trial, "llsc = yes\n"));
+	rate(trial, "ticket", 2);
+	for (unsigned int worker = 0; worker < 2; worker++)
+		EXPECT_LT(trial_total(trial, "ops") / 8,
+			  trial_sum(trial, "ops",
+				    (struct filter){ worker, NULL,
+						     LWSCALE_ALL }));
+}
+
+TEST_F(sim, a_convoy_on_one_cpu_ends_with_its_run)
+{
+	struct trial *trial = &self->trial;
+
+	trial->spec.cpus = (const uint32_t[]){ 0, 0 };
+	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-64"));
+	trial->spec.lock = "mcs";
+	trial->spec.duration_ns = 30 * MS;
+	trial->spec.flags |= LWSCALE_RUN_CONTINUOUS;
+	for (trial->spec.seed = 1; trial->spec.seed < 7; trial->spec.seed++) {
+		trial->spec.warmup_ns = trial->spec.seed % 2 * 30 * MS;
+		ASSERT_EQ(0, trial_run(trial));
+		/* Each worker has a record of it. */
+		EXPECT_NEAR(30 * MS, trial_total(trial, "elapsed_ns") / 2.0,
+			    0.5);
+	}
+}
+
+TEST_F(sim, an_idle_line_goes_back_to_memory)
+{
+	struct trial *trial = &self->trial;
+
+	trial_set(trial, "think", 5 * MS);
+	trial->spec.duration_ns = 200 * MS;
+	rate(trial, "tas", 2);
+	EXPECT_LT(20, line_of(trial, 0).transfers);
+	ASSERT_EQ(0, use_toy(trial, "retention = 1ms\n"));
+	rate(trial, "tas", 2);
+	EXPECT_GT(20, line_of(trial, 0).transfers);
 }
 
 TEST_F(sim, siblings_share_their_core)
@@ -259,11 +410,18 @@ TEST_F(sim, a_hand_over_takes_a_wakeup)
 	trial->spec.duration_ns = 20 * MS;
 	trial_set(trial, "writes", 100 * PERCENT);
 	trial_set(trial, "hold", 10 * US);
-	ASSERT_EQ(
-		0,
-		use_toy(trial,
-			"wake-call = 2us\nwake-latency = 30us\ncontext-switch = 3us\n"));
+	ASSERT_EQ(0,
+		  use_toy(trial,
+			  "wake-call = 2us\nwake-latency = 30us\ncontext-switch = 3us\n"
+			  "idle-exit = 0\n"));
 	EXPECT_NEAR(1.0 / (10 + 2 + 30 + 3), rate(trial, "lw-cas+fifo", 2),
+		    0.02);
+	/* Each sleeps for long enough to need all of that. */
+	ASSERT_EQ(0,
+		  use_toy(trial,
+			  "wake-call = 2us\nwake-latency = 30us\ncontext-switch = 3us\n"
+			  "idle-exit = 15us\n"));
+	EXPECT_NEAR(1.0 / (10 + 2 + 30 + 3 + 15), rate(trial, "lw-cas+fifo", 2),
 		    0.02);
 
 	/* Pollers need none. */
@@ -357,10 +515,11 @@ TEST_F(sim, padding_helps_a_busy_snapshot)
 
 	ASSERT_EQ(0, lwscale_set_machine(trial->lws, "xeon-4s-144"));
 	trial->spec.scenario = "snapshot";
-	trial_set(trial, "think", 5 * US);
-	packed = rate(trial, "lw-xadd", 144);
+	trial_set(trial, "think", US);
+	/* With one word for all readers, the lock would be the limit either way. */
+	packed = rate(trial, "lw-split", 144);
 	trial_set(trial, "pad", 1);
-	EXPECT_TRUE(rate(trial, "lw-xadd", 144) > 1.2 * packed);
+	EXPECT_TRUE(rate(trial, "lw-split", 144) > 1.2 * packed);
 }
 
 static void stop(void *lws)

@@ -31,6 +31,8 @@ static const struct command {
 	  "plot results as one HTML page, or sum up a trace" },
 	{ "build-postgres", &build_postgres_subcommand,
 	  "build a server for the postgres back end" },
+	{ "calibrate", &calibrate_subcommand,
+	  "measure this machine, so that the simulator can model it" },
 	{ "doctor", &doctor_subcommand,
 	  "find what on this machine would block or disturb a run" },
 	{ "list", &list_subcommand,

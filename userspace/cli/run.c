@@ -26,7 +26,7 @@ static const struct option_spec specs[] = {
 	{ "verify", NULL, "check mutual exclusion, and exit with 3 if it broke",
 	  0 },
 	BACKEND_OPTION,
-	MACHINE_OPTION("xeon-4s-64"),
+	MACHINE_OPTION("NAME|FILE,...", "xeon-4s-64"),
 	POSTGRES_OPTIONS,
 	{ "record", "FILE",
 	  "with sql, also write a trace of the last run's lock traffic", 0 },

@@ -276,6 +276,9 @@ void lwscale_result_free(struct lwscale_result *result);
  * @clusters: groups of cores that share a cache, in each socket
  * @cores: in each cluster
  * @threads: in each core. CPUs are numbered thread by thread, then core by core.
+ *
+ * If a machine's groups are uneven, these are the largest, and the CPUs that it
+ * lacks are offline.
  */
 struct lwscale_machine {
 	char name[LWSCALE_LABEL_LEN];
@@ -298,7 +301,7 @@ const char *lwscale_machine_name(unsigned int index);
  * lwscale_set_machine() - choose the machine of later runs
  * @lws: a handle on the sim back end, which starts out with xeon-4s-64
  * @machine: a shipped machine's name, or the path of a machine file, or of the
- *	.csv output of core-to-core-latency
+ *	output of core-to-core-latency
  *
  * Return: 0, -EOPNOTSUPP on another back end, -ENOENT, -EINVAL for a bad file,
  * or another error. On failure the handle keeps its machine.

@@ -4,14 +4,14 @@
 
 #include "userspace/lib/internal.h"
 #include "userspace/lib/sim.h"
-#include "userspace/sim/machine/machine.h"
 
 static int not_sim(void)
 {
 	return lws_fail(-EOPNOTSUPP, "only the sim back end models a machine");
 }
 
-int lwscale_set_machine(struct lwscale *lws, const char *machine)
+int lws_set_machine(struct lwscale *lws, const char *machine,
+		    topology_reader *read_xml)
 {
 	struct machine_model model;
 	int err;
@@ -20,10 +20,15 @@ int lwscale_set_machine(struct lwscale *lws, const char *machine)
 		return not_sim();
 	if (!machine)
 		return lws_fail(-EINVAL, "the machine has no name");
-	err = lws_machine_load(machine, &model);
+	err = lws_machine_load(machine, read_xml, &model);
 	if (!err)
 		*lws->backend->machine(lws->file) = model;
 	return err;
+}
+
+int lwscale_set_machine(struct lwscale *lws, const char *machine)
+{
+	return lws_set_machine(lws, machine, NULL);
 }
 
 const struct lwscale_machine *lwscale_get_machine(const struct lwscale *lws)
@@ -33,9 +38,9 @@ const struct lwscale_machine *lwscale_get_machine(const struct lwscale *lws)
 		       NULL;
 }
 
-const char *lws_machine_matrix(const struct lwscale *lws)
+const struct machine_model *lws_get_model(const struct lwscale *lws)
 {
-	return lws->backend->machine(lws->file)->matrix;
+	return lws->backend->machine(lws->file);
 }
 
 int lwscale_get_line(struct lwscale *lws, unsigned int index,

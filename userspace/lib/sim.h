@@ -3,9 +3,12 @@
 #ifndef LWSCALE_LIB_SIM_H
 #define LWSCALE_LIB_SIM_H
 
-#include "userspace/lib/liblwscale.h"
+#include "userspace/sim/machine/machine.h"
 
-/* The latency matrix that its machine was read from, or "". */
-const char *lws_machine_matrix(const struct lwscale *lws);
+/* As lwscale_set_machine(), which has no reader of XML. */
+int lws_set_machine(struct lwscale *lws, const char *machine,
+		    topology_reader *read_xml);
+/* All of what lwscale_get_machine() has the shape of. */
+const struct machine_model *lws_get_model(const struct lwscale *lws);
 
 #endif

@@ -45,9 +45,12 @@ static void take_in_hand(struct file *file)
 
 u32 file_cpus(void)
 {
-	const struct lwscale_machine *shape = &in_hand->machine.shape;
+	return machine_cpus(&in_hand->machine.shape);
+}
 
-	return shape->sockets * shape->clusters * shape->cores * shape->threads;
+bool file_has_cpu(u32 cpu)
+{
+	return cpu < file_cpus() && !in_hand->machine.offline[cpu];
 }
 
 bool file_is_stopping(void)

@@ -10,6 +10,7 @@
 
 /* backend.c: of the file whose command is in hand. */
 u32 file_cpus(void);
+bool file_has_cpu(u32 cpu);
 bool file_is_stopping(void);
 
 /* hot_lines.c: those on which the last phase waited longest. Returns how many. */

@@ -2,12 +2,12 @@
 /*
  * Cache lines: who has each, and what it costs to get it.
  *
- * A line is exclusive to one CPU, or shared by several, and serves requests in
- * the order of their arrival. A request takes effect at once, and its task's
- * clock jumps to when it will have been served. Later requests come later in
- * both respects, so the line's history is the same as if each had waited.
+ * A line is exclusive to one CPU, or shared by several, and serves one request
+ * at a time. A request takes effect when its turn comes, and its task's clock
+ * jumps to when the line will have arrived. Until then the task's clock stands
+ * at the time of asking, so a store or a streaming load can let it go on from there.
  *
- * Caches never run out of room.
+ * Caches have no size. But a miss finds a line in none of them if it has lain unused for long.
  */
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -16,8 +16,6 @@
 
 /* For the engine's own data, which is not counted in a run's memory. */
 #define SPARE_LINES 4096
-/* A load continues a stream if it is at most this many lines on. */
-#define STREAM_STEP 2
 
 static u32 *buckets; /* 1 + an index, or 0 */
 static u64 bucket_mask;
@@ -52,9 +50,8 @@ struct line *line_at(u32 index)
 	return index < nr_lines ? (void *)(lines + index * line_size) : NULL;
 }
 
-struct line *line_of(const void *address)
+struct line *line_find(u64 number)
 {
-	u64 number = (uintptr_t)address >> __builtin_ctz(host_line_bytes());
 	u32 *link = &buckets[number & bucket_mask];
 	struct line *line;
 
@@ -70,18 +67,11 @@ struct line *line_of(const void *address)
 	return line;
 }
 
-bool cache_has(const struct task *task, const struct line *line, bool to_write)
-{
-	return (line->sharers[task->cpu / 64] >> task->cpu % 64 & 1) &&
-	       (line->exclusive || !to_write);
-}
-
 static enum distance distance(u32 a, u32 b)
 {
 	enum distance d = SAME_CORE;
 
-	while (d < OTHER_SOCKET &&
-	       a / model.costs.unit[d] != b / model.costs.unit[d])
+	while (d < OTHER_SOCKET && !cpus_share(a, b, d))
 		d++;
 	return d;
 }
@@ -103,9 +93,9 @@ static enum distance nearest_sharer(const struct line *line, u32 cpu)
 	enum distance d;
 
 	for (d = SAME_CORE; d < OTHER_SOCKET; d++) {
-		u32 unit = model.costs.unit[d], first = cpu - cpu % unit;
+		u32 first = model.first_of[cpu][d];
 
-		if (sharer_from(line, first) < first + unit)
+		if (sharer_from(line, first) < first + model.costs.unit[d])
 			break;
 	}
 	return d;
@@ -124,69 +114,75 @@ static enum distance farthest_sharer(const struct line *line, u32 cpu)
 
 static u64 overlapped(u64 ticks)
 {
-	return (u64)((double)ticks / model.costs.overlap);
+	return ticks * model.costs.overlapped >> 10;
+}
+
+/* Returns when a line that other CPUs have will have arrived. */
+static u64 transfer(struct task *task, struct line *line, bool to_write)
+{
+	enum distance d = to_write ? farthest_sharer(line, task->cpu) :
+				     nearest_sharer(line, task->cpu);
+	u64 start = greatest_of(task->now, line->free_at);
+	u64 cost = model.costs.transfer[d];
+
+	line->moved_at = start;
+	/* One more copy of a shared line changes nobody else's. */
+	if (!to_write && !line->exclusive) {
+		line->free_at = start + overlapped(cost);
+		return start + cost;
+	}
+	/* While two sockets want it, even a neighbour gets it by way of its home. */
+	if (task->rivalled && d > model.costs.agent)
+		d = OTHER_SOCKET;
+	/* A request travels while the line is still serving the one before. */
+	line->free_at = greatest_of(task->now + cost,
+				    line->free_at + model.costs.occupied[d]);
+	return line->free_at;
 }
 
 /* Returns when the line will have arrived. */
 static u64 fetch(struct task *task, struct line *line, bool to_write)
 {
-	bool cached = sharer_from(line, 0) < model.costs.cpus;
-	u64 start = greatest_of(task->now, line->free_at);
-	u64 cost = model.costs.memory;
+	bool cached = sharer_from(line, 0) < model.costs.cpus &&
+		      task->now < line->free_at + model.costs.retention;
+	u64 done;
 
 	if (cached) {
-		cost = model.costs.transfer
-			       [to_write ? farthest_sharer(line, task->cpu) :
-					   nearest_sharer(line, task->cpu)];
+		done = transfer(task, line, to_write);
 		line->transfers++;
-		line->waited += start + cost - task->now;
-		line->moved_at = start;
+		line->waited += done - task->now;
+	} else {
+		done = task->now + model.costs.memory;
+		line->free_at = done;
 	}
-	/* One more copy of a shared line changes nobody else's. */
-	line->free_at = start + (cached && !to_write && !line->exclusive ?
-					 overlapped(cost) :
-					 cost);
-	if (to_write)
-		memset(line->sharers, 0, words * sizeof(u64));
+	task->rivalled = false;
+	for (u32 i = 0; (to_write || !cached) && i < words; i++)
+		line->sharers[i] = 0;
 	line->sharers[task->cpu / 64] |= BIT_ULL(task->cpu % 64);
 	line->exclusive = to_write || !cached;
-	return start + cost;
+	return done;
+}
+
+/* Nearly exponential: its density halves at each two thirds of the mean. */
+static u64 random_tenure(void)
+{
+	u32 bits = random_next(&model.random);
+	u64 steps = ((u64)__builtin_ctz(bits | BIT(10)) << 10) + (bits >> 22);
+
+	return steps * model.costs.tenure * 2 / 3 >> 10;
 }
 
 /* For a moment the task may use the line ahead of those who have asked since. */
 static void lease(struct task *task, struct line *line, u64 from)
 {
 	task->leased = line;
-	task->lease_end = from + model.costs.tenure / 2 +
-			  random_below(&model.random, model.costs.tenure);
+	task->lease_end = from + random_tenure();
 }
 
-/* A load that walks on through memory does not wait for the one before. */
-static bool continues_stream(struct task *task, u64 number)
+void cache_load_miss(struct task *task, struct line *line, bool streaming)
 {
-	u64 *last = task->streams;
+	u64 done = fetch(task, line, false);
 
-	for (u32 i = 0; i < ARRAY_SIZE(task->streams); i++) {
-		if (number - last[i] <= STREAM_STEP) {
-			bool onwards = number != last[i];
-
-			last[i] = number;
-			return onwards;
-		}
-	}
-	last[1] = last[0];
-	last[0] = number;
-	return false;
-}
-
-void cache_load(struct task *task, struct line *line, bool may_overlap)
-{
-	bool streaming = continues_stream(task, line->number) && may_overlap;
-	u64 done;
-
-	if (cache_has(task, line, false))
-		return;
-	done = fetch(task, line, false);
 	lease(task, line, done);
 	task->now = streaming ? task->now + overlapped(done - task->now) : done;
 }
@@ -205,13 +201,17 @@ void cache_store(struct task *task, struct line *line)
 	line->free_at = greatest_of(line->free_at, task->now);
 }
 
-/* An atomic empties the store buffer, and keeps its line for all of @cost. */
+/* An atomic keeps its line for all of @cost, and for the accesses right behind it. */
 void cache_update(struct task *task, struct line *line, u64 cost)
 {
 	if (!cache_has(task, line, true)) {
 		task->now = fetch(task, line, true);
 		lease(task, line, task->now + cost);
 	}
-	task->now = greatest_of(task->now, task->drained_at) + cost;
+	task->now += cost;
+	if (line == task->leased)
+		task->lease_end =
+			greatest_of(task->lease_end,
+				    task->now + model.costs.atomic / 4);
 	line->free_at = greatest_of(line->free_at, task->now);
 }

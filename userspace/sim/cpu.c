@@ -8,12 +8,15 @@
  */
 #include "model.h"
 
+/* An idle state pays off after about three times its exit latency, so Linux goes no deeper. */
+#define IDLE_PER_EXIT 3
+
 static struct cpu {
 	struct task *current;
 	struct task *queue;
 	u64 started_at;
 	u64 slice_end;
-	u32 slowdown; /* of work, in 1/1024 */
+	u64 idle_since;
 } cpus[MACHINE_MAX_CPUS];
 
 void cpus_reset(void)
@@ -34,12 +37,8 @@ static void share_core(u32 cpu)
 		speed += (model.costs.smt_speedup - 1) * (busy - 1) /
 			 (threads - 1);
 	for (u32 i = 0; i < threads; i++)
-		core[i].slowdown = (u32)(1024 * busy / speed);
-}
-
-u64 cpu_work(const struct task *task, u64 ticks)
-{
-	return ticks * cpus[task->cpu].slowdown >> 10;
+		if (core[i].current)
+			core[i].current->slowdown = (u32)(1024 * busy / speed);
 }
 
 static void run_next(u32 number, u64 now)
@@ -49,8 +48,10 @@ static void run_next(u32 number, u64 now)
 
 	cpu->current = task;
 	share_core(number);
-	if (!task)
+	if (!task) {
+		cpu->idle_since = now;
 		return;
+	}
 	cpu->queue = task->next;
 	task->state = TASK_RUNNING;
 	task->now = greatest_of(task->now, now) + model.costs.context_switch;
@@ -70,6 +71,23 @@ static void enqueue(struct task *task, struct task **link)
 	event_queue_set(task, NEVER);
 }
 
+/* The longer a core has been idle, the deeper the state that it must come out of. */
+static u64 idle_exit(const struct task *task)
+{
+	struct cpu *core = &cpus[model.first_of[task->cpu][SAME_CORE]];
+	u64 since = 0;
+
+	for (u32 i = 0; i < model.costs.unit[SAME_CORE]; i++) {
+		if (core[i].current)
+			return 0;
+		since = greatest_of(since, core[i].idle_since);
+	}
+	if (!task->guarded || since > task->now)
+		return 0;
+	return least_of((task->now - since) / IDLE_PER_EXIT,
+			model.costs.idle_exit);
+}
+
 void cpu_arrive(struct task *task)
 {
 	struct cpu *cpu = &cpus[task->cpu];
@@ -81,7 +99,7 @@ void cpu_arrive(struct task *task)
 			link = &other->next;
 	enqueue(task, link);
 	if (!cpu->current)
-		run_next(task->cpu, task->now);
+		run_next(task->cpu, task->now + idle_exit(task));
 	else if (task->resumed)
 		cpu->slice_end =
 			least_of(cpu->slice_end,

@@ -1,53 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A binary heap of all tasks, by when each is due. */
+/*
+ * A tournament tree of all tasks, by when each is due. Each node has the least
+ * key below it. Unlike a heap it needs no branch that the host could mispredict.
+ */
 #include "engine/run.h"
 #include "model.h"
 
-/* With room for the children of a heap of one. */
-static struct entry {
-	u64 due;
-	struct task *task;
-} heap[MAX_WORKERS + 2];
+/* A key is a time, and then a task's index. Without its finest bits, over four hours fit. */
+#define INDEX_BITS 12
+#define DROPPED_BITS 2
+#define LAST_TIME (U64_MAX >> INDEX_BITS)
 
-static u32 size;
+static_assert(BIT(INDEX_BITS) >= MAX_WORKERS);
 
-static void put(u32 place, struct entry entry)
+/* The root is node 1. */
+static u64 keys[2 * MAX_WORKERS];
+static u32 leaves;
+
+void event_queue_reset(u32 count)
 {
-	heap[place] = entry;
-	entry.task->place = place;
-}
-
-void event_queue_reset(struct task *tasks, u32 count)
-{
-	for (size = 0; size < count; size++)
-		put(size, (struct entry){ NEVER, &tasks[size] });
-	heap[size].due = NEVER;
-	heap[size + 1].due = NEVER;
+	leaves = 1U << fls64(count - 1);
+	memset(keys, 0xff, 2 * sizeof(*keys) * leaves);
 }
 
 void event_queue_set(struct task *task, u64 due)
 {
-	u32 place = task->place, child;
+	u64 key = least_of(due >> DROPPED_BITS, LAST_TIME) << INDEX_BITS |
+		  task->index;
+	u32 node;
 
-	for (; place && heap[(place - 1) / 2].due > due;
-	     place = (place - 1) / 2)
-		put(place, heap[(place - 1) / 2]);
-	for (; (child = 2 * place + 1) < size; place = child) {
-		child += heap[child + 1].due < heap[child].due;
-		if (heap[child].due >= due)
-			break;
-		put(place, heap[child]);
+	task->due = due;
+	for (node = leaves + task->index; node > 1; node /= 2) {
+		keys[node] = key;
+		key = least_of(key, keys[node ^ 1]);
 	}
-	put(place, (struct entry){ due, task });
+	keys[1] = key;
 }
 
-struct task *event_queue_first(u64 *due)
+struct task *event_queue_first(void)
 {
-	*due = heap[0].due;
-	return heap[0].task;
+	return &model.tasks[keys[1] % BIT(INDEX_BITS)];
 }
 
+/* Rounded up, so that the first task is never after its own horizon. */
 u64 event_queue_horizon(const struct task *task)
 {
-	return task->place ? heap[0].due : least_of(heap[1].due, heap[2].due);
+	u64 key = U64_MAX;
+
+	for (u32 node = leaves + task->index; node > 1; node /= 2)
+		key = least_of(key, keys[node ^ 1]);
+	return (((key >> INDEX_BITS) + 1) << DROPPED_BITS) - 1;
 }

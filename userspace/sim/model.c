@@ -16,6 +16,8 @@
 #define SLACK NS(250)
 /* Or tasks with equal delays would settle into a rota, and never meet. */
 #define JITTER_PERCENT 10
+/* A real core ensures progress, by keeping the line once its store-conditionals fail. */
+#define MAX_LINKS 4
 /* What it costs the host to go on with another task. */
 #define STEPS_PER_SWITCH 8
 
@@ -26,7 +28,7 @@ static u64 horizon;
 
 static struct task *task_of(struct stepped *stepped)
 {
-	return (void *)((char *)stepped - offsetof(struct task, stepped));
+	return container_of(stepped, struct task, stepped);
 }
 
 static void watch(struct task *task, struct line *line, u64 until)
@@ -96,20 +98,26 @@ static bool may_run_ahead(const struct task *task, const struct line *line,
 
 /* Each of these returns whether the step is done, and the task can go on. */
 
-static bool do_update(struct task *task, struct line *line)
+/* Whether an atomic has yet to load the line, before its store-conditional. */
+static bool must_link(const struct task *task, const struct line *line)
 {
 	/* A store-conditional fails if the line was written since the load. */
-	bool linked = task->stage == ATOMIC_LINKED &&
-		      cache_has(task, line, false);
+	return model.costs.llsc && task->links < MAX_LINKS &&
+	       !cache_has(task, line, task->stage != ATOMIC_LINKED);
+}
 
-	if (model.costs.llsc && !linked && !cache_has(task, line, true)) {
+static bool do_update(struct task *task, struct line *line)
+{
+	if (must_link(task, line)) {
 		cache_load(task, line, false);
 		task->now += cpu_work(task, model.costs.hit);
 		task->stage = ATOMIC_LINKED;
+		task->links++;
 		return false;
 	}
 	cache_update(task, line, cpu_work(task, model.costs.atomic / 4));
 	task->stage = ATOMIC_NEW;
+	task->links = 0;
 	return true;
 }
 
@@ -125,19 +133,11 @@ static bool do_poll(struct task *task, struct line *line)
 	return false;
 }
 
-static bool do_access(struct task *task)
+static __always_inline bool touch(struct task *task, struct line *line,
+				  bool writes)
 {
 	enum step step = task->stepped.step;
-	bool writes = step == STEP_WRITE || step == STEP_UPDATE;
-	struct line *line = line_of(task->stepped.address);
 
-	/* Most of an atomic's time passes before it touches the line. */
-	if (step == STEP_UPDATE && task->stage == ATOMIC_NEW) {
-		task->now += cpu_work(task, model.costs.atomic * 3 / 4);
-		task->stage = ATOMIC_READY;
-	}
-	if (task->now > horizon && !may_run_ahead(task, line, writes))
-		return false;
 	if (step == STEP_POLL)
 		return do_poll(task, line);
 	if (step == STEP_READ)
@@ -153,6 +153,54 @@ static bool do_access(struct task *task)
 	return true;
 }
 
+static bool must_queue(const struct task *task, const struct line *line)
+{
+	enum step step = task->stepped.step;
+
+	/* The first in line has nobody to pass, so its turn can be booked at once. */
+	if (!line->requests && line->moved_at <= task->now)
+		return false;
+	if (step == STEP_POLL && !task->stepped.spins)
+		return false;
+	return !cache_has(task, line,
+			  step == STEP_WRITE || (step == STEP_UPDATE &&
+						 !must_link(task, line)));
+}
+
+static noinline bool use_turn(struct task *task, struct line *line, bool writes)
+{
+	bool done = touch(task, line, writes);
+
+	task->granted = false;
+	if (line->requests) {
+		event_queue_set(line->requests, line->free_at);
+		horizon = least_of(horizon, line->free_at);
+	}
+	return done;
+}
+
+static bool do_access(struct task *task)
+{
+	enum step step = task->stepped.step;
+	bool writes = step == STEP_WRITE || step == STEP_UPDATE;
+	struct line *line = line_of(task, task->stepped.address);
+
+	if (task->granted)
+		return use_turn(task, line, writes);
+	/* An atomic empties the store buffer, and takes most of its time before the line. */
+	if (step == STEP_UPDATE && task->stage == ATOMIC_NEW) {
+		task->now = greatest_of(task->now, task->drained_at) +
+			    cpu_work(task, model.costs.atomic * 3 / 4);
+		task->stage = ATOMIC_READY;
+	}
+	if (task->now > horizon && !may_run_ahead(task, line, writes))
+		return false;
+	if (cache_has(task, line, writes) || !must_queue(task, line))
+		return touch(task, line, writes);
+	request_add(task, line);
+	return false;
+}
+
 static bool do_sleep(struct task *task)
 {
 	u64 deadline = task->stepped.deadline;
@@ -164,7 +212,7 @@ static bool do_sleep(struct task *task)
 	if (task->guarded)
 		task->thread->voluntary_switches++;
 	cpu_leave(task, TASK_SLEEPING);
-	watch(task, line_of(task->stepped.address),
+	watch(task, line_of(task, task->stepped.address),
 	      deadline == HOST_FOREVER ? NEVER :
 					 greatest_of(NS(deadline), task->now) +
 						 model.costs.wake_latency);
@@ -174,7 +222,7 @@ static bool do_sleep(struct task *task)
 /* The engine's own wake-ups are free, so that all workers start together. */
 static bool do_wake(struct task *waker)
 {
-	struct line *line = line_of(waker->stepped.address);
+	struct line *line = line_of(waker, waker->stepped.address);
 	bool pays = waker->stepped.operand;
 
 	for (struct task *task = line->watchers, *next; task; task = next) {
@@ -268,8 +316,8 @@ static bool break_deadlock(void)
 static struct task *earliest_task(void)
 {
 	for (;;) {
-		u64 due;
-		struct task *task = event_queue_first(&due);
+		struct task *task = event_queue_first();
+		u64 due = task->due;
 
 		if (due == NEVER) {
 			if (!break_deadlock())
@@ -280,7 +328,12 @@ static struct task *earliest_task(void)
 			stop_sleeping(task, due);
 		} else if (task->state == TASK_WAKING) {
 			cpu_arrive(task);
+		} else if (task->state == TASK_STALLED &&
+			   due < task->watched->free_at) {
+			event_queue_set(task, task->watched->free_at);
 		} else {
+			if (task->state == TASK_STALLED)
+				request_grant(task);
 			horizon = event_queue_horizon(task);
 			return task;
 		}
@@ -327,7 +380,8 @@ void model_run(void (*body)(struct stepped *))
 	for (u32 i = 0; i < model.nr_tasks; i++)
 		now = greatest_of(now, model.tasks[i].now);
 	cpus_reset();
-	event_queue_reset(model.tasks, model.nr_tasks);
+	requests_reset();
+	event_queue_reset(model.nr_tasks);
 	for (u32 i = 0; i < model.nr_tasks; i++) {
 		model.tasks[i].now = now;
 		stepper_prepare(&model.tasks[i].stepped, body);
@@ -348,7 +402,10 @@ static struct costs costs_of(const struct machine_model *machine)
 	struct costs costs = {
 		.unit = { shape->threads, shape->threads * shape->cores,
 			  shape->threads * shape->cores * shape->clusters },
+		.line_shift = __builtin_ctz(machine->line_bytes),
+		.agent = shape->clusters > 1 ? SAME_CLUSTER : SAME_CORE,
 		.memory = ticks(machine->memory),
+		.retention = ticks(machine->retention),
 		.tenure = ticks(machine->tenure),
 		.hit = ticks(machine->hit),
 		.atomic = ticks(machine->atomic),
@@ -359,40 +416,54 @@ static struct costs costs_of(const struct machine_model *machine)
 		.context_switch = ticks(machine->context_switch),
 		.wake_call = ticks(machine->wake_call),
 		.wake_latency = ticks(machine->wake_latency),
-		.overlap = machine->overlap,
+		.idle_exit = ticks(machine->idle_exit),
+		.overlapped = (u64)(1024 / machine->overlap),
 		.smt_speedup = machine->smt_speedup,
 		.llsc = machine->llsc,
 	};
 
-	costs.cpus = costs.unit[SAME_SOCKET] * shape->sockets;
-	for (int d = 0; d < NR_DISTANCES; d++)
+	costs.cpus = machine_cpus(shape);
+	for (int d = 0; d < NR_DISTANCES; d++) {
 		costs.transfer[d] = ticks(machine->transfer[d]);
+		costs.occupied[d] =
+			ticks(machine->transfer[d] * machine->occupancy);
+	}
 	return costs;
 }
 
 /* Where nobody pins it, a task gets a core of its own while there is one. */
-static u32 default_cpu(u32 index)
+static u32 next_default_cpu(const struct machine_model *machine, u32 *turn)
 {
 	u32 threads = model.costs.unit[SAME_CORE];
-	u32 cores = model.costs.cpus / threads;
+	u32 cores = model.costs.cpus / threads, cpu;
 
-	return index % cores * threads + index / cores % threads;
+	do {
+		cpu = *turn % cores * threads + *turn / cores % threads;
+		++*turn;
+	} while (machine->offline[cpu]);
+	return cpu;
 }
 
 int model_create(const struct machine_model *machine, u32 tasks,
 		 const u32 *cpus, u64 bytes, u64 seed)
 {
 	model = (struct model){ .costs = costs_of(machine), .nr_tasks = tasks };
+	for (u32 cpu = 0; cpu < model.costs.cpus; cpu++)
+		for (int d = 0; d < OTHER_SOCKET; d++)
+			model.first_of[cpu][d] =
+				cpu - cpu % model.costs.unit[d];
 	random_seed(&model.random, seed, U32_MAX - 1);
 	model.tasks = calloc(tasks, sizeof(*model.tasks));
 	if (cache_create(bytes) || !model.tasks) {
 		model_destroy();
 		return -ENOMEM;
 	}
-	for (u32 i = 0; i < tasks; i++)
-		model.tasks[i].cpu = cpus && cpus[i] != LWSCALE_CPU_ANY ?
-					     cpus[i] :
-					     default_cpu(i);
+	for (u32 i = 0, turn = 0; i < tasks; i++) {
+		model.tasks[i].index = i;
+		model.tasks[i].cpu = next_default_cpu(machine, &turn);
+		if (cpus && cpus[i] != LWSCALE_CPU_ANY)
+			model.tasks[i].cpu = cpus[i];
+	}
 	return 0;
 }
 

@@ -71,7 +71,7 @@ u32 host_cpu(void)
 
 bool host_cpu_online(u32 cpu)
 {
-	return cpu < file_cpus();
+	return file_has_cpu(cpu);
 }
 
 u32 host_nr_cpus(void)

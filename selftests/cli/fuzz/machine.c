@@ -25,7 +25,7 @@ static void try_machine(const char *path)
 {
 	struct machine_model model;
 	const struct lwscale_machine *shape = &model.shape;
-	int err = lws_machine_load(path, &model);
+	int err = lws_machine_load(path, NULL, &model);
 	uint64_t cpus;
 
 	if (err) {

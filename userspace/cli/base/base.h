@@ -290,6 +290,7 @@ extern const struct subcommand study_subcommand;
 extern const struct subcommand compare_subcommand;
 extern const struct subcommand report_subcommand;
 extern const struct subcommand build_postgres_subcommand;
+extern const struct subcommand calibrate_subcommand;
 extern const struct subcommand doctor_subcommand;
 extern const struct subcommand list_subcommand;
 extern const struct subcommand stats_subcommand;

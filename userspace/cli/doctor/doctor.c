@@ -7,8 +7,9 @@
 
 static const struct option_spec specs[] = {
 	{ "backend", "NAME",
-	  "the one to check for: kernel (default), native, sim or postgres", 0 },
-	MACHINE_OPTION("xeon-4s-64"),
+	  "the one to check for: kernel (default), native, sim or postgres",
+	  0 },
+	MACHINE_OPTION("NAME|FILE", "xeon-4s-64"),
 	{ "format", "NAME", "table (default) or json", 0 },
 	{ "help", NULL, "show this", 'h' },
 	{}

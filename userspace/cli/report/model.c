@@ -207,6 +207,7 @@ static char *panel_origin(const struct report *report,
 			  const struct report_point *point)
 {
 	const json_t *environment = lookup(point->file->result, "environment");
+	const char *listed = text_at(point->json, "machine");
 	const char *machine = text_at(environment, "machine");
 	struct names phrases = {};
 
@@ -216,7 +217,7 @@ static char *panel_origin(const struct report *report,
 	if (machine)
 		names_add(&phrases, machine);
 	add_phrase(&phrases, point, "backend");
-	if (point->file->nr_cpus)
+	if (point->file->nr_cpus && !listed)
 		names_add(&phrases,
 			  text_printf("on %zu CPU%s", point->file->nr_cpus,
 				      point->file->nr_cpus > 1 ? "s" : "")

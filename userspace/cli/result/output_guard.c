@@ -75,18 +75,24 @@ void guard_inputs(const char *path, const struct names *inputs)
 			    path, inputs->words[i]);
 }
 
+#define LINE_BYTES 256
+
+static void read_first_line(const char *path, char line[LINE_BYTES])
+{
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return;
+	if (!fgets(line, LINE_BYTES, file))
+		memset(line, 0, LINE_BYTES);
+	fclose(file);
+}
+
 /* The two that are not JSON are known by their first lines. */
-static enum content text_content(const char *path)
+static enum content text_content(const char *line)
 {
 	static const char header[] = "backend,timing,";
-	FILE *file = fopen(path, "re");
-	char line[256] = "";
 
-	if (file) {
-		if (!fgets(line, sizeof(line), file))
-			*line = '\0';
-		fclose(file);
-	}
 	if (!strncmp(line, header, strlen(header)))
 		return CONTENT_CSV_RESULT;
 	return fnmatch("* on the * back end, *", line, 0) ?
@@ -108,12 +114,19 @@ static json_t *load_result(const char *path)
 void guard_result(const char *path, enum content content)
 {
 	json_t *result = content < CONTENT_RESULT ? load_result(path) : NULL;
-	bool is_lost = result || content < text_content(path);
+	char line[LINE_BYTES] = "";
+	bool is_lost;
 
+	read_first_line(path, line);
+	is_lost = result || content < text_content(line);
 	json_decref(result);
 	if (content != CONTENT_TRACE && trace_has_magic(path))
 		die(STATUS_USAGE,
 		    "%s holds a trace; give another name, or delete it first",
+		    path);
+	if (!strncmp(line, CALIBRATED_MARK, strlen(CALIBRATED_MARK)))
+		die(STATUS_USAGE,
+		    "%s holds a measured machine; give another name, or delete it first",
 		    path);
 	if (is_lost)
 		die(STATUS_USAGE,

@@ -39,7 +39,10 @@ void render_csv(FILE *file, const json_t *result)
 
 		put_csv_columns(row, "", point);
 		put_csv_columns(row, "", lookup(result, "environment"));
+		if (lookup(point, "machine"))
+			put(row, "machine", copy_at(point, "machine"));
 		json_object_del(row, "lines");
+		json_object_del(row, "models");
 		point_add_causes(&causes, point);
 		put(row, "disturbed", json_joined(&causes, " "));
 		put(row, "top_line", json_pack("O?", point_top_line(point)));

@@ -96,10 +96,8 @@ static void print_origin(FILE *file, const json_t *result, const json_t *point)
 		strcmp(timing, "emulated") ?
 			"" :
 			": these timings say nothing about real hardware");
-	if (lookup(result, "environment.machine")) {
-		fprintf(file, "machine %s: %s\n",
-			string_at(result, "environment.machine"),
-			string_at(result, "environment.cpu"));
+	if (lookup(result, "environment.models")) {
+		render_models(file, lookup(result, "environment.models"));
 		return;
 	}
 	if (lookup(result, "environment.postgres"))
@@ -327,7 +325,8 @@ void render_table(FILE *file, const json_t *result)
 	print_origin(file, result, first);
 	print_versions(file, points);
 	if (!strcmp(string_at(first, "scenario"), "replay"))
-		fputs("an operation is one of the server's transactions; LOCK is for its LWLocks, and not its spinlocks (*.c)\n",
+		fputs("an operation is one of the server's transactions; "
+		      "LOCK is for its LWLocks, and not its spinlocks (*.c)\n",
 		      file);
 	print_settings(file, &table);
 	json_array_foreach(points, i, point) {

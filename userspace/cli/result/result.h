@@ -161,7 +161,13 @@ enum verdict contrast_put(json_t *json, struct contrast *contrast,
 /* From the @point's scenario and parameters: "9.6 to 13", "9.4", "mixed" or null. */
 json_t *postgres_versions(const json_t *point);
 
+/* render_models.c: for the "models" of an environment. */
+void render_models(FILE *file, const json_t *models);
+
 /* output_guard.c: what an output may not replace. */
+
+/* How a file that calibrate wrote begins. */
+#define CALIBRATED_MARK "; Made by lwscale calibrate"
 
 /* What a file holds. An output never replaces a file that comes later here. */
 enum content {

@@ -16,7 +16,8 @@ static const struct {
 	{ "window_ns", SETTING_PLACE },	  { "duration_ns", SETTING_METHOD },
 	{ "warmup_ns", SETTING_WARMUP },  { "verify", SETTING_METHOD },
 	{ "params", SETTING_WORKLOAD },	  { "tunables", SETTING_TUNABLE },
-	{ "workers", SETTING_WORKERS },	  { "lock", SETTING_LOCK },
+	{ "machine", SETTING_PLACE },	  { "workers", SETTING_WORKERS },
+	{ "lock", SETTING_LOCK },
 };
 
 json_t *point_settings(const json_t *point, unsigned int kinds)

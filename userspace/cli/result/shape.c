@@ -121,6 +121,7 @@ static const struct field estimate[] = {
 	{ "verdict_cause", STRING, OPTIONAL, NULL },
 	{ "postgres_versions", STRING, OPTIONAL, NULL },
 	{ "disturbed", STRING, ARRAY | OPTIONAL, NULL },
+	{ "machine", STRING, OPTIONAL, NULL },
 	{ "achieved", OBJECT, OPTIONAL, NULL },
 	{ "checksums", OBJECT, OPTIONAL, NULL },
 	{ "min_share", NUMBER, OPTIONAL, NULL },

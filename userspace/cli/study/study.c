@@ -23,7 +23,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "restart", NULL, "discard the runs of an interrupted study", 0 },
 	BACKEND_OPTION,
-	MACHINE_OPTION("the study's own"),
+	MACHINE_OPTION("NAME|FILE", "the study's own"),
 	POSTGRES_OPTIONS,
 	{ "lock", "LOCK,...", "test these locks in place of the study's", 0 },
 	{ "baseline", "LOCK", "compare them with this one", 0 },
@@ -111,7 +111,7 @@ static struct text span_text(double seconds)
 
 static void announce(const struct study *study, struct progress *progress)
 {
-	const struct lwscale_machine *model = study->sweeps->machine.model;
+	const struct machine_model *model = study->sweeps->machine.model;
 	size_t points = 0, runs = 0;
 	double seconds = 0;
 	char *cost;
@@ -127,7 +127,7 @@ static void announce(const struct study *study, struct progress *progress)
 	if (model)
 		cost = xasprintf(
 			"will be simulated on %s, in a time not yet known",
-			model->name);
+			model->shape.name);
 	else
 		cost = xasprintf("will take %s, plus the time to set each up",
 				 span_text(seconds).s);

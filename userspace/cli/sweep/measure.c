@@ -242,14 +242,18 @@ bool measure_rest(struct sweep *sweep, struct campaign *campaign)
 	return going;
 }
 
-bool measure_sweep(struct sweep *sweep)
+bool measure_sweeps(struct sweep *sweeps, size_t count)
 {
 	struct campaign campaign = {};
-	bool done;
+	bool going = true;
+	size_t runs = 0;
 
-	progress_init(&campaign.progress, sweep_runs_left(sweep),
-		      sweep_run_seconds(sweep));
-	done = measure_rest(sweep, &campaign);
-	lwscale_end_turn(sweep->lws);
-	return done;
+	for (size_t i = 0; i < count; i++)
+		runs += sweep_runs_left(&sweeps[i]);
+	progress_init(&campaign.progress, runs, sweep_run_seconds(sweeps));
+	for (size_t i = 0; going && i < count; i++) {
+		going = measure_rest(&sweeps[i], &campaign);
+		lwscale_end_turn(sweeps[i].lws);
+	}
+	return going;
 }

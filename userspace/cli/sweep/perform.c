@@ -43,36 +43,135 @@ bool report_verification(const struct sweep *sweep)
 	return broken || sweep->violated;
 }
 
+/* The one sweep of a command, or one for each machine of a list. */
+struct sweeps {
+	struct sweep *each;
+	size_t count;
+	struct names machines; /* empty without a list */
+	struct names files;
+};
+
+static void plan_one(struct sweep *sweep, const struct options *options,
+		     const struct backend *backend, const char *machine)
+{
+	struct options own = *options;
+
+	own.values = must(json_deep_copy(options->values));
+	if (machine)
+		put(own.values, "machine", must(json_string_nocheck(machine)));
+	plan_sweep(sweep, &own, backend, NULL);
+	validate_sweep(sweep, machine);
+	observe_plan(sweep, &own);
+	postgres_plan_recording(sweep, &own);
+	json_decref(own.values);
+}
+
+static void plan_all(struct sweeps *sweeps, const struct options *options,
+		     const struct backend *backend)
+{
+	struct names given = {};
+	size_t points = 0;
+
+	if (simulation_is_list(options))
+		given = options_list(options, "machine", NULL);
+	for (size_t i = 0; i < given.count; i++)
+		names_add_once(&sweeps->machines, given.words[i]);
+	names_free(&given);
+	sweeps->count = sweeps->machines.count ?: 1;
+	sweeps->each = xcalloc(sweeps->count, sizeof(*sweeps->each));
+	for (size_t i = 0; i < sweeps->count; i++) {
+		struct sweep *sweep = &sweeps->each[i];
+
+		plan_one(sweep, options, backend,
+			 sweeps->machines.count ? sweeps->machines.words[i] :
+						  NULL);
+		for (size_t j = 0; j < sweep->files.count; j++)
+			names_add(&sweeps->files, sweep->files.words[j]);
+		points += sweep->nr_points;
+		if (points > MAX_POINTS)
+			die(STATUS_USAGE,
+			    "the machines and the other lists make over %d points; shorten them, or split the sweep",
+			    MAX_POINTS);
+	}
+}
+
+/* Each point names its machine, and the environment keeps what they all have in common. */
+static json_t *join_results(const struct sweeps *sweeps, json_t **environments)
+{
+	json_t *whole = NULL, *points = json_array(), *models = json_array();
+	json_t *environment = environments[0], *point;
+	char *names = names_join(&sweeps->machines, ",");
+	bool interrupted = false;
+	size_t at;
+
+	for (size_t i = 0; i < sweeps->count; i++) {
+		json_t *part = result_json(&sweeps->each[i], environments[i]);
+		json_t *name = quoted_json(sweeps->machines.words[i]);
+		json_t *model =
+			json_array_get(lookup(part, "environment.models"), 0);
+
+		json_array_foreach(lookup(part, "results"), at, point) {
+			put(point, "machine", json_incref(name));
+			append(points, json_incref(point));
+		}
+		put(model, "name", name);
+		append(models, json_incref(model));
+		interrupted |= json_is_true(lookup(part, "interrupted"));
+		if (whole)
+			json_decref(part);
+		else
+			whole = part;
+	}
+	put(environment, "machine", quoted_json(names));
+	put(environment, "cpu", json_string("several modelled machines"));
+	put(environment, "machine_digest", json_null());
+	put(environment, "topology", json_null());
+	put(environment, "smt", json_null());
+	put(environment, "models", models);
+	put(whole, "interrupted", json_boolean(interrupted));
+	put(whole, "results", points);
+	free(names);
+	return whole;
+}
+
 enum status perform_sweep(const struct options *options,
 			  const struct backend *backend, char **argv)
 {
 	enum format format = choose_format(options);
-	json_t *environment, *result;
+	json_t **environments, *result;
+	struct sweeps sweeps = {};
 	struct output output;
 	enum status status;
-	struct sweep sweep;
 
-	plan_sweep(&sweep, options, backend, NULL);
-	validate_sweep(&sweep, NULL);
-	observe_plan(&sweep, options);
-	postgres_plan_recording(&sweep, options);
+	plan_all(&sweeps, options, backend);
 	output_open(&output, options_get(options, "output", NULL),
-		    result_content(format), &sweep.files);
-	environment = backend->environment(&sweep, argv);
+		    result_content(format), &sweeps.files);
+	environments = xcalloc(sweeps.count, sizeof(json_t *));
+	for (size_t i = 0; i < sweeps.count; i++)
+		environments[i] = backend->environment(&sweeps.each[i], argv);
 
-	status = measure_sweep(&sweep) && postgres_save_recording(&sweep) ?
+	status = measure_sweeps(sweeps.each, sweeps.count) &&
+				 postgres_save_recording(sweeps.each) ?
 			 STATUS_DONE :
 			 STATUS_FAILED;
 
 	/* An empty result is not worth the file that it would replace. */
-	result = result_json(&sweep, environment);
+	result = sweeps.machines.count ?
+			 join_results(&sweeps, environments) :
+			 result_json(sweeps.each, *environments);
 	if (json_array_size(lookup(result, "results")) &&
 	    !write_result(&output, format, result, render_table, render_csv))
 		status = STATUS_FAILED;
-	if (report_verification(&sweep))
-		status = STATUS_VIOLATION;
+	for (size_t i = 0; i < sweeps.count; i++) {
+		if (report_verification(&sweeps.each[i]))
+			status = STATUS_VIOLATION;
+		sweep_free(&sweeps.each[i]);
+	}
 
 	json_decref(result);
-	sweep_free(&sweep);
+	free(environments);
+	free(sweeps.each);
+	names_free(&sweeps.files);
+	names_free(&sweeps.machines);
 	return status;
 }

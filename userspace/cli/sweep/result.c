@@ -345,6 +345,7 @@ static void put_settings(json_t *json, const struct sweep *sweep,
 			put(params, param_key(sweep->axes[axis].param).s,
 			    axis_json(sweep, point, axis));
 	json_object_update(params, sweep->fixed_params);
+	put(json, "machine", json_null());
 	put(json, "isolation", json_string(isolation_names[spec->isolation]));
 	put(json, "scenario", json_string(spec->scenario));
 	put(json, "lock", json_string(spec->lock));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "userspace/cli/sweep/internal.h"
 #include "userspace/lib/sim.h"
@@ -54,20 +55,33 @@ static uint64_t digest_of(const char *machine)
 	return hash;
 }
 
+/* A file's name may have a comma in it. */
+bool simulation_is_list(const struct options *options)
+{
+	const char *name = options_get(options, "machine", "");
+
+	return strchr(name, ',') && access(name, F_OK);
+}
+
 void simulation_plan(struct sweep *sweep, const struct options *options)
 {
 	const char *name = options_get(options, "machine", NULL);
 	struct machine *machine = &sweep->machine;
 	struct lwscale *lws = sweep->lws;
 
-	if (name && lwscale_set_machine(lws, name))
+	if (simulation_is_list(options))
+		options_refuse(
+			options, "machine",
+			"--machine '%s': only 'lwscale run' takes a list of machines",
+			name);
+	if (name && lws_set_machine(lws, name, topology_read_xml))
 		options_refuse(options, "machine", "%s", lwscale_error());
-	machine->model = lwscale_get_machine(lws);
+	machine->model = lws_get_model(lws);
 	machine->digest = name ? digest_of(name) : 0;
 	if (name && !is_shipped(name))
 		names_add(&sweep->files, name);
-	if (*lws_machine_matrix(lws))
-		names_add(&sweep->files, lws_machine_matrix(lws));
+	if (*machine->model->source)
+		names_add(&sweep->files, machine->model->source);
 	backend_refuse(sweep, options, refusals);
 	postgres_refuse_options(options);
 	sweep->auto_duration =
@@ -109,12 +123,39 @@ unsigned int simulation_lengthen(const struct sweep *sweep, struct point *point)
 	return repeats;
 }
 
+static json_t *shape_and_costs_json(const struct machine_model *model)
+{
+	const struct lwscale_machine *shape = &model->shape;
+	json_t *json = json_object(), *transfer = json_object();
+	uint32_t offline = 0;
+
+	for (uint32_t cpu = 0; cpu < machine_cpus(shape); cpu++)
+		offline += model->offline[cpu];
+	for (int d = 0; d < NR_DISTANCES; d++)
+		put(transfer, lws_distance_keys[d],
+		    machine_count(shape, d) > 1 ?
+			    json_real(model->transfer[d]) :
+			    json_null());
+	put(json, "name", quoted_json(shape->name));
+	put(json, "title",
+	    quoted_json(*shape->help ? shape->help : shape->name));
+	put(json, "sockets", json_count(shape->sockets));
+	put(json, "clusters", json_count(shape->clusters));
+	put(json, "cores", json_count(shape->cores));
+	put(json, "threads", json_count(shape->threads));
+	put(json, "offline", json_count(offline));
+	put(json, "transfer_ns", transfer);
+	put(json, "caveat",
+	    *model->caveat ? json_string(model->caveat) : json_null());
+	return json;
+}
+
 json_t *simulation_environment(const struct sweep *sweep, char *const *argv)
 {
 	const struct machine *machine = &sweep->machine;
 	json_t *json = environment_json(machine->topology, NULL, argv), *value;
 	struct names kept = names_split("topology version date command", ' ');
-	const struct lwscale_machine *model = machine->model;
+	json_t *model = shape_and_costs_json(machine->model);
 	const char *key;
 
 	json_object_foreach(json, key, value)
@@ -124,9 +165,10 @@ json_t *simulation_environment(const struct sweep *sweep, char *const *argv)
 
 	put(json, "kernel", json_string("simulated"));
 	put(json, "preemption", json_string("simulated"));
-	put(json, "cpu", quoted_json(*model->help ? model->help : model->name));
-	put(json, "smt", json_boolean(model->threads > 1));
-	put(json, "machine", quoted_json(model->name));
+	put(json, "cpu", copy_at(model, "title"));
+	put(json, "smt", json_boolean(machine->model->shape.threads > 1));
+	put(json, "machine", copy_at(model, "name"));
+	put(json, "models", json_pack("[o]", model));
 	if (machine->digest)
 		put(json, "machine_digest",
 		    json_sprintf("%016" PRIx64, machine->digest));

@@ -36,19 +36,19 @@ struct own_scenario {
 
 struct backend {
 	const char *name;
-	const struct own_scenario
-		*own; /* NULL if it has liblwscale's scenarios */
+	const struct own_scenario *own; /* NULL if it has liblwscale's */
+
+	/* Defaults: */
+	const char *lock;
+	uint64_t max_warmup_ns;
+	unsigned int warmup_divisor; /* of the duration */
+	unsigned int repeats;
+	unsigned int quick_repeats; /* the most in a quick study */
+
 	bool uses_module;
 	bool on_host; /* this machine's clock and noise bear on its runs */
 	bool lock_objects; /* it takes only our own locks, and always verifies */
 	bool outlasts_duration; /* by design, so its runs are not judged by their length */
-
-	/* Defaults: */
-	const char *lock;
-	unsigned int repeats;
-	unsigned int quick_repeats; /* the most in a quick study */
-	unsigned int warmup_divisor; /* of the duration */
-	uint64_t max_warmup_ns;
 
 	/* Acts on the options that are its own, and refuses those of others. */
 	void (*plan)(struct sweep *sweep, const struct options *options);
@@ -241,7 +241,7 @@ void inputs_free(struct axis *axis);
 /* What the parameter @name stands for at @point, or NULL. */
 const struct input *point_input(const struct sweep *sweep,
 				const struct point *point, const char *name);
-/* Adds to @keys the option lock-for-CLASS for each class of the traces in the comma list @traces. */
+/* Adds to @keys the option lock-for-CLASS for each class of the comma list @traces. */
 char *trace_add_class_keys(const char *traces, struct names *keys);
 /* The number of the class of @point's trace whose option is @key, or -1. */
 int point_trace_class(const struct sweep *sweep, const struct point *point,
@@ -276,12 +276,15 @@ void validate_sweep(struct sweep *sweep, const char *origin);
 
 /* An entry of a table of struct option_spec. */
 /* clang-format off */
-#define MACHINE_OPTION(fallback) \
-	{ "machine", "NAME|FILE", \
+#define MACHINE_OPTION(value, fallback) \
+	{ "machine", value, \
 	  "what sim models: one from 'lwscale list', a machine file, " \
-	  "or the .csv of core-to-core-latency (default " fallback ")", \
+	  "the output of core-to-core-latency, or hwloc's XML (default " fallback ")", \
 	  0 }
 /* clang-format on */
+
+/* Whether --machine names several. Each then has a sweep of its own. */
+bool simulation_is_list(const struct options *options);
 
 /* For struct backend. */
 void simulation_plan(struct sweep *sweep, const struct options *options);
@@ -302,11 +305,13 @@ json_t *simulation_machines_json(void);
 /* Entries of a table of struct option_spec. */
 /* clang-format off */
 #define POSTGRES_OPTIONS \
-	{ "postgres", "DIR", "the server for the postgres back end (default the last that 'lwscale build-postgres' made)", 0 }, \
+	{ "postgres", "DIR", "the server for the postgres back end " \
+	  "(default the last that 'lwscale build-postgres' made)", 0 }, \
 	{ "set", "NAME=VALUE", "a setting of that server; give it once for each", 0 }
 #define BACKEND_OPTION \
 	{ "backend", "NAME", \
-	  "kernel (default); native, which needs no module; sim, a modelled machine; or postgres, a real server", 0 }
+	  "kernel (default); native, which needs no module; sim, a modelled machine; " \
+	  "or postgres, a real server", 0 }
 /* clang-format on */
 
 /* For struct backend. */
@@ -340,10 +345,10 @@ struct campaign {
  * why, if a signal or a failure came first. From here on SIGINT and its like no
  * longer kill, so that the caller gets to save what there is.
  */
-bool measure_sweep(struct sweep *sweep);
+bool measure_sweeps(struct sweep *sweeps, size_t count);
 
 /*
- * The same as part of @campaign. Points may have repeats already. The caller
+ * The same for one sweep, as part of @campaign. Points may have repeats already. The caller
  * ends the turn after the last sweep.
  */
 bool measure_rest(struct sweep *sweep, struct campaign *campaign);

@@ -86,6 +86,7 @@ json_t *environment_json(hwloc_topology_t topology, const char *module_version,
 	put(json, "command", command_json(argv));
 	put(json, "machine", json_null());
 	put(json, "machine_digest", json_null());
+	put(json, "models", json_null());
 	put(json, "postgres", json_null());
 	put(json, "postgres_build", json_null());
 	return json;

@@ -33,10 +33,11 @@ static char *add_cpu(const struct machine *machine, hwloc_bitmap_t set,
 
 	online = hwloc_topology_get_topology_cpuset(machine->topology);
 	allowed = hwloc_topology_get_allowed_cpuset(machine->topology);
-	if (machine->model && cpu > (uint64_t)hwloc_bitmap_last(online))
+	if (machine->model &&
+	    (cpu > INT_MAX || !hwloc_bitmap_isset(online, cpu)))
 		return with_list(
 			xasprintf("--cpus: %s has no CPU %llu; its CPUs are",
-				  machine->model->name, cpu),
+				  machine->model->shape.name, cpu),
 			online);
 	if (cpu > INT_MAX || !hwloc_bitmap_isset(online, cpu))
 		return with_list(
@@ -155,44 +156,13 @@ static int compare_places(const void *left, const void *right, void *arg)
 	return (a->position > b->position) - (a->position < b->position);
 }
 
-/* hwloc numbers the CPUs as the model does: siblings are neighbours. */
-static int describe_model(const struct machine *machine)
-{
-	const struct lwscale_machine *model = machine->model;
-	struct text levels =
-		text_printf("package:%u [numa] l3:%u core:%u pu:%u",
-			    model->sockets, model->clusters, model->cores,
-			    model->threads);
-
-	return hwloc_topology_set_synthetic(machine->topology, levels.s);
-}
-
-/* hwloc's x86 component would move this thread to each CPU in turn. */
-static int stay_on_this_cpu(hwloc_topology_t topology)
-{
-	int err = hwloc_topology_set_components(
-		topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-
-	/* Other architectures have no such component. */
-	return err && errno != EINVAL;
-}
-
 char *machine_survey(struct machine *machine, const char *cpus)
 {
-	/* To tell a CPU that is forbidden from one that is offline. */
-	unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
 	struct cpu_place *places;
 	hwloc_bitmap_t set = must(hwloc_bitmap_alloc());
 	char *error;
 
-	if (hwloc_topology_init(&machine->topology) ||
-	    hwloc_topology_set_flags(machine->topology, flags) ||
-	    stay_on_this_cpu(machine->topology) ||
-	    (machine->model && describe_model(machine)) ||
-	    hwloc_topology_load(machine->topology))
-		die(STATUS_FAILED, "cannot read the machine's topology: %s",
-		    strerror(errno));
-
+	machine->topology = topology_load(machine->model);
 	error = choose_cpus(machine, cpus, set);
 	places = find_places(machine->topology, set);
 	machine->nr_cpus = hwloc_bitmap_weight(set);

@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #include "userspace/cli/base/base.h"
+#include "userspace/sim/machine/machine.h"
 #include "userspace/lib/liblwscale.h"
 
 /*
@@ -50,7 +51,7 @@ enum placement {
 #define PLACEMENT_NAMES "compact|spread|cores"
 
 struct machine {
-	const struct lwscale_machine *model; /* NULL for the host */
+	const struct machine_model *model; /* NULL for the host */
 	uint64_t digest; /* of the model's file; 0 if it has none */
 	hwloc_topology_t topology;
 	unsigned int nr_cpus;
@@ -73,6 +74,17 @@ unsigned int machine_socket(const struct machine *machine, uint32_t cpu);
 
 /* An error unless the machine has this NUMA node. */
 char *machine_check_node(const struct machine *machine, uint32_t node);
+
+/* topology.c: hwloc's view of this machine, of a modelled one, or of one in a file. */
+
+/* Of @model, or else of the host. Dies with the cause if hwloc fails. */
+hwloc_topology_t topology_load(const struct machine_model *model);
+/* Where each of the @cpus is, or with NULL each of the first @count. The caller frees. */
+struct cpu_units *topology_units(hwloc_topology_t topology,
+				 const uint32_t *cpus, unsigned int count);
+/* The bytes in a cache line, as far as the model can follow. */
+uint32_t topology_line_bytes(hwloc_topology_t topology);
+topology_reader topology_read_xml;
 
 /* cpu_usage.c: what /proc says that some CPUs have been doing. */
 

@@ -11,15 +11,22 @@ void lws_list_append(char *list, size_t size, const char *name);
 
 /* Loads what the current line of @input names as its base. */
 int lws_machine_base(struct text_file *input, const char *base,
-		     struct machine_model *model);
+		     topology_reader *read_xml, struct machine_model *model);
 
 /* Fills all of @model but its name. */
 int lws_machine_parse(const char *path, const char *data, size_t size,
-		      struct machine_model *model);
+		      topology_reader *read_xml, struct machine_model *model);
 
-/* Replaces the shape, the help and the transfer costs of @model. */
+/* For the two forms of a matrix. They replace @model's shape, help and transfer costs. */
 int lws_matrix_parse(const char *path, const char *data, size_t size,
 		     struct machine_model *model);
+int lws_printed_matrix_parse(const char *path, const char *data, size_t size,
+			     struct machine_model *model);
+
+/* What the printed form has between a latency and its deviation. */
+#define PLUS_MINUS "\xc2\xb1"
+#define MATRIX_MIN_NS 0.01
+#define MATRIX_MAX_NS 1e6
 
 /* Where the latency between two different CPUs is, in a lower triangle. */
 static inline size_t matrix_index(size_t a, size_t b)
@@ -27,8 +34,13 @@ static inline size_t matrix_index(size_t a, size_t b)
 	return a > b ? a * (a - 1) / 2 + b : b * (b - 1) / 2 + a;
 }
 
-/* The second half of lws_matrix_parse(). */
+/* The second half of reading a matrix. */
 int lws_matrix_infer(const char *path, const double *triangle,
 		     unsigned int cpus, struct machine_model *model);
+
+/* Adds a sentence to @model's caveat. */
+void lws_machine_note(struct machine_model *model, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void lws_machine_note_costs(struct machine_model *model);
 
 #endif

@@ -5,6 +5,7 @@
  * and the empty last column, so a row is known by its place among those that
  * have figures.
  */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +14,6 @@
 #include "userspace/common/error.h"
 #include "userspace/common/units.h"
 #include "userspace/sim/machine/input.h"
-
-#define MIN_NS 0.01
-#define MAX_NS 1e6
 
 struct row {
 	unsigned int line;
@@ -61,11 +59,12 @@ static int read_cell(struct reader *reader, const char *cell, double *ns)
 			reader->input,
 			"column %u has '%.40s', not a latency such as 1234.5; give the output of core-to-core-latency --csv, without headings",
 			reader->row.cells + 1, cell);
-	if (*ns && (*ns < MIN_NS || *ns > MAX_NS))
+	if (*ns && (*ns < MATRIX_MIN_NS || *ns > MATRIX_MAX_NS))
 		return lws_text_fail(
 			reader->input,
 			"column %u has %.40s; a latency is in nanoseconds, from %g to %.0f",
-			reader->row.cells + 1, cell, MIN_NS, MAX_NS);
+			reader->row.cells + 1, cell, MATRIX_MIN_NS,
+			MATRIX_MAX_NS);
 	return 0;
 }
 
@@ -187,14 +186,25 @@ static char find_separator(const char *line)
 	return strchr(line, ',') ? ',' : '\0';
 }
 
+/* The tool's banner, a title or a comment. Among the rows, "#N/A" is a spreadsheet's. */
+static bool is_remark(const struct reader *reader, const char *start)
+{
+	if (reader->first.line || reader->after_empty_row)
+		return !strncmp(start, "# ", 2);
+	start += *start == '"';
+	return *start == '#' ||
+	       (isalpha((unsigned char)*start) &&
+		strncasecmp(start, "na,", 3) != 0 &&
+		strncasecmp(start, "nan", 3) != 0) ||
+	       (isdigit((unsigned char)*start) && start[1] == ')');
+}
+
 static int take_line(struct reader *reader, char *line)
 {
 	const char *start = line + strspn(line, " \t");
 	int err;
 
-	/* Among the rows, "#N/A" is a spreadsheet's and no comment. */
-	if ((*start == '#' && (!reader->first.line || start[1] == ' ')) ||
-	    !strncasecmp(start, "sep=", 4))
+	if (is_remark(reader, start))
 		return 0;
 	if (!reader->separator && *start)
 		reader->separator = find_separator(line);
