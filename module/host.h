@@ -51,7 +51,7 @@ void host_burn(u32 loops);
  * can see to it, it keeps its CPU except in host_preempt_point(),
  * host_cond_resched() and host_park(). Its involuntary switches are added to
  * @thread->preemptions and, if it held a lock, to @thread->holder_preemptions.
- * The others are added to @thread->voluntary_switches.
+ * The others are added to @thread->voluntary_switches, and the time on a CPU to @thread->cpu_ns.
  */
 void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool preemptible);

@@ -41,6 +41,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 			     me->thread.holder_preemptions);
 	record_value(out, COUNT_VOLUNTARY_SWITCHES,
 		     me->thread.voluntary_switches);
+	record_value(out, COUNT_CPU_NS, me->thread.cpu_ns);
 	if (run->window_ns) {
 		record_value(out, COUNT_WINDOWS, phase->windows);
 		record_value(out, COUNT_WINDOWS_MISSED, phase->windows_missed);

@@ -39,10 +39,13 @@ struct host_thread {
 	u64 preemptions;
 	u64 holder_preemptions;
 	u64 voluntary_switches;
+	u64 cpu_ns;
 	u64 interrupts;
 	u64 stolen_ns;
 	unsigned long preemptions_at_entry;
 	unsigned long voluntary_at_entry;
+	u64 entered_at;
+	u64 runtime_at_entry;
 	u32 interrupts_at_entry;
 	u64 stolen_at_entry;
 };

@@ -69,6 +69,8 @@ void host_enter(struct host_thread *thread)
 	thread->info = current_thread_info();
 	thread->preemptions_at_entry = current->nivcsw;
 	thread->voluntary_at_entry = current->nvcsw;
+	thread->entered_at = host_clock();
+	thread->runtime_at_entry = current->se.sum_exec_runtime;
 	if (counts_steal_throughout(thread))
 		thread->stolen_at_entry = cpu_stolen_ns(host_clock());
 }
@@ -92,12 +94,24 @@ static void close_window(struct host_thread *thread)
 	thread->in_window = false;
 }
 
+/* The scheduler's own figure can be a tick behind, so it is used only after a switch. */
+static u64 cpu_time_since_entry(const struct host_thread *thread)
+{
+	u64 ns = host_clock() - thread->entered_at;
+
+	if (current->nivcsw == thread->preemptions_at_entry &&
+	    current->nvcsw == thread->voluntary_at_entry)
+		return ns;
+	return min(ns, current->se.sum_exec_runtime - thread->runtime_at_entry);
+}
+
 void host_leave(struct host_thread *thread)
 {
 	if (thread->in_window)
 		close_window(thread);
 	if (counts_steal_throughout(thread))
 		add_stolen_time(thread);
+	thread->cpu_ns += cpu_time_since_entry(thread);
 	thread->preemptions += current->nivcsw - thread->preemptions_at_entry;
 	thread->voluntary_switches +=
 		current->nvcsw - thread->voluntary_at_entry;

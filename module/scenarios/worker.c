@@ -100,6 +100,7 @@ static void forget_counts(struct worker *worker)
 	me->thread.preemptions = 0;
 	me->thread.holder_preemptions = 0;
 	me->thread.voluntary_switches = 0;
+	me->thread.cpu_ns = 0;
 	me->thread.interrupts = 0;
 	me->thread.stolen_ns = 0;
 	memset(worker->count, 0, sizeof(worker->count));

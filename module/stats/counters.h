@@ -60,6 +60,7 @@ enum counter {
 	COUNT_MODEL_STEPS,
 	COUNT_THINK_HISTOGRAM,
 	COUNT_OPS_BY_INTERVAL,
+	COUNT_CPU_NS,
 
 	/* And in some scenarios: */
 	COUNT_WRITE_OPS,

@@ -13,6 +13,7 @@
 struct host_thread {
 	u64 preemptions;
 	u64 voluntary_switches;
+	u64 cpu_ns;
 	/* A process cannot tell these: */
 	u64 holder_preemptions;
 	u64 interrupts;
@@ -20,6 +21,7 @@ struct host_thread {
 
 	u64 preemptions_at_entry;
 	u64 voluntary_at_entry;
+	u64 cpu_at_entry;
 };
 
 struct host_event {

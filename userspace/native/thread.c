@@ -30,6 +30,14 @@ static struct rusage thread_usage(void)
 	return usage;
 }
 
+static u64 thread_cpu_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return (u64)time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
 void host_thread_init(struct host_thread *thread,
 		      enum lwscale_isolation isolation, bool preemptible)
 {
@@ -44,6 +52,7 @@ void host_enter(struct host_thread *thread)
 
 	thread->preemptions_at_entry = usage.ru_nivcsw;
 	thread->voluntary_at_entry = usage.ru_nvcsw;
+	thread->cpu_at_entry = thread_cpu_ns();
 }
 
 void host_open_window(struct host_thread *thread, u64 opened_at)
@@ -54,6 +63,7 @@ void host_leave(struct host_thread *thread)
 {
 	struct rusage usage = thread_usage();
 
+	thread->cpu_ns += thread_cpu_ns() - thread->cpu_at_entry;
 	thread->preemptions += usage.ru_nivcsw - thread->preemptions_at_entry;
 	thread->voluntary_switches +=
 		usage.ru_nvcsw - thread->voluntary_at_entry;

@@ -100,6 +100,7 @@ void tally_results(struct lwscale_results *results)
 	record_value(&out, COUNT_PREEMPTIONS, switches.preemptions);
 	record_value(&out, COUNT_VOLUNTARY_SWITCHES,
 		     switches.voluntary_switches);
+	record_value(&out, COUNT_CPU_NS, switches.cpu_ns);
 	for (u32 i = 0; i < LWLOCK_CLASSES; i++)
 		if (was_used(stats[i]))
 			record_class(&out, i, &server_kind, stats[i]);

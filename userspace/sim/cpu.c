@@ -41,11 +41,19 @@ static void share_core(u32 cpu)
 			core[i].current->slowdown = (u32)(1024 * busy / speed);
 }
 
+u64 cpu_time(const struct task *task)
+{
+	return task->ran + model.costs.context_switch + task->now -
+	       cpus[task->cpu].started_at;
+}
+
 static void run_next(u32 number, u64 now)
 {
 	struct cpu *cpu = &cpus[number];
 	struct task *task = cpu->queue;
 
+	if (cpu->current)
+		cpu->current->ran = cpu_time(cpu->current);
 	cpu->current = task;
 	share_core(number);
 	if (!task) {

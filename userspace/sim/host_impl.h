@@ -3,7 +3,9 @@
 #ifndef LWSCALE_SIM_HOST_IMPL_H
 #define LWSCALE_SIM_HOST_IMPL_H
 
-#include "atomic.h"
+/* The explorer has its own. */
+#include <atomic.h>
+
 #include "no_trace.h"
 
 /* No modelled machine has longer lines. */
@@ -35,6 +37,7 @@ struct host_thread {
 	u64 preemptions;
 	u64 holder_preemptions;
 	u64 voluntary_switches;
+	u64 cpu_ns;
 	/* The model has neither: */
 	u64 interrupts;
 	u64 stolen_ns;
@@ -114,7 +117,8 @@ static inline void host_preempt_point(struct host_thread *thread, bool holding)
 
 static inline int host_ticket(struct host_event *event)
 {
-	return READ_ONCE(event->count);
+	/* Pairs with host_unpark(). */
+	return smp_load_acquire(&event->count);
 }
 
 static inline void host_mutex_init(struct host_mutex *mutex)

@@ -52,6 +52,8 @@ struct task {
 	bool guarded; /* only then does it pay for anything but delays */
 	bool resumed; /* from the sleep that is its step */
 	enum atomic_stage stage;
+	u64 ran; /* before its present turn on the CPU */
+	u64 entered_at; /* its CPU time at host_enter() */
 	u8 links; /* the loads that its present atomic has linked */
 
 	/* cache.c */
@@ -207,6 +209,8 @@ static inline u64 cpu_work(const struct task *task, u64 ticks)
 }
 
 void cpu_arrive(struct task *task);
+/* In ticks, of a task that is running, with the switches to it. */
+u64 cpu_time(const struct task *task);
 void cpu_leave(struct task *task, enum task_state state);
 /* Returns whether the task has lost its CPU. */
 bool cpu_preempt_point(struct task *task);

@@ -27,6 +27,7 @@ void host_thread_init(struct host_thread *thread,
 void host_enter(struct host_thread *thread)
 {
 	model.current->guarded = true;
+	model.current->entered_at = cpu_time(model.current);
 }
 
 void host_open_window(struct host_thread *thread, u64 opened_at)
@@ -36,6 +37,9 @@ void host_open_window(struct host_thread *thread, u64 opened_at)
 void host_leave(struct host_thread *thread)
 {
 	model.current->guarded = false;
+	thread->cpu_ns +=
+		(cpu_time(model.current) - model.current->entered_at) >>
+		TICK_SHIFT;
 }
 
 void host_cond_resched(struct host_thread *thread)
