@@ -9,9 +9,14 @@ OLDEST_LIBRARIES = hwloc:2.4 jansson:2.13 smartcols:2.36 ck:0.6 inih
 LIBRARIES = $(foreach library,$(OLDEST_LIBRARIES),$(firstword $(subst :, ,$(library))))
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter $(WERROR)
-COMMON_FLAGS = -std=gnu11 -D_GNU_SOURCE -pthread -I. $(WARNINGS) \
+# The rival nsync is built in if it is installed, unless make is given NSYNC= to leave it out.
+NSYNC := $(shell $(CC) -E -include nsync_mu.h - </dev/null >/dev/null 2>&1 && \
+	$(CC) -print-file-name=libnsync.so | grep -q / && echo yes)
+# Its symbols are weak, and a linker may drop a library for those.
+NSYNC_LIBS = -Wl,--push-state,--no-as-needed -lnsync -Wl,--pop-state
+COMMON_FLAGS = $(if $(NSYNC),-DHAVE_NSYNC) -std=gnu11 -D_GNU_SOURCE -pthread -I. $(WARNINGS) \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
-LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(if $(NSYNC),$(NSYNC_LIBS)) -lm -pthread
 
 # Portable code is kernel C, so it gets the kernel's dialect and a host_impl.h.
 # Frame pointers are for perf record -g.
@@ -63,7 +68,12 @@ define compile
 $(CC) $(COMMON_FLAGS) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 endef
 
-$(BUILD)/obj/%.o: %.c Makefile userspace/rules.mk | libraries
+# So that installing nsync, or removing it, rebuilds what knows the list of locks.
+OPTIONS = $(BUILD)/obj/nsync-$(or $(NSYNC),no)
+$(OPTIONS):
+	@mkdir -p $(@D) && rm -f $(@D)/nsync-* && touch $@
+
+$(BUILD)/obj/%.o: %.c Makefile userspace/rules.mk $(OPTIONS) | libraries
 	$(compile)
 
 $(BUILD)/obj/stepped/%.o: %.c Makefile userspace/rules.mk | libraries

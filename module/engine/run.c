@@ -65,10 +65,8 @@ static int build_workers(struct run *run)
 	err = host_map(&run->tables, tables_bytes(setup), LWSCALE_CPU_ANY);
 	if (err)
 		return err;
-	err = domain_init(&run->domain, run->tables.base, setup->workers,
-			  setup_has_windows(setup), &setup->tunables);
-	if (err)
-		return err;
+	domain_init(&run->domain, run->tables.base, setup->workers,
+		    setup_has_windows(setup), &setup->tunables);
 	run->slots = run->tables.base + domain_bytes(setup->workers);
 	for (i = 0; i < setup->workers && !err; i++)
 		err = host_map(&run->slots[i].pages, worker_bytes(setup),

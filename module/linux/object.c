@@ -67,9 +67,8 @@ static int build(struct object *object, u32 holders)
 	/* This is no wait, so it starts again once the signal is handled. */
 	if (err)
 		return err == -EINTR ? -ERESTARTNOINTR : err;
-	err = domain_init(&object->domain, object->pages.base, holders, false,
-			  NULL);
-	if (!err && kind->init)
+	domain_init(&object->domain, object->pages.base, holders, false, NULL);
+	if (kind->init)
 		err = kind->init(object->pages.base + offset, &object->domain);
 	if (!err)
 		object->lock = object->pages.base + offset;

@@ -21,7 +21,8 @@
 	X(lw_scale)	\
 	X(lw_cas_spin)	\
 	X(ticket)	\
-	X(mcs)
+	X(mcs)		\
+	X(lw_handoff)
 
 #define ALL_LOCKS(X) OUR_LOCKS(X) HOST_RIVALS(X) X(none)
 

@@ -6,8 +6,8 @@
 static bool claim(struct lw *lock, struct lock_ctx *me, u16 number)
 {
 	enum lwscale_mode mode = queue_mode(me, number);
-	/* Pairs with the last release, whose writes a watcher must see too. */
-	int old = atomic_read_acquire(&lock->state);
+	/* Unlocking the queue is a full barrier, and comes before the wake-up. */
+	int old = atomic_read(&lock->state);
 
 	switch (queue_watch(me, number)) {
 	case WATCH_FREE:
@@ -19,8 +19,8 @@ static bool claim(struct lw *lock, struct lock_ctx *me, u16 number)
 	}
 	/* If only a passing count is in the way, its back-out will grant. */
 	while (!(old & lw_conflicts(mode)))
-		if (atomic_try_cmpxchg(&lock->state, &old,
-				       old + lw_share(mode)))
+		if (atomic_try_cmpxchg_relaxed(&lock->state, &old,
+					       old + lw_share(mode)))
 			return true;
 	return false;
 }
@@ -61,8 +61,8 @@ void lw_fifo_hand_over(struct lw *lock, struct lock_ctx *me)
 /* We have just joined the queue. */
 static void announce_and_unlock(struct lw *lock, struct lock_ctx *me)
 {
-	/* Pairs with lw_subtract(): it sees this bit, or we see the lock free. */
-	atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
+	/* On one word, so lw_subtract() sees this bit, or we see the lock free. */
+	atomic_fetch_or_relaxed(LW_HAS_WAITERS, &lock->state);
 	fifo_grant_and_unlock(lock, me);
 }
 

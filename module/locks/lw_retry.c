@@ -6,6 +6,7 @@ static int lock_queue_to_join(struct lw *lock, struct lock_ctx *me)
 {
 	int err = lw_lock_queue(lock, me);
 
+	/* The barrier stays, as in the original. */
 	if (!err)
 		atomic_fetch_or(LW_HAS_WAITERS, &lock->state);
 	return err;
@@ -57,7 +58,7 @@ void lw_wake(struct lw *lock, struct lock_ctx *me)
 	batch_wake(&batch, me);
 }
 
-/* Pairs with lw_subtract(): it sees this bit, or we see the lock free. */
+/* lw_subtract() sees this bit, or we see the lock free. The barrier stays, as in the original. */
 static int allow_wakeups(struct lw *lock)
 {
 	return atomic_fetch_or(LW_RELEASE_OK, &lock->state) | LW_RELEASE_OK;
@@ -96,6 +97,7 @@ void lw_leave_queue(void *memory, struct lock_ctx *me)
 	if (lw_lock_queue(lock, me))
 		return;
 	detached = !queue_leave(&lock->queue, me);
+	/* The barrier stays, as in the original. */
 	if (!detached && queue_is_empty(&lock->queue))
 		atomic_fetch_and(~LW_HAS_WAITERS, &lock->state);
 	reader_next =

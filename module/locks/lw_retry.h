@@ -70,6 +70,7 @@ static __always_inline int lw_queue_and_retry(struct lw *lock,
 			return result;
 		}
 		slept = true;
+		/* The barrier stays, as in the original. */
 		atomic_fetch_or(LW_RELEASE_OK, &lock->state);
 		result = try(lock, me, mode, ATTEMPT_WOKEN);
 		if (result >= 0)

@@ -23,7 +23,12 @@ int lw_lock_queue(struct lw *lock, struct lock_ctx *me)
 
 int lw_lock_queue_to_wake(struct lw *lock, struct lock_ctx *me)
 {
-	return lw_lock_queue_timed(lock, me, lw_queue_retry);
+	u64 began;
+
+	if (lw_try_queue(&lock->state))
+		return 0;
+	began = stat_stamp();
+	return stat_end_release_wait(me, began, lw_queue_retry(lock, me));
 }
 
 int lw_unlock_queue(struct lw *lock, struct lock_ctx *me)

@@ -6,8 +6,8 @@
  *	     30            29            28         27       24       23...0
  *	[HAS_WAITERS] [RELEASE_OK] [QUEUE_LOCKED] [FAIR] [EXCLUSIVE] [readers]
  *
- * Every change to the word is a read-modify-write that returns a value, and so
- * a full barrier, as PostgreSQL's atomics are. Linux's void atomics and failed
+ * In PostgreSQL's locks every change to the word is a read-modify-write that returns
+ * a value, and so a full barrier, as its atomics are. Linux's void atomics and failed
  * compare-and-swaps are not, and nothing here relies on one. They pair so:
  *
  *  - Whatever adds a holder (lw_swap(), a reader's fetch-add, a fifo grant)
@@ -99,19 +99,6 @@ static __always_inline bool lw_try_queue(atomic_t *state)
 {
 	/* Pairs with whatever last cleared the bit, for the queue's links. */
 	return !(atomic_fetch_or(LW_QUEUE_LOCKED, state) & LW_QUEUE_LOCKED);
-}
-
-/* For a release, whose time in @retry counts as a wait of its own. */
-static __always_inline int
-lw_lock_queue_timed(struct lw *lock, struct lock_ctx *me,
-		    int (*retry)(struct lw *lock, struct lock_ctx *me))
-{
-	u64 began;
-
-	if (lw_try_queue(&lock->state))
-		return 0;
-	began = stat_stamp();
-	return stat_end_release_wait(me, began, retry(lock, me));
 }
 
 int lw_init(void *lock, const struct lock_domain *domain);

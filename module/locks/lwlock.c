@@ -108,7 +108,7 @@ void lwlock_update_variable(enum lock_id id, void *lock, struct lock_ctx *me,
 void lwlock_release_and_clear(enum lock_id id, void *lock, struct lock_ctx *me,
 			      int token, atomic64_t *variable, u64 value)
 {
-	/* Pairs with look(), which must not see the next holder and our value. */
+	/* The barrier stays, as in PostgreSQL: whoever sees this value sees the holder's writes. */
 	atomic64_xchg(variable, value);
 	lock_release_by_id(id, lock, me, LWSCALE_EXCLUSIVE, token);
 }

@@ -41,7 +41,7 @@ static int await_change(struct lock_ctx *me, const atomic_t *word, int value,
 	struct queue_spin spin = { .optional = optional };
 	int seen, err;
 
-	/* Pairs with each link, grant and return of a node below. */
+	/* Pairs with each grant and return of a node below. */
 	while ((seen = atomic_read_acquire(word)) == value) {
 		err = spin_in_queue(&spin, me, word, value);
 		if (err)
@@ -66,9 +66,10 @@ static int reclaim_node(struct mcs_lock *lock, struct lock_ctx *me)
 	atomic_t *word = &node_of(me, me->number)->state;
 	/* Pairs with the return of the node in mcs_hand_over(). */
 	int state = atomic_read_acquire(word);
+	int abandoned = ABANDONED;
 
 	if (state == ABANDONED && thread_state(me, mcs)->queued_at == lock &&
-	    atomic_cmpxchg(word, ABANDONED, 0) == ABANDONED)
+	    atomic_try_cmpxchg_relaxed(word, &abandoned, 0))
 		return 1;
 	while (state >= ABANDONED)
 		state = await_change(me, word, state, true);
@@ -87,21 +88,20 @@ static bool join_queue(struct mcs_lock *lock, struct lock_ctx *me)
 	/* Fully ordered, or those stores could undo our grant, or our successor's link. */
 	before = atomic_xchg(&lock->tail, me->number);
 	if (before)
-		atomic_set_release(before == MCS_HELD ?
-					   &lock->first :
-					   &node_of(me, before)->next,
-				   me->number);
+		atomic_set(before == MCS_HELD ? &lock->first :
+						&node_of(me, before)->next,
+			   me->number);
 	return before;
 }
 
 static int await_grant(struct lock_ctx *me)
 {
 	atomic_t *state = &node_of(me, me->number)->state;
-	int result = await_change(me, state, 0, true);
+	int result = await_change(me, state, 0, true), waiting = 0;
 
 	if (result >= 0)
 		return 0;
-	if (atomic_cmpxchg(state, 0, ABANDONED) == 0)
+	if (atomic_try_cmpxchg_relaxed(state, &waiting, ABANDONED))
 		return result;
 	/* The grant came first. A swap that fails orders nothing, so acquire it. */
 	(void)atomic_read_acquire(state);
@@ -127,8 +127,7 @@ int mcs_wait(struct mcs_lock *lock, struct lock_ctx *me, enum lwscale_mode mode)
 /* Somebody has taken the tail from MCS_HELD, and is about to link itself if it has not. */
 static int take_first(struct mcs_lock *lock, struct lock_ctx *me)
 {
-	/* Pairs with that link. */
-	int first = atomic_read_acquire(&lock->first);
+	int first = atomic_read(&lock->first);
 	u64 began;
 
 	if (!first) {

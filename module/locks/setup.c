@@ -20,32 +20,28 @@ size_t domain_bytes(u32 size)
 	u32 id;
 
 	for (id = 0; id < NR_OUR_LOCKS; id++)
-		bytes += (size_t)size * lock_kinds[id]->shared.row_size;
+		bytes += lock_kinds[id]->shared.head_size +
+			 (size_t)size * lock_kinds[id]->shared.row_size;
 	return bytes;
 }
 
-static int place_kind_memory(struct lock_domain *domain)
+static void place_kind_memory(struct lock_domain *domain)
 {
-	void *rows = domain->waiters + domain->size;
-	u32 id, used = 0;
+	void *next = domain->waiters + domain->size;
+	u32 id;
 
 	for (id = 0; id < NR_OUR_LOCKS; id++) {
 		const struct kind_memory *shared = &lock_kinds[id]->shared;
 
-		if (used + shared->head_size > KIND_HEAD_BYTES)
-			return -ENOSPC;
-		domain->kind_heads[id] = domain->head_room + used;
-		domain->kind_rows[id] = rows;
-		if (shared->init_head)
-			shared->init_head(domain->kind_heads[id]);
-		used += shared->head_size;
-		rows += (size_t)domain->size * shared->row_size;
+		domain->kind_heads[id] = next;
+		domain->kind_rows[id] = next + shared->head_size;
+		next += shared->head_size +
+			(size_t)domain->size * shared->row_size;
 	}
-	return 0;
 }
 
-int domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls,
-		const struct lock_tunables *tunables)
+void domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls,
+		 const struct lock_tunables *tunables)
 {
 	u32 i;
 
@@ -59,7 +55,7 @@ int domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls,
 		lock_tunables_init(&domain->tunables);
 	for (i = 0; i < size; i++)
 		host_event_init(&domain->waiters[i].event);
-	return place_kind_memory(domain);
+	place_kind_memory(domain);
 }
 
 void lock_ctx_init(struct lock_ctx *me, struct lock_domain *domain, u32 index,

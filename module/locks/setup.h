@@ -10,10 +10,10 @@ void lock_tunables_init(struct lock_tunables *tunables);
 size_t domain_bytes(u32 size);
 /*
  * In zeroed @memory of domain_bytes(), which starts with the waiters. @tunables
- * may be NULL for the defaults. -ENOSPC means that KIND_HEAD_BYTES must be raised.
+ * may be NULL for the defaults.
  */
-int domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls,
-		const struct lock_tunables *tunables);
+void domain_init(struct lock_domain *domain, void *memory, u32 size, bool polls,
+		 const struct lock_tunables *tunables);
 
 /* @me starts zeroed. Unless they are compiled out, stat_init() must follow. */
 void lock_ctx_init(struct lock_ctx *me, struct lock_domain *domain, u32 index,

@@ -43,9 +43,9 @@ static s64 entry_for(const struct ticket_lock *lock, int ticket)
 static bool take_out(struct lock_ctx *me, u32 number, s64 entry)
 {
 	if (atomic64_read(row_of(me, number)) != entry ||
-	    !atomic64_try_cmpxchg(row_of(me, number), &entry, 0))
+	    !atomic64_try_cmpxchg_relaxed(row_of(me, number), &entry, 0))
 		return false;
-	atomic_sub_return(1, abandoned_count(me));
+	atomic_add(-1, abandoned_count(me));
 	return true;
 }
 
@@ -78,9 +78,9 @@ static int skip_abandoned(struct ticket_lock *lock, struct lock_ctx *me)
 static void abandon(struct ticket_lock *lock, struct lock_ctx *me, int ticket)
 {
 	thread_state(me, ticket)->abandoned = true;
-	atomic_inc_return(abandoned_count(me));
+	atomic_add(1, abandoned_count(me));
 	/* If neither we nor the releaser sees the other, the next waiter will, as it looks again. */
-	atomic64_xchg(row_of(me, me->number), entry_for(lock, ticket));
+	atomic64_set(row_of(me, me->number), entry_for(lock, ticket));
 	skip_abandoned(lock, me);
 }
 
@@ -119,7 +119,7 @@ static int ticket_try(void *memory, struct lock_ctx *me, enum lwscale_mode mode,
 	int ticket = skip_abandoned(lock, me), next = atomic_read(&lock->next);
 
 	if ((next & TICKET_MASK) == ticket &&
-	    atomic_try_cmpxchg(&lock->next, &next, next + 1U))
+	    atomic_try_cmpxchg_relaxed(&lock->next, &next, next + 1U))
 		return ticket;
 	return -EBUSY;
 }

@@ -35,7 +35,7 @@ int ticket_draw_again(struct ticket_lock *lock, struct lock_ctx *me);
 
 static __always_inline int ticket_draw(struct ticket_lock *lock)
 {
-	return atomic_fetch_add(1, &lock->next) & TICKET_MASK;
+	return atomic_fetch_add_relaxed(1, &lock->next) & TICKET_MASK;
 }
 
 static __always_inline int ticket_serving(const struct ticket_lock *lock)

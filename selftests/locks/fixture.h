@@ -43,7 +43,7 @@ static struct {
 	struct lock_domain domain;
 	union {
 		struct waiter waiters[THREADS];
-		char domain_memory[16384];
+		char domain_memory[32768];
 	};
 	union {
 		struct lw lw;

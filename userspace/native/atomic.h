@@ -31,6 +31,18 @@
 	__atomic_store_n(&(v)->counter, i, __ATOMIC_RELEASE)
 #define atomic_xchg_acquire(v, i) \
 	__atomic_exchange_n(&(v)->counter, i, __ATOMIC_ACQUIRE)
+#define atomic_xchg_relaxed(v, i) \
+	__atomic_exchange_n(&(v)->counter, i, __ATOMIC_RELAXED)
+#define atomic_try_cmpxchg_relaxed(v, old, new)                     \
+	__atomic_compare_exchange_n(&(v)->counter, old, new, false, \
+				    __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+#define atomic_fetch_add_relaxed(i, v) \
+	__atomic_fetch_add(&(v)->counter, i, __ATOMIC_RELAXED)
+#define atomic_fetch_or_relaxed(i, v) \
+	__atomic_fetch_or(&(v)->counter, i, __ATOMIC_RELAXED)
+#define atomic_fetch_and_relaxed(i, v) \
+	__atomic_fetch_and(&(v)->counter, i, __ATOMIC_RELAXED)
+#define atomic_add(i, v) ((void)atomic_fetch_add_relaxed(i, v))
 
 /*
  * In the kernel, an atomic that returns a value is a full barrier. So are gcc's
@@ -91,7 +103,7 @@ static inline int atomic_cmpxchg(atomic_t *v, int old, int new)
 #define atomic64_inc_return atomic_inc_return
 #define atomic64_xchg atomic_xchg
 #define atomic64_try_cmpxchg atomic_try_cmpxchg
-#define atomic64_add(i, v) \
-	((void)__atomic_fetch_add(&(v)->counter, i, __ATOMIC_RELAXED))
+#define atomic64_try_cmpxchg_relaxed atomic_try_cmpxchg_relaxed
+#define atomic64_add atomic_add
 
 #endif

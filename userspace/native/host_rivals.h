@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
-/* glibc's and Concurrency Kit's locks, called just as their users would. */
+/* glibc's, Concurrency Kit's and nsync's locks, called just as their users would. */
 #ifndef LWSCALE_NATIVE_HOST_RIVALS_H
 #define LWSCALE_NATIVE_HOST_RIVALS_H
 
@@ -9,7 +9,44 @@
 
 #include "locks/base/lock.h"
 
-#define HOST_RIVALS(X) X(glibc_rwlock) X(ck_rwlock) X(ck_pflock) X(ck_brlock)
+#ifdef HAVE_NSYNC
+#include <nsync_mu.h>
+
+/* So that a program can link liblwscale.a without it. */
+#pragma weak nsync_mu_lock
+#pragma weak nsync_mu_unlock
+#pragma weak nsync_mu_rlock
+#pragma weak nsync_mu_runlock
+
+#define OPTIONAL_RIVALS(X) X(nsync)
+
+extern const struct lock_kind nsync_kind;
+
+static __always_inline int nsync_acquire(void *lock, struct lock_ctx *me,
+					 enum lwscale_mode mode)
+{
+	if (mode == LWSCALE_SHARED)
+		nsync_mu_rlock(lock);
+	else
+		nsync_mu_lock(lock);
+	return 0;
+}
+
+static __always_inline void nsync_release(void *lock, struct lock_ctx *me,
+					  enum lwscale_mode mode, int token)
+{
+	if (mode == LWSCALE_SHARED)
+		nsync_mu_runlock(lock);
+	else
+		nsync_mu_unlock(lock);
+}
+#else
+#define OPTIONAL_RIVALS(X)
+#endif
+
+#define HOST_RIVALS(X)  \
+	X(glibc_rwlock) \
+	X(ck_rwlock) X(ck_pflock) X(ck_brlock) OPTIONAL_RIVALS(X)
 
 extern const struct lock_kind glibc_rwlock_kind, ck_rwlock_kind, ck_pflock_kind,
 	ck_brlock_kind;

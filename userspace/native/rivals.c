@@ -70,3 +70,18 @@ const struct lock_kind ck_brlock_kind = {
 	.size_per_thread = PAD_BYTES,
 	.init = brlock_init,
 };
+
+#ifdef HAVE_NSYNC
+static int nsync_init(void *lock, const struct lock_domain *domain)
+{
+	return nsync_mu_lock ? 0 : -ELIBACC;
+}
+
+const struct lock_kind nsync_kind = {
+	.name = "nsync",
+	.help = "the reader-writer lock of Google's nsync, whose waiters sleep",
+	.flags = RIVAL | LWSCALE_LOCK_MUST_SLEEP,
+	.size = sizeof(nsync_mu),
+	.init = nsync_init,
+};
+#endif

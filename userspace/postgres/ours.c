@@ -320,11 +320,14 @@ static void disown(LWLock *lock)
 		     "lwscale: at most %d LWLocks can be disowned at once",
 		     MAX_DISOWNED);
 	remove_held(hold);
+	/* Only lw-handoff reads this count, which must follow the hold. */
+	thread_state(layer.me, lw_handoff)->holds--;
 	RESUME_INTERRUPTS();
 }
 
 static void release_disowned(LWLock *lock, LWLockMode mode)
 {
+	thread_state(layer.me, lw_handoff)->holds++;
 	lock_release_by_id(id, body_of(lock), layer.me, mode_of(mode),
 			   take_token(lock));
 }

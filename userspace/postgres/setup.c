@@ -94,10 +94,8 @@ static void create_domain(const struct lock_tunables *tunables)
 		elog(FATAL, "lwscale: a server may have at most %d processes",
 		     U16_MAX - 1);
 	domain = layer_map(sizeof(*domain));
-	if (domain_init(domain, layer_map(domain_bytes(size)), size, false,
-			tunables))
-		elog(FATAL,
-		     "lwscale: the locks need more than KIND_HEAD_BYTES");
+	domain_init(domain, layer_map(domain_bytes(size)), size, false,
+		    tunables);
 	become_waiter(size - 1);
 }
 

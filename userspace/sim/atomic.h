@@ -116,6 +116,13 @@ static inline bool atomic64_try_cmpxchg(atomic64_t *v, s64 *expected, s64 new)
 #define atomic_inc_return(v) atomic_add_return(1, v)
 #define atomic64_add(i, v) ((void)atomic64_add_return(i, v))
 #define atomic64_inc_return(v) atomic64_add_return(1, v)
+#define atomic_add(i, v) ((void)atomic_fetch_add(i, v))
+#define atomic_fetch_or_relaxed atomic_fetch_or
+#define atomic_fetch_and_relaxed atomic_fetch_and
+#define atomic_fetch_add_relaxed atomic_fetch_add
+#define atomic_try_cmpxchg_relaxed atomic_try_cmpxchg
+#define atomic64_try_cmpxchg_relaxed atomic64_try_cmpxchg
+#define atomic_xchg_relaxed atomic_xchg
 #define atomic_xchg_acquire atomic_xchg
 #define atomic_read_acquire atomic_read
 #define atomic_set_release atomic_set

@@ -39,6 +39,7 @@ struct lock_ctx {
 	u16 number; /* from 1, so that 0 can end a queue */
 	u16 held; /* locks that it holds while it waits for something */
 	bool was_queued; /* set by each wait in a queue, for its caller to clear */
+	u8 places_taken; /* see spinners.h */
 	u32 spins_per_delay;
 	/* These end its optional waits: */
 	u64 deadline;

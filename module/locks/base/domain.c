@@ -7,6 +7,7 @@ bool domain_advance(struct lock_domain *domain, enum run_state run_state)
 	int old = atomic_read(&domain->run_state);
 
 	while (old < (int)run_state)
+		/* The barrier stays for the engine, whose threads read what preceded a stop. */
 		if (atomic_try_cmpxchg(&domain->run_state, &old, run_state))
 			return true;
 	return false;

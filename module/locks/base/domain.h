@@ -11,7 +11,6 @@
 /* There is room for so many of our own kinds of lock, each with so many tunables. */
 #define MAX_LOCK_KINDS 24
 #define MAX_TUNABLES 8
-#define KIND_HEAD_BYTES 1024
 
 /* A run's state only advances, except that it starts again for each window. */
 enum run_state {
@@ -45,6 +44,7 @@ struct waiter {
 	bool queued;
 	/* For the kind of lock that it queues at, which sets it on joining. */
 	u32 kind_state;
+	atomic_t spinning; /* see spinners.h */
 	struct host_event event;
 } __aligned(PAD_BYTES);
 
@@ -59,8 +59,7 @@ struct lock_domain {
 	struct waiter *waiters;
 	bool polls; /* nobody may sleep */
 	atomic64_t warmup_end; /* 0 until the state leaves RUN_WARMING_UP */
-	/* See struct kind_memory. The heads are in @head_room. */
-	u8 head_room[KIND_HEAD_BYTES] __aligned(PAD_BYTES);
+	/* See struct kind_memory. */
 	void *kind_heads[MAX_LOCK_KINDS];
 	void *kind_rows[MAX_LOCK_KINDS];
 	struct lock_tunables tunables;

@@ -72,7 +72,7 @@ enum lock_order {
 	ORDER_FAIR,
 	ORDER_FIFO,
 	ORDER_SPINNING, /* nobody overtakes one who spins for the lock */
-	ORDER_CLAIM /* nobody overtakes a leader that sleeps */
+	ORDER_CLAIM /* nobody overtakes a first waiter that sleeps and is overdue */
 };
 
 /* Memory that all locks of one kind in a domain share. It starts zeroed. */
@@ -81,7 +81,6 @@ struct kind_memory {
 	u32 head_size;
 	u32 row_size;
 	const char *row_name; /* in the simulator's results */
-	void (*init_head)(void *head);
 };
 
 struct lock_kind {

@@ -34,23 +34,6 @@ static inline void spin_budget_spend(struct spin_budget *budget,
 	preempt_point(me);
 }
 
-/* Uses up the rest, and touches no shared memory. */
-static inline void spin_budget_use_up(struct spin_budget *budget,
-				      struct lock_ctx *me)
-{
-	do {
-		host_pause(SPIN_BUDGET_STEP);
-		spin_budget_spend(budget, me, SPIN_BUDGET_STEP);
-	} while (spin_budget_lasts(budget));
-}
-
-static inline void pause_for(struct lock_ctx *me, u32 ns)
-{
-	struct spin_budget budget = spin_budget_of(ns);
-
-	spin_budget_use_up(&budget, me);
-}
-
 /* Waits a moment for @word to lose @bits. Returns whether to go on. */
 static inline bool spin_budget_poll(struct spin_budget *budget,
 				    struct lock_ctx *me, const atomic_t *word,

@@ -136,8 +136,8 @@ void wake_waiter(struct lock_ctx *me, struct waiter *waiter)
 {
 	stat_wake(me, waiter);
 	/*
-	 * Pairs with the acquire in woken(). Without it the waiter could join
-	 * another queue while we still read its old links.
+	 * Pairs with the acquire in woken(). The barrier stays, or the waiter could
+	 * change its links before we have read them, which the explorer cannot show.
 	 */
 	atomic_set_release(&waiter->waiting, 0);
 	if (!me->domain->polls)

@@ -8,12 +8,12 @@
 #define X LWSCALE_EXCLUSIVE
 #define BASIC_OPS 8
 #define LWLOCK_OPS 14
+#define HANDOFF_OPS 15
 #define DOMAIN_ROOM 48
-#define LOCK_ROOM 16384
 /* The clock starts after this, so the deadline may strike at any step. */
 #define OVERDUE 1
 /* Nobody spins for longer, so one poll that runs out is enough. */
-#define SPIN_NS 100000
+#define SPIN_NS 10000000
 /* Except in a spinlock's queue. */
 #define QUEUE_SPIN_NS 100000000
 
@@ -32,6 +32,7 @@ const struct op ops[] = {
 	{ "wait-var", WAIT_FOR_VARIABLE, S, NEVER },
 	{ "wait-var-killed", WAIT_FOR_VARIABLE, S, KILLED },
 	{ "update-var", UPDATE_VARIABLE, X, NEVER },
+	{ "shared-twice", ACQUIRE, S, NEVER, .nests = true },
 	{ "spread", ACQUIRE, S, NEVER, .changes_mode = true },
 	{ "gather", ACQUIRE, X, NEVER, .changes_mode = true },
 	{ "neighbour-spread", ACQUIRE, S, NEVER, .changes_mode = true,
@@ -43,6 +44,8 @@ u32 nr_ops_of(enum lock_id lock)
 {
 	if (lock == LOCK_lw_scale)
 		return ARRAY_SIZE(ops);
+	if (lock == LOCK_lw_handoff)
+		return HANDOFF_OPS;
 	return lock_kinds[lock]->watching ? LWLOCK_OPS : BASIC_OPS;
 }
 
@@ -54,10 +57,15 @@ static struct lock_domain domain;
 static char domain_memory[65536] __aligned(PAD_BYTES);
 static atomic64_t variable;
 static u32 updates;
+/* By the value: what its holder had done before the update. */
+static struct clock announced[MAX_THREADS * MAX_OPS + 1];
+
+static char lock_memory[1 << 20] __aligned(PAD_BYTES);
 
 static struct test_lock {
-	char lock[LOCK_ROOM] __aligned(PAD_BYTES);
+	void *lock;
 	u32 readers, writers, exclusive_holds;
+	struct clock reads, writes; /* of the data that it protects */
 } locks[2];
 
 /* So that in lw-split some share a part, and the first and last have readers. */
@@ -85,6 +93,17 @@ static bool nobody_waits_for_the_variable(void)
 	return true;
 }
 
+static void hold_again(void *lock, struct lock_ctx *me)
+{
+	enum lock_id id = execution.program->lock;
+	int token = lock_acquire_by_id(id, lock, me, S);
+
+	if (token < 0)
+		fail("a reader was refused a lock that it holds");
+	else
+		lock_release_by_id(id, lock, me, S, token);
+}
+
 static void hold_and_release(struct test_thread *thread, int token)
 {
 	enum lock_id id = execution.program->lock;
@@ -98,21 +117,31 @@ static void hold_and_release(struct test_thread *thread, int token)
 
 	if (target->writers || (alone && target->readers))
 		fail("mutual exclusion was broken");
+	if (!memory_has_seen(&target->writes) ||
+	    (alone && !memory_has_seen(&target->reads)))
+		fail("a hold was not ordered after an earlier one");
 	fail(order_check(&execution, thread - execution.threads));
 	++*inside;
 	target->exclusive_holds += alone;
 	thread->state.holding = true;
 	thread->state.served = true;
 	stepper_access(STEP_READ, inside);
+	if (op->nests)
+		hold_again(lock, me);
 	/* Our release would rescue a waiter that has missed the update. */
 	if (op->action == UPDATE_VARIABLE) {
-		lwlock_update_variable(id, lock, me, &variable, ++updates);
+		announced[++updates] = (struct clock){};
+		memory_mark(&announced[updates]);
+		lwlock_update_variable(id, lock, me, &variable, updates);
 		stepper_await(nobody_waits_for_the_variable);
 	}
+	memory_mark(alone ? &target->writes : &target->reads);
 	thread->state.holding = false;
 	--*inside;
 	if (op->changes_mode && alone)
-		token = lw_scale_gather(me, token);
+		lw_scale_gather(lock, me);
+	else if (op->changes_mode && token == SCALE_COUNTED)
+		lw_scale_spread(lock, me);
 	if (op->action == UPDATE_VARIABLE)
 		lwlock_release_and_clear(id, lock, me, token, &variable, 0);
 	else
@@ -122,15 +151,24 @@ static void hold_and_release(struct test_thread *thread, int token)
 static int wait_for_variable(struct test_lock *target, struct lock_ctx *me)
 {
 	u32 hold = target->writers ? target->exclusive_holds : 0;
+	struct clock writes = target->writes;
 	u64 oldest = updates ?: 1, value = 0;
 	int result = lwlock_wait_for_variable(execution.program->lock,
 					      target->lock, me, &variable,
 					      &value);
 
+	if (result > 0 && (!value || value > updates))
+		fail("wait-for-variable gave an unheard-of value");
+	else if (result > 0 && !memory_has_seen(&announced[value]))
+		fail("wait-for-variable was not ordered after the update");
+	if (memory_stale_loads())
+		return result;
 	if (!result && target->writers && hold == target->exclusive_holds)
 		fail("wait-for-variable called a held lock free");
-	if (result > 0 && (value < oldest || value > updates))
-		fail("wait-for-variable gave a stale or unheard-of value");
+	if (!result && !memory_has_seen(&writes))
+		fail("wait-for-variable was not ordered after the release");
+	if (result > 0 && value < oldest)
+		fail("wait-for-variable gave a stale value");
 	return result;
 }
 
@@ -181,8 +219,6 @@ static void perform(struct test_thread *thread, const struct op *op)
 	/* Those who may give up get to a spinlock's sleep without a hundred spins. */
 	me->spins_per_delay = op->give_up ? 1 : 100;
 
-	if (op->changes_mode && op->mode == S)
-		lw_scale_spread(lock, me);
 	if (op->action == TRY)
 		result = lock_kinds[id]->try_acquire(lock, me, op->mode,
 						     ATTEMPT_FIRST);
@@ -193,6 +229,7 @@ static void perform(struct test_thread *thread, const struct op *op)
 	else
 		result = lock_acquire_by_id(id, lock, me, op->mode);
 
+	thread->state.opposed |= memory_stale_loads() > 0;
 	if (result < 0 && !may_fail_with(&thread->state, result))
 		fail(result == -EDEADLK ? "the lock is stuck" :
 					  "an operation failed without cause");
@@ -269,6 +306,49 @@ static u32 earliest_timer(void)
 	return who;
 }
 
+/* A spinner in a queue looks again after every round, which matters only after an old value. */
+static u32 spinners_that_look_again(void)
+{
+	u32 who = 0;
+
+	if (!memory_stale_loads())
+		return 0;
+	for (u32 i = 0; i < execution.program->threads; i++)
+		if (spins_in_queue(&execution.threads[i].stepped))
+			who |= BIT(i);
+	return who;
+}
+
+static u32 choose_outcome(u32 count)
+{
+	struct fork fork = { outcome.steps, true, BIT(count) - 1, BIT(0) };
+	u32 choice;
+
+	if (outcome.fault || outcome.steps == MAX_STEPS)
+		return 0;
+	choice = picker(&fork);
+	if (choice >= count) {
+		fail("the schedule does not fit this program");
+		return 0;
+	}
+	outcome.schedule[outcome.steps++] = MAX_THREADS + choice;
+	return choice;
+}
+
+/* The stepper itself polls, sleeps and wakes on plain memory. */
+static void show_to_memory(const struct stepped *chosen)
+{
+	int *word = (int *)chosen->address;
+
+	if (chosen->step == STEP_WAKE) {
+		memory_update(word, sizeof(*word), *word + 1, RELEASES);
+		--*word;
+	} else if (chosen->step >= STEP_POLL && chosen->step <= STEP_SLEEP &&
+		   stepper_is_ready(chosen)) {
+		memory_catch_up(word, sizeof(*word));
+	}
+}
+
 static struct stepped *next_thread(struct stepped *running)
 {
 	struct fork fork = { .step = outcome.steps };
@@ -296,7 +376,7 @@ static struct stepped *next_thread(struct stepped *running)
 			fork.running = BIT(i);
 	}
 	if (!fork.enabled)
-		fork.enabled = earliest_timer();
+		fork.enabled = spinners_that_look_again() ?: earliest_timer();
 	/* One that may give up would rescue the rest, but should not have to. */
 	if ((!fork.enabled || all_queued) && !all_done)
 		fail("a waiter was never woken");
@@ -316,6 +396,8 @@ static struct stepped *next_thread(struct stepped *running)
 		stepper_now += SPIN_NS;
 	if (spins_in_queue(chosen) && !stepper_is_ready(chosen))
 		stepper_now += QUEUE_SPIN_NS;
+	memory_switch_to(who);
+	show_to_memory(chosen);
 	return chosen;
 }
 
@@ -338,7 +420,11 @@ static void check_final_state(u32 bytes)
 	if (domain_state(&domain) != RUN_RUNNING)
 		fail("the lock is stuck");
 	if (execution.program->lock == LOCK_lw_scale) {
-		fail(check_idle_pool(&domain, lock, (void *)locks[1].lock));
+		fail(check_idle_columns(&domain, lock, locks[1].lock));
+		return;
+	}
+	if (execution.program->lock == LOCK_lw_handoff) {
+		fail(check_idle_handoff(lock));
 		return;
 	}
 	/* Its counters only grow. */
@@ -365,6 +451,7 @@ const struct outcome *execute(const struct program *program, picker_fn *pick)
 
 	execution.program = program;
 	picker = pick;
+	memory_reset(choose_outcome);
 	outcome.fault = NULL;
 	outcome.steps = 0;
 	variable.counter = 0;
@@ -372,15 +459,14 @@ const struct outcome *execute(const struct program *program, picker_fn *pick)
 	updates = 0;
 	assert(domain_bytes(members) <= sizeof(domain_memory));
 	memset(domain_memory, 0, domain_bytes(members));
-	if (domain_init(&domain, domain_memory, members, program->polls,
-			&program->tunables))
-		abort();
-	pool_init(lw_scale_pool(&domain), 1);
-	for (u32 i = 0; i < ARRAY_SIZE(locks); i++) {
+	domain_init(&domain, domain_memory, members, program->polls,
+		    &program->tunables);
+	locks[0] = (struct test_lock){ .lock = lock_memory };
+	locks[1] = (struct test_lock){ .lock = neighbour_of(lock_memory) };
+	for (u32 i = 0; i < ARRAY_SIZE(locks); i++)
 		init_lock(locks[i].lock, bytes);
-		locks[i].readers = 0;
-		locks[i].writers = 0;
-	}
+	if (program->starts_spread)
+		start_spread(&domain, locks[0].lock);
 	/* So that its tickets wrap. */
 	if (program->lock == LOCK_ticket)
 		*(struct ticket_lock *)locks[0].lock =
@@ -395,11 +481,13 @@ const struct outcome *execute(const struct program *program, picker_fn *pick)
 			      split ? split_numbers[i] - 1 : i, 1);
 		stat_init(&thread->ctx, thread->stats);
 		/* Here the operations change modes, and not the heat. */
-		lw_scale_self(&thread->ctx)->reads_to_sample = MAX_STEPS;
+		thread_state(&thread->ctx, lw_scale)->reads_to_sample =
+			MAX_STEPS;
 		stepper_prepare(&thread->stepped, run_thread);
 	}
 
 	stepper_run(next_thread);
+	memory_switch_to(NO_THREAD);
 	if (!outcome.fault)
 		check_final_state(bytes);
 	return &outcome;

@@ -5,8 +5,8 @@
 
 #include "locks/lwlock.h"
 #include "locks/setup.h"
+#include "weak_memory.h"
 
-#define MAX_THREADS 8
 #define MAX_OPS 4
 #define MAX_STEPS 50000
 
@@ -30,9 +30,10 @@ struct op {
 	enum action action;
 	enum lwscale_mode mode;
 	enum give_up give_up;
+	bool nests; /* it asks again while it holds */
 	/* For lw-scale: */
 	bool changes_mode; /* a reader spreads the lock, and a writer gathers it */
-	bool on_neighbour; /* a second lock, with which it shares the pool */
+	bool on_neighbour; /* a second lock, with which it shares a column */
 };
 
 /* Those that every lock has come first. */
@@ -44,23 +45,25 @@ struct program {
 	struct lock_tunables tunables;
 	u32 threads;
 	bool polls; /* as under preempt and irq, where nothing is timed or killed */
+	bool starts_spread; /* for lw-scale */
 	const struct op *ops[MAX_THREADS][MAX_OPS + 1]; /* each ends in NULL */
 };
 
-/* Where a schedule can branch. Threads are bits. */
+/* Where a schedule can branch. The bits are threads, or else the outcomes of an access. */
 struct fork {
 	u32 step;
+	bool of_access; /* then @running is the ordinary outcome */
 	u32 enabled;
 	u32 running; /* the one that would go on unless preempted, or 0 */
 };
 
-/* Returns a thread. One that is not enabled stops the execution. */
+/* Returns the number of a bit. One that is not enabled stops the execution. */
 typedef u32 picker_fn(const struct fork *fork);
 
 struct outcome {
 	const char *fault; /* NULL if all was well */
 	u32 steps;
-	u8 schedule[MAX_STEPS];
+	u8 schedule[MAX_STEPS]; /* a thread, or MAX_THREADS and an outcome */
 };
 
 /* The result lasts until the next call. */

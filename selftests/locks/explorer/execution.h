@@ -5,6 +5,8 @@
 
 #include "execute.h"
 
+#define LOCK_ROOM 16384
+
 /* What is known of a thread's current operation. Times are steps, or 0. */
 struct op_state {
 	const struct op *op; /* NULL between operations */

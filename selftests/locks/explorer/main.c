@@ -7,19 +7,38 @@
 
 static const char usage[] =
 	"Usage: explorer_test [--lock LOCK] [--full] [--seed N]\n"
-	"       explorer_test --lock LOCK [--set TUNABLE=N]... [--poll]\n"
-	"                     --program OP,OP/OP... [--schedule 0x3,1x9,...]\n"
-	"Without --schedule, a program is run under all schedules of up to 3 preemptions.\n";
+	"       explorer_test --lock LOCK [--set TUNABLE=N]... [--poll] [--spread]\n"
+	"                     --program OP,OP/OP... [--schedule 0x3,1x9,w1,...]\n"
+	"       explorer_test --barriers\n"
+	"Without --schedule, a program is run under all schedules of up to 3 preemptions\n"
+	"and 1 reordering. --barriers lists the locks' barriers, and --without FILE:LINE\n"
+	"leaves one of them out.\n";
 
 /* How hard to look. */
 struct effort {
-	u32 preemptions[4]; /* by the number of threads */
+	struct bound bounds[4]; /* by the number of threads */
+	bool triples; /* all of them, and not only the longer programs */
 	u64 random; /* schedules */
 	u64 total; /* more random ones, until there are this many in all */
 };
 
-static const struct effort quick = { { [2] = 2, [3] = 1 }, 3000, 0 };
-static const struct effort full = { { [2] = 3, [3] = 2 }, 100000, 1000000 };
+static const struct effort quick = { { [2] = { 2, 1 }, [3] = { 1, 1 } },
+				     true,
+				     3000,
+				     0 };
+static const struct effort deeper = { { [2] = { 3, 1 }, [3] = { 2, 0 } },
+				      false,
+				      0,
+				      0 };
+/* For the extremes of a lock with many tunables, in a quick search. */
+static const struct effort brief = { { [2] = { 2, 0 }, [3] = { 1, 0 } },
+				     false,
+				     3000,
+				     0 };
+static const struct effort full = { { [2] = { 3, 2 }, [3] = { 2, 1 } },
+				    true,
+				    100000,
+				    1000000 };
 
 /* Some promises, and some faults, need a thread that comes back. */
 static const char *const longer_programs[] = {
@@ -35,19 +54,24 @@ static const char *const longer_programs[] = {
 };
 
 /* For lw-scale: a column that is wanted twice, or taken away and lent again. */
-static const char *const pool_programs[] = {
-	"try-shared/spread/spread",
-	"spread,shared/gather,spread",
-	"spread,shared/gather,neighbour-spread/neighbour-exclusive",
-	"spread,shared/neighbour-spread,neighbour-exclusive/exclusive",
+static const char *const column_programs[] = {
+	"shared/exclusive",
+	"shared/gather,spread",
+	"shared,shared/gather,neighbour-spread/neighbour-exclusive",
+	"shared/neighbour-spread,neighbour-exclusive",
+	"gather,spread,exclusive/neighbour-spread,neighbour-spread",
+	"gather,spread/shared,shared/exclusive",
 };
 
 /* A lock of many words has so many steps that it gets one less, or one. */
-static u32 bound(const struct effort *effort, enum lock_id lock, u32 threads)
+static struct bound bound(const struct effort *effort, enum lock_id lock,
+			  u32 threads)
 {
-	u32 preemptions = effort->preemptions[threads];
+	struct bound most = effort->bounds[threads];
 
-	return preemptions - (lock_kinds[lock]->size >= 256 && preemptions > 1);
+	most.preemptions -= lock_kinds[lock]->size >= 256 &&
+			    most.preemptions > 1;
+	return most;
 }
 
 static bool is_possible(const struct program *program)
@@ -61,7 +85,7 @@ static bool is_possible(const struct program *program)
 
 /* Every choice of one operation for each thread. */
 static const struct outcome *search_programs(struct program *program,
-					     u32 threads, u32 preemptions)
+					     u32 threads, struct bound most)
 {
 	u32 nr_ops = nr_ops_of(program->lock), count = 1;
 	const struct outcome *failure = NULL;
@@ -80,7 +104,7 @@ static const struct outcome *search_programs(struct program *program,
 		}
 		/* Threads differ only in their numbers, so one order will do. */
 		if (sorted && is_possible(program))
-			failure = search_all(program, preemptions);
+			failure = search_all(program, most);
 	}
 	return failure;
 }
@@ -108,7 +132,7 @@ static const struct outcome *search_bounded(struct program *program,
 	const struct outcome *failure;
 
 	failure = search_programs(program, 2, bound(effort, program->lock, 2));
-	if (!failure)
+	if (!failure && effort->triples)
 		failure = search_programs(program, 3,
 					  bound(effort, program->lock, 3));
 	if (!failure)
@@ -120,21 +144,28 @@ static const struct outcome *search_bounded(struct program *program,
 static const struct outcome *explore(struct program *program,
 				     const struct effort *effort, u64 seed)
 {
-	const struct outcome *failure;
+	struct effort polling = *effort;
+	const struct outcome *failure = NULL;
 	struct random random;
 
-	failure = search_bounded(program, effort);
+	/* Gathered, it is lw-handoff. The random programs start both ways. */
+	program->starts_spread = program->lock == LOCK_lw_scale;
+	/* A reader with a stale column alone takes two preemptions. */
+	if (program->starts_spread && effort != &brief)
+		failure = search_listed(program,
+					effort == &full ? &full : &deeper,
+					column_programs,
+					ARRAY_SIZE(column_programs));
+	if (!failure)
+		failure = search_bounded(program, effort);
 	if (failure)
 		return failure;
 	program->polls = true;
-	failure = search_bounded(program, effort);
+	polling.bounds[3].reorderings = 0;
+	failure = search_bounded(program, &polling);
 	if (failure)
 		return failure;
 	program->polls = false;
-	/* A stale reader alone takes two preemptions. */
-	if (program->lock == LOCK_lw_scale)
-		failure = search_listed(program, &full, pool_programs,
-					ARRAY_SIZE(pool_programs));
 
 	random_seed(&random, seed, 0);
 	for (u64 i = 0;
@@ -155,6 +186,8 @@ explore_tunables(struct program *program, const struct effort *effort, u64 seed)
 
 	lock_tunables_init(&program->tunables);
 	failure = explore(program, effort, seed);
+	if (count > 2)
+		effort = effort == &quick ? &brief : &quick;
 	for (u32 round = 0; !failure && round < 2 * choices; round++) {
 		u32 chosen = round / 2;
 
@@ -205,11 +238,11 @@ static bool set_tunable(struct program *program, char *text)
 	       value <= kind->tunables[index].max;
 }
 
-static int run_one_program(int lock, bool polls, const char *text,
+static int run_one_program(int lock, struct program program, const char *text,
 			   const char *schedule, char *const *settings)
 {
-	struct program program = { .lock = lock, .polls = polls };
-
+	program.lock = lock;
+	program.starts_spread &= lock == LOCK_lw_scale;
 	if (lock < 0 || !text || !parse_program(&program, text))
 		return refuse(
 			"that needs --lock, and a --program of operations that the lock has");
@@ -221,7 +254,23 @@ static int run_one_program(int lock, bool polls, const char *text,
 	printf("1..1\n");
 	return report(1, &program,
 		      schedule ? replay(&program, schedule) :
-				 search_all(&program, 3));
+				 search_all(&program, (struct bound){ 3, 1 }));
+}
+
+/* Each is printed once for every lock, with its name if some random programs get there. */
+static int list_barriers(void)
+{
+	for (int id = 0; id < NR_OUR_LOCKS; id++) {
+		struct program program = { .lock = id };
+		struct random random;
+
+		lock_tunables_init(&program.tunables);
+		random_seed(&random, 1, 0);
+		for (u32 i = 0; i < quick.random; i++)
+			search_randomly(&program, &random);
+		barriers_print_reached(lock_kinds[id]->name);
+	}
+	return 0;
 }
 
 int main(int argc, char **argv)
@@ -230,17 +279,20 @@ int main(int argc, char **argv)
 		{ "lock", required_argument, NULL, 'l' },
 		{ "full", no_argument, NULL, 'f' },
 		{ "poll", no_argument, NULL, 'o' },
+		{ "spread", no_argument, NULL, 'd' },
 		{ "seed", required_argument, NULL, 'r' },
 		{ "set", required_argument, NULL, 't' },
 		{ "program", required_argument, NULL, 'p' },
 		{ "schedule", required_argument, NULL, 's' },
+		{ "barriers", no_argument, NULL, 'b' },
+		{ "without", required_argument, NULL, 'w' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
 	const char *text = NULL, *schedule = NULL;
 	const struct effort *effort = getenv("LWSCALE_FULL") ? &full : &quick;
 	int lock = -1, failed = 0, option;
-	bool polls = false;
+	struct program one = {};
 	char *settings[MAX_TUNABLES + 1] = {};
 	u32 number = 0, nr_settings = 0;
 	u64 seed = 1;
@@ -254,7 +306,9 @@ int main(int argc, char **argv)
 		} else if (option == 'f') {
 			effort = &full;
 		} else if (option == 'o') {
-			polls = true;
+			one.polls = true;
+		} else if (option == 'd') {
+			one.starts_spread = true;
 		} else if (option == 'r') {
 			seed = strtoull(optarg, NULL, 10);
 		} else if (option == 't' && nr_settings < MAX_TUNABLES) {
@@ -263,6 +317,12 @@ int main(int argc, char **argv)
 			text = optarg;
 		} else if (option == 's') {
 			schedule = optarg;
+		} else if (option == 'b') {
+			return list_barriers();
+		} else if (option == 'w') {
+			if (!barrier_leave_out(optarg))
+				return refuse(
+					"there is no barrier there; see --barriers");
 		} else if (option == 'h') {
 			fputs(usage, stdout);
 			return 0;
@@ -273,7 +333,7 @@ int main(int argc, char **argv)
 	if (optind < argc)
 		return refuse("it takes only options");
 	if (text || schedule || nr_settings)
-		return run_one_program(lock, polls, text, schedule, settings);
+		return run_one_program(lock, one, text, schedule, settings);
 
 	for (int id = 0; id < NR_LOCKS; id++) {
 		struct program program = { .lock = id };

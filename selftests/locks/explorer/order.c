@@ -14,15 +14,17 @@ static bool is_queued(const struct execution *execution, u32 who)
 	return waiter->queued && !waiter->watch;
 }
 
-/* Whether it waits in the way that earns the promise. A leader watches. */
+/* Whether it waits in the way that earns the promise. A first waiter watches. */
 static bool is_owed(const struct execution *execution, u32 who)
 {
+	const struct program *program = execution->program;
 	const struct test_thread *thread = &execution->threads[who];
 	const struct waiter *waiter = thread->ctx.waiter;
 
 	if (promise(execution) != ORDER_CLAIM)
 		return is_queued(execution, who);
 	return waiter->queued && waiter->watch &&
+	       !program->tunables.values[program->lock][HANDOFF_AFTER] &&
 	       (thread->state.op->action == ACQUIRE ||
 		thread->state.op->action == UPDATE_VARIABLE);
 }
@@ -102,13 +104,13 @@ static bool arrived_before(const struct op_state *waiter,
 }
 
 /* One who gives up is owed nothing, and it may be doing so unseen. */
-static bool passes_leader(const struct op_state *leader,
-			  const struct op_state *state)
+static bool passes_first(const struct op_state *first,
+			 const struct op_state *state)
 {
-	return leader->slept_at && leader->slept_at < state->started_at &&
-	       !leader->served && !leader->op->give_up &&
-	       leader->op->on_neighbour == state->op->on_neighbour &&
-	       (leader->op->mode == LWSCALE_EXCLUSIVE ||
+	return first->slept_at && first->slept_at < state->started_at &&
+	       !first->served && !first->op->give_up &&
+	       first->op->on_neighbour == state->op->on_neighbour &&
+	       (first->op->mode == LWSCALE_EXCLUSIVE ||
 		state->op->mode == LWSCALE_EXCLUSIVE);
 }
 
@@ -127,12 +129,15 @@ const char *order_check(const struct execution *execution, u32 who)
 {
 	const struct op_state *state = &execution->threads[who].state;
 
+	/* A thread that acts on the past cannot be judged by what happened meanwhile. */
+	if (memory_stale_loads())
+		return NULL;
 	for (u32 i = 0; i < execution->program->threads; i++) {
 		const struct op_state *waiter = &execution->threads[i].state;
 
 		if (i != who && promise(execution) == ORDER_CLAIM &&
-		    passes_leader(waiter, state))
-			return "a leader was overtaken after it had slept";
+		    passes_first(waiter, state))
+			return "an overdue first waiter was overtaken after it had slept";
 		if (i != who && promise(execution) == ORDER_SPINNING &&
 		    passes_spinner(&execution->threads[i],
 				   &execution->threads[who]))

@@ -20,21 +20,23 @@ static struct {
 	u8 untried;
 } path[MAX_STEPS];
 
-static u32 path_length, preemptions_left;
+static u32 path_length;
+static struct bound left;
 
 static u32 pick_along_path(const struct fork *fork)
 {
+	u32 *budget = fork->of_access ? &left.reorderings : &left.preemptions;
 	u32 choices = fork->enabled, who;
 
 	if (fork->step == path_length) {
-		if (fork->running && !preemptions_left)
+		if (fork->running && !*budget)
 			choices = fork->running;
 		who = __builtin_ctz(fork->running ?: choices);
 		path[path_length].chosen = who;
 		path[path_length++].untried = choices & ~BIT(who);
 	}
 	who = path[fork->step].chosen;
-	preemptions_left -= fork->running && fork->running != BIT(who);
+	*budget -= fork->running && fork->running != BIT(who);
 	return who;
 }
 
@@ -50,26 +52,28 @@ static bool backtrack(void)
 	return true;
 }
 
-const struct outcome *search_all(const struct program *program, u32 preemptions)
+const struct outcome *search_all(const struct program *program,
+				 struct bound bound)
 {
 	const struct outcome *failure;
 
 	path_length = 0;
 	do {
-		preemptions_left = preemptions;
+		left = bound;
 		failure = failure_of(program, pick_along_path);
 	} while (!failure && backtrack());
 	return failure;
 }
 
 static struct random *dice;
-static u32 mean_slice;
+static u32 mean_slice, mean_in_order;
 
 static u32 pick_at_random(const struct fork *fork)
 {
 	u32 choices = fork->enabled;
 
-	if (fork->running && random_below(dice, mean_slice))
+	if (fork->running &&
+	    random_below(dice, fork->of_access ? mean_in_order : mean_slice))
 		return __builtin_ctz(fork->running);
 	for (u32 skip = random_below(dice, __builtin_popcount(choices)); skip;
 	     skip--)
@@ -87,6 +91,8 @@ const struct outcome *search_randomly(struct program *program,
 	u32 bias = random_below(random, 4);
 
 	memset(program->ops, 0, sizeof(program->ops));
+	program->starts_spread = program->lock == LOCK_lw_scale &&
+				 random_below(random, 2);
 	program->threads = 2 + random_below(random, MAX_THREADS - 1);
 	for (u32 i = 0; i < program->threads; i++)
 		for (u32 n = 1 + random_below(random, MAX_OPS); n--;)
@@ -96,7 +102,31 @@ const struct outcome *search_randomly(struct program *program,
 					     random_below(random, nr_ops)];
 	dice = random;
 	mean_slice = 2 << random_below(random, 5);
+	mean_in_order = 1 << 2 * random_below(random, 5);
 	return failure_of(program, pick_at_random);
+}
+
+/* Such as 0x3,1x9,w2: a thread and its steps, or an access's outcome if that is unusual. */
+static void print_schedule(const struct outcome *outcome)
+{
+	const char *comma = "";
+
+	for (u32 at = 0; at < outcome->steps; comma = ",") {
+		u32 first = outcome->schedule[at], steps = 0;
+
+		if (first > MAX_THREADS) {
+			printf("%sw%u", comma, first - MAX_THREADS);
+			at++;
+			continue;
+		}
+		/* Ordinary outcomes are left out. */
+		for (; at < outcome->steps &&
+		       (outcome->schedule[at] == first ||
+			outcome->schedule[at] == MAX_THREADS);
+		     at++)
+			steps += outcome->schedule[at] == first;
+		printf("%s%ux%u", comma, first, steps);
+	}
 }
 
 void print_replay(const struct program *program, const struct outcome *outcome)
@@ -109,7 +139,8 @@ void print_replay(const struct program *program, const struct outcome *outcome)
 		if (values[i] != kind->tunables[i].initial)
 			printf(" --set %s=%llu", kind->tunables[i].name,
 			       values[i]);
-	printf("%s --program ", program->polls ? " --poll" : "");
+	printf("%s%s --program ", program->polls ? " --poll" : "",
+	       program->starts_spread ? " --spread" : "");
 	for (u32 i = 0; i < program->threads; i++)
 		for (u32 n = 0; program->ops[i][n]; n++)
 			printf("%s%s",
@@ -118,14 +149,7 @@ void print_replay(const struct program *program, const struct outcome *outcome)
 				   "",
 			       program->ops[i][n]->name);
 	printf(" --schedule ");
-	for (u32 from = 0, to = 1; from < outcome->steps; to++) {
-		if (to < outcome->steps &&
-		    outcome->schedule[to] == outcome->schedule[from])
-			continue;
-		printf("%s%ux%u", from ? "," : "", outcome->schedule[from],
-		       to - from);
-		from = to;
-	}
+	print_schedule(outcome);
 	printf("\n");
 }
 
@@ -170,6 +194,13 @@ static u32 pick_from_script(const struct fork *fork)
 {
 	char *end;
 
+	if (fork->of_access) {
+		if (steps_left || *script != 'w')
+			return 0;
+		scripted = strtoul(script + 1, &end, 10);
+		script = end + (*end == ',');
+		return scripted;
+	}
 	if (!steps_left && !*script)
 		return __builtin_ctz(fork->running ?: fork->enabled);
 	if (!steps_left) {

@@ -7,9 +7,14 @@
 
 extern u64 schedules_run;
 
-/* Every schedule that takes the CPU from a runnable thread at most so often. */
+struct bound {
+	u32 preemptions; /* times that the CPU is taken from a runnable thread */
+	u32 reorderings; /* accesses with another outcome than the ordinary one */
+};
+
+/* Every schedule within @bound. */
 const struct outcome *search_all(const struct program *program,
-				 u32 preemptions);
+				 struct bound bound);
 /* Makes up a program of 2 to 8 threads for @program->lock, and one schedule. */
 const struct outcome *search_randomly(struct program *program,
 				      struct random *random);
