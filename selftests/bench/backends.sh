@@ -48,7 +48,7 @@ sweep_of_three() {
 }
 
 section_module() {
-	local locks=tas,tas-spin,lw-tas-spin,lw-xadd,lw-cas,lw-scale figure=''
+	local locks=tas,tas-spin,lw-tas-spin,lw-xadd,lw-cas,lw-handoff,lw-scale figure=''
 
 	alternate 15 sweep_of_three kernel native --lock $locks --workers 1,2 >"$section.rounds"
 	compare_rounds native kernel $locks 15 '[0.85, 1.15]'
