@@ -83,7 +83,7 @@ static __always_inline void lw_handoff_release(void *lock, struct lock_ctx *me,
 		lw_handoff_wake(lock, me, mode, state);
 }
 
-/* It yields to the bits in @yield. A writer that has @waited adds to WRITES, which spinners watch. */
+/* Yields to the bits in @yield. A writer that has @waited adds to WRITES, which spinners watch. */
 static __always_inline bool lw_handoff_take(struct lw *lock,
 					    struct lock_ctx *me,
 					    enum lwscale_mode mode, int yield,

@@ -22,7 +22,7 @@ static const struct param tunables[] = {
 	},
 	[WRITE_COST] = {
 		.name = "write-cost",
-		.help = "how many reads a write costs in a spread lock, besides one for every four workers",
+		.help = "reads that a write costs a spread lock, plus one for each four workers",
 		.type = LWSCALE_PARAM_COUNT,
 		.max = 100000,
 		.initial = 16,
@@ -178,7 +178,7 @@ static int wait_to_write(struct lw_scale *lock, struct lock_ctx *me, bool taken)
 	return err;
 }
 
-/* Enough that the writes between two samples of reads do not gather a lock that is better spread. */
+/* Enough that the writes between two samples of reads do not gather a read-mostly lock. */
 static int most_heat(const struct lock_ctx *me)
 {
 	return (int)lock_tunable(me, lw_scale, SPREAD_AFTER) +

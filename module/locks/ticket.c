@@ -79,7 +79,7 @@ static void abandon(struct ticket_lock *lock, struct lock_ctx *me, int ticket)
 {
 	thread_state(me, ticket)->abandoned = true;
 	atomic_add(1, abandoned_count(me));
-	/* If neither we nor the releaser sees the other, the next waiter will, as it looks again. */
+	/* If neither we nor the releaser sees the other, the next waiter will when it looks. */
 	atomic64_set(row_of(me, me->number), entry_for(lock, ticket));
 	skip_abandoned(lock, me);
 }

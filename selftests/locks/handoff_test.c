@@ -29,8 +29,7 @@ static bool has_claimed(int who)
 
 TEST(nobody_passes_an_overdue_writer)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		ASSERT_TRUE(try_as(0, S));
 		ASSERT_TRUE(blocks(1, ACQUIRE, X));
 		EXPECT_FALSE(try_as(2, S));
@@ -46,8 +45,7 @@ TEST(nobody_passes_an_overdue_writer)
 
 TEST(a_reader_that_holds_it_is_admitted_again)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		struct lock_ctx *me = &threads[0].ctx;
 		int token;
 
@@ -83,8 +81,7 @@ TEST(and_so_is_one_that_holds_another)
 /* Thread 0 plays a writer that takes the lock again before the woken one can. */
 TEST(a_first_waiter_is_handed_the_lock_only_once_it_is_overdue)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		struct lw *lock = &fixture.lock.lw;
 
 		set_tunable(HANDOFF_AFTER, U64_MAX);
@@ -106,8 +103,7 @@ TEST(a_first_waiter_is_handed_the_lock_only_once_it_is_overdue)
 
 TEST(readers_that_overlap_do_not_shut_a_writer_out)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		set_tunable(HANDOFF_AFTER, U64_MAX);
 		ASSERT_TRUE(try_as(0, S) && blocks(1, ACQUIRE, X) &&
 			    try_as(2, S));
@@ -125,8 +121,7 @@ TEST(readers_are_woken_together_and_writers_in_order)
 {
 	static const enum lwscale_mode modes[] = { X, S, X, S, X, S };
 
-	for_each_kind()
-	{
+	for_each_kind() {
 		ASSERT_TRUE(try_as(0, X));
 		for (int i = 1; i <= 5; i++)
 			ASSERT_TRUE(blocks(i, ACQUIRE, modes[i]));
@@ -147,8 +142,7 @@ TEST(readers_are_woken_together_and_writers_in_order)
 
 TEST(the_queue_moves_on_when_its_first_gives_up)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		ASSERT_TRUE(try_as(0, S));
 		ASSERT_TRUE(blocks(1, ACQUIRE, X) && blocks(2, ACQUIRE, X));
 		wait_cancel(&threads[1].ctx);
@@ -162,8 +156,7 @@ TEST(the_queue_moves_on_when_its_first_gives_up)
 
 TEST(readers_come_in_when_the_writer_gives_up)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		ASSERT_TRUE(try_as(0, S));
 		ASSERT_TRUE(blocks(1, ACQUIRE, X) && blocks(2, ACQUIRE, S));
 		wait_cancel(&threads[1].ctx);
@@ -174,8 +167,7 @@ TEST(readers_come_in_when_the_writer_gives_up)
 
 TEST(a_reader_that_only_waits_returns_when_the_writer_gives_up)
 {
-	for_each_kind()
-	{
+	for_each_kind() {
 		ASSERT_TRUE(try_as(0, S));
 		ASSERT_TRUE(blocks(1, ACQUIRE, X) &&
 			    blocks(2, ACQUIRE_OR_WAIT, S));

@@ -50,7 +50,9 @@
 
 #define READ_ONCE(x) LOAD(&(x), RELAXED)
 #define WRITE_ONCE(x, value) STORE(&(x), value, RELAXED)
+/* A barrier that --without can leave out. */
 #define smp_load_acquire(p) LOAD(p, BARRIER(ACQUIRES))
+/* Likewise. */
 #define smp_store_release(p, value) STORE(p, value, BARRIER(RELEASES))
 
 #define atomic_read(v) READ_ONCE((v)->counter)

@@ -98,7 +98,7 @@ static void poke(void *word, u32 size, u64 value)
 
 static u64 cut_to(u32 size, u64 value)
 {
-	return value & U64_MAX >> (64 - 8 * size);
+	return value & (U64_MAX >> (64 - 8 * size));
 }
 
 static struct store new_store(u64 value)
