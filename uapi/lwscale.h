@@ -97,6 +97,7 @@ enum lwscale_param_type {
 		7, /* 1 + an index of locks; 0 for the run's lock */
 	LWSCALE_PARAM_DATA =
 		8, /* 1 with the bytes of a file as data; 0 for none */
+	LWSCALE_PARAM_RATE = 9, /* operations a second */
 };
 
 /* A chance in parts per billion, and a time of at most the parameter's @max. */

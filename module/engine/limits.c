@@ -211,6 +211,7 @@ int run_check_limits(struct run *run)
 			"the run needs %llu MiB, over the limit of %llu MiB (half of what is available, at most 16 GiB); make its data smaller",
 			run_memory(run) >> 20, limit >> 20);
 
+	run->has_own_cpus = setup->workers <= (cpus ?: host_nr_cpus());
 	run->privileged = setup->isolation != LWSCALE_ISOLATION_NONE ||
 			  unpreempted_ns(setup) > MAX_UNPRIVILEGED_NS;
 	return run->privileged ? check_privilege(setup->error) : 0;

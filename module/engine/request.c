@@ -140,6 +140,7 @@ static int check_range(struct setup *setup, const struct param *param,
 		[LWSCALE_PARAM_STALL] = " ns",
 		[LWSCALE_PARAM_LOCK] = "",
 		[LWSCALE_PARAM_DATA] = "",
+		[LWSCALE_PARAM_RATE] = " a second",
 	};
 
 	if (param->type == LWSCALE_PARAM_STALL) {

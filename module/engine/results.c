@@ -13,6 +13,22 @@ static bool knows_stolen_time(const struct run *run,
 		!worker->lock_ctx.thread.voluntary_switches);
 }
 
+/*
+ * Spinning until an operation is due is not its cost. At a low rate that is nearly
+ * all of the time, and what is left of a subtraction is too rough if it can be avoided.
+ */
+static u64 operations_cpu_ns(const struct worker *worker)
+{
+	const struct host_thread *thread = &worker->lock_ctx.thread;
+	u64 rest = thread->cpu_ns - min_t(u64, thread->cpu_ns, worker->idle_ns);
+
+	if (!worker->idle_ns)
+		return thread->cpu_ns;
+	if (!thread->voluntary_switches && !thread->preemptions)
+		return min_t(u64, worker->busy_ns, thread->cpu_ns);
+	return min_t(u64, worker->busy_ns, rest);
+}
+
 static void record_intervals(struct recorder *out, const struct worker *worker,
 			     u64 width)
 {
@@ -41,7 +57,9 @@ static void record_worker(struct recorder *out, const struct run *run,
 			     me->thread.holder_preemptions);
 	record_value(out, COUNT_VOLUNTARY_SWITCHES,
 		     me->thread.voluntary_switches);
-	record_value(out, COUNT_CPU_NS, me->thread.cpu_ns);
+	record_value(out, COUNT_CPU_NS, operations_cpu_ns(worker));
+	if (setup_get(&run->setup, &param_rate))
+		record_value(out, COUNT_BACKLOG, worker->backlog);
 	if (run->window_ns) {
 		record_value(out, COUNT_WINDOWS, phase->windows);
 		record_value(out, COUNT_WINDOWS_MISSED, phase->windows_missed);
@@ -61,6 +79,7 @@ static void record_worker(struct recorder *out, const struct run *run,
 			record_value(out, which, worker->count[which]);
 	if (worker->model_steps)
 		record_value(out, COUNT_MODEL_STEPS, worker->model_steps);
+	record_histogram(out, COUNT_LATENCY_HISTOGRAM, &worker->latencies);
 	record_histogram(out, COUNT_THINK_HISTOGRAM, &worker->think_times);
 	record_intervals(out, worker, interval_ns(phase->length_ns));
 }

@@ -43,7 +43,8 @@ static u32 sample_period(const struct setup *setup)
 
 /*
  * Workers that started in step would reach the lock all at once after every
- * think. In the steady state each is at a random place in its own.
+ * think. In the steady state each is at a random place in its own. Under a rate
+ * they start at random times anyway.
  */
 static u64 stagger_ns(const struct run *run)
 {
@@ -53,6 +54,8 @@ static u64 stagger_ns(const struct run *run)
 	u64 ns = setup_get(setup, &param_think) +
 		 setup_get(setup, &param_think_sleep) + setup->stagger_ns;
 
+	if (setup_get(setup, &param_rate))
+		return 0;
 	return setup->workers > 1 && ns <= window / 2 ? ns : 0;
 }
 

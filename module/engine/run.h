@@ -66,6 +66,7 @@ struct run {
 	u32 sample_period; /* in operations */
 	bool continuous; /* one WORK does both phases */
 	bool privileged;
+	bool has_own_cpus; /* there is one for each worker */
 	struct worker_slot *slots;
 	struct host_pages tables; /* the domain's, then the workers' slots */
 	struct host_pages shared;

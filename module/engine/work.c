@@ -7,7 +7,10 @@
  * shrinks until it takes about BATCH_NS, whatever an operation costs. The first
  * worker to find the time up advances the run's state, which all read before
  * each operation, so that they stop together.
+ *
+ * Under a rate a batch is one operation, which waits until it is due.
  */
+#include "engine/arrivals.h"
 #include "engine/clocks.h"
 #include "engine/run.h"
 #include "engine/totals.h"
@@ -27,7 +30,11 @@ struct phase_ctx {
 	u64 finished_at; /* its last operation in this window, if any */
 	u64 origin; /* when the phase would have begun, had it no gaps */
 	u64 next_sample; /* in operations */
+	bool latency_is_next; /* of the two kinds of sample */
 	u64 next_publication;
+	/* Under a rate: */
+	struct arrivals arrivals;
+	u64 next_resched;
 };
 
 static void publish(struct phase_ctx *ctx, u64 now)
@@ -53,7 +60,7 @@ static int check_thread(const struct phase_ctx *ctx)
 	return host_signalled() ? -EINTR : 0;
 }
 
-static u32 next_batch(const struct run *run, u32 batch, u64 took_ns)
+static u32 batch_size(const struct run *run, u32 batch, u64 took_ns)
 {
 	if (took_ns < BATCH_NS / 2 && batch < run->sample_period)
 		return batch * 2;
@@ -62,16 +69,49 @@ static u32 next_batch(const struct run *run, u32 batch, u64 took_ns)
 	return batch;
 }
 
-static int run_batch(struct phase_ctx *ctx)
+static int operate(struct phase_ctx *ctx, u32 count, bool sample)
 {
 	const struct run *run = ctx->run;
-	struct worker *worker = ctx->worker;
-	bool sample = worker->ops >= ctx->next_sample &&
-		      worker->run_state == RUN_RUNNING;
 
-	if (sample)
-		ctx->next_sample += run->sample_period;
-	return run->setup.scenario->run(run->state, worker, ctx->batch, sample);
+	return run->setup.scenario->run(run->state, ctx->worker, count, sample);
+}
+
+static bool sample_is_due(struct phase_ctx *ctx)
+{
+	if (ctx->worker->ops < ctx->next_sample ||
+	    ctx->worker->run_state != RUN_RUNNING)
+		return false;
+	ctx->next_sample += ctx->run->sample_period;
+	return true;
+}
+
+static int sample_latency(struct phase_ctx *ctx, bool with_parts)
+{
+	struct worker *worker = ctx->worker;
+	u64 ops = worker->ops, began = host_sample_clock();
+	int err = operate(ctx, 1, with_parts);
+	u64 ns = worker_interval(worker, began, host_sample_clock());
+
+	if (worker->ops != ops)
+		histogram_add(&worker->latencies, ns);
+	return err;
+}
+
+/*
+ * Timing the parts of a short operation would lengthen the whole, so samples of
+ * the parts and of the whole take turns. A long one is timed in both ways.
+ */
+static int run_batch(struct phase_ctx *ctx)
+{
+	if (!sample_is_due(ctx))
+		return operate(ctx, ctx->batch, false);
+	if (ctx->run->sample_period == 1)
+		return sample_latency(ctx, true);
+	ctx->latency_is_next = !ctx->latency_is_next;
+	if (ctx->latency_is_next)
+		return operate(ctx, ctx->batch, true);
+	return sample_latency(ctx, false) ?:
+					    operate(ctx, ctx->batch - 1, false);
 }
 
 /* Once a fair spinlock has more waiters than CPUs, a batch that had grown can take seconds. */
@@ -99,23 +139,61 @@ static void count_batch(struct phase_ctx *ctx, u64 began, u64 ops)
 	ctx->finished_at = ctx->now;
 }
 
+static int next_batch_at_once(struct phase_ctx *ctx)
+{
+	struct worker *worker = ctx->worker;
+	u64 began = ctx->now, ops = worker->ops;
+	int err = run_batch(ctx);
+
+	if (worker_may_start(worker))
+		host_cond_resched(&worker->lock_ctx.thread);
+	ctx->now = host_clock();
+	if (worker->ops != ops)
+		count_batch(ctx, began, worker->ops - ops);
+	ctx->batch = batch_size(ctx->run, ctx->batch, ctx->now - began);
+	return err;
+}
+
+static int next_operation_when_due(struct phase_ctx *ctx, u64 until)
+{
+	struct worker *worker = ctx->worker;
+	u64 due = arrivals_due(&ctx->arrivals), ops = worker->ops, began;
+	int err;
+
+	if (ctx->now < due)
+		ctx->now = arrivals_wait(worker, ctx->now,
+					 min_t(u64, due, until),
+					 ctx->run->has_own_cpus);
+	if (ctx->now < due || ctx->now >= until)
+		return 0;
+	began = ctx->now;
+	err = operate(ctx, 1, sample_is_due(ctx));
+	ctx->now = host_clock();
+	worker->busy_ns += ctx->now - began;
+	/* One that the end of its window cut off is still due. */
+	if (worker->ops == ops)
+		return err;
+	if (worker->run_state == RUN_RUNNING)
+		histogram_add(&worker->latencies, ctx->now - due);
+	count_batch(ctx, began, 1);
+	arrivals_advance(&ctx->arrivals);
+	if (ctx->now >= ctx->next_resched && worker_may_start(worker)) {
+		host_cond_resched(&worker->lock_ctx.thread);
+		ctx->now = host_clock();
+		ctx->next_resched = ctx->now + BATCH_NS;
+	}
+	return err;
+}
+
 /* Until the time @until, or until the run's state changes. */
 static int run_batches(struct phase_ctx *ctx, u64 until)
 {
-	struct worker *worker = ctx->worker;
-	u64 began, ops;
 	int err = 0;
 
-	while (!err && ctx->now < until && worker_may_start(worker)) {
-		ops = worker->ops;
-		err = run_batch(ctx);
-		if (worker_may_start(worker))
-			host_cond_resched(&worker->lock_ctx.thread);
-		began = ctx->now;
-		ctx->now = host_clock();
-		if (worker->ops != ops)
-			count_batch(ctx, began, worker->ops - ops);
-		ctx->batch = next_batch(ctx->run, ctx->batch, ctx->now - began);
+	while (!err && ctx->now < until && worker_may_start(ctx->worker)) {
+		err = ctx->arrivals.mean_gap ?
+			      next_operation_when_due(ctx, until) :
+			      next_batch_at_once(ctx);
 		if (ctx->now >= ctx->next_publication)
 			publish(ctx, ctx->now);
 		if (!err)
@@ -186,11 +264,17 @@ static int fill_window(struct phase_ctx *ctx)
 	ctx->now = run->stagger_ns ? host_clock() : entered_at;
 	ctx->finished_at = 0;
 	ctx->batch = 1;
+	/* To wait for a shared CPU is part of the load, but our own wake-up is not. */
+	ctx->arrivals.origin = (run->has_own_cpus ? entered_at : opened_at) -
+			       run->rendezvous.phase->elapsed_ns;
 	if (worker->run_state == RUN_WARMING_UP)
 		err = warm_up(ctx, &opened_at);
 	ctx->origin = opened_at - run->rendezvous.phase->elapsed_ns;
 	if (!err)
 		err = run_batches(ctx, worker->lock_ctx.closing_time);
+	/* Its backlog grew for as long as it was without a CPU. */
+	if (ctx->arrivals.mean_gap)
+		ctx->now = host_clock();
 
 	/* A worker that failed leaves the closing to run_fail(). */
 	if (!err)
@@ -246,12 +330,18 @@ static int work_phase(struct run *run, struct worker *worker,
 	worker->lock_ctx.stats.trace.measured =
 		phase == LWSCALE_PHASE_MEASURE && !run_joins_phases(run);
 	run->slots[worker->index].drain_ns = 0;
+	arrivals_init(&ctx.arrivals, &run->setup, worker->index);
 	err = worker_calibrate(worker, &run->setup) ?:
 		      run_gather(run, worker, &run->phases[phase]);
 	while (!err && !run->rendezvous.over)
 		err = work_window(&ctx) ?: run_gather(run, worker, NULL);
 	if (err)
 		run_fail(run, err, worker->index);
+	else if (ctx.arrivals.mean_gap)
+		arrivals_count_backlog(&ctx.arrivals, worker,
+				       min_t(u64, ctx.now,
+					     worker->lock_ctx.closing_time),
+				       ctx.now);
 	run_trace_end(run, err ? run_failure(run, NULL) : 0);
 	publish(&ctx, 0);
 	return err;

@@ -44,6 +44,13 @@ const struct param param_stall = {
 	.max = NSEC_PER_SEC,
 };
 
+const struct param param_rate = {
+	.name = "rate",
+	.help = "operations due a second, such as 200k or 50% of saturation; 0 is back to back",
+	.type = LWSCALE_PARAM_RATE,
+	.max = 100ULL * NSEC_PER_SEC,
+};
+
 int setup_refuse(struct setup *setup, int err, const char *format, ...)
 {
 	va_list args;

@@ -90,10 +90,11 @@ struct setup {
 
 /* Every scenario has these; the first two perhaps in a version of its own. */
 extern const struct param param_writes, param_think, param_think_sleep,
-	param_footprint, param_stride, param_stall;
+	param_footprint, param_stride, param_stall, param_rate;
 
-#define COMMON_PARAMS \
-	&param_think_sleep, &param_footprint, &param_stride, &param_stall
+#define COMMON_PARAMS                                                      \
+	&param_think_sleep, &param_footprint, &param_stride, &param_stall, \
+		&param_rate
 
 /* Returns @err, after noting the cause and the remedy for the user. */
 __printf(3, 4) int setup_refuse(struct setup *setup, int err,

@@ -95,6 +95,9 @@ static void forget_counts(struct worker *worker)
 	struct lock_ctx *me = &worker->lock_ctx;
 
 	worker->ops = 0;
+	worker->busy_ns = 0;
+	worker->idle_ns = 0;
+	worker->backlog = 0;
 	me->stall.count = 0;
 	me->stats.backoff_ns = 0;
 	me->thread.preemptions = 0;
@@ -111,6 +114,7 @@ void worker_reset(struct worker *worker, const struct setup *setup,
 		  bool warming_up)
 {
 	forget_counts(worker);
+	memset(&worker->latencies, 0, sizeof(worker->latencies));
 	memset(&worker->think_times, 0, sizeof(worker->think_times));
 	memset(worker->stats, 0, stats_bytes(setup));
 	worker->run_state = warming_up ? RUN_WARMING_UP : RUN_RUNNING;

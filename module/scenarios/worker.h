@@ -34,6 +34,11 @@ struct worker {
 	u32 wal_moves; /* from one insertion lock to the next */
 	u32 samples;
 	u32 sampled_class; /* in this operation; MAX_CLASSES for none */
+	/* Under a rate: */
+	u64 busy_ns; /* in operations */
+	u64 idle_ns; /* spinning until one was due */
+	u64 backlog;
+	struct histogram latencies;
 	struct histogram think_times;
 	struct lock_stats stats[][NR_MODES]; /* by class */
 };

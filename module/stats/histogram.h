@@ -48,11 +48,17 @@ static inline u64 histogram_high(const struct histogram *histogram, u32 bucket)
 	return histogram_low(bucket + 1) - 1;
 }
 
-static inline void histogram_add(struct histogram *histogram, u64 ns)
+static inline void histogram_add_many(struct histogram *histogram, u64 ns,
+				      u64 count)
 {
-	histogram->buckets[histogram_bucket(ns)]++;
+	histogram->buckets[histogram_bucket(ns)] += count;
 	if (ns > histogram->max)
 		histogram->max = ns;
+}
+
+static inline void histogram_add(struct histogram *histogram, u64 ns)
+{
+	histogram_add_many(histogram, ns, 1);
 }
 
 #endif

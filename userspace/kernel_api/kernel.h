@@ -104,6 +104,11 @@ static inline u64 div_u64(u64 n, u32 d)
 	return n / d;
 }
 
+static inline u64 mul_u64_u32_shr(u64 a, u32 b, unsigned int shift)
+{
+	return (__uint128_t)a * b >> shift;
+}
+
 static inline u64 div64_u64(u64 n, u64 d)
 {
 	return n / d;
