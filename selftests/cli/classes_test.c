@@ -167,12 +167,15 @@ TEST(the_table_names_the_costliest_class)
 		"{\"class\": \"sweep\", \"acquired_per_op\": 0}]}]}",
 		0, NULL);
 	size_t size;
+	struct page page;
 	char *text;
 	FILE *file = open_memstream(&text, &size);
 
-	render_table(file, result);
+	page_open(&page, file, PAGE_PIPE_WIDTH);
+	render_table(&page, result);
+	page_close(&page);
 	fclose(file);
-	EXPECT_NE(NULL, strstr(text, "99.99%  wal 40.0%"));
+	EXPECT_NE(NULL, strstr(text, "wal 40.0%  99.99%"));
 	EXPECT_NE(NULL, strstr(text, ", choice 0\n"));
 	EXPECT_NE(NULL, strstr(text, "pin"));
 	EXPECT_EQ(NULL, strstr(text, "sweep"));

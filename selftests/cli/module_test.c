@@ -22,6 +22,28 @@ TEST(stats_rise_by_what_a_run_reports)
 			    unreported == 0);
 }
 
+TEST(the_table_of_stats_has_only_locks_that_were_used)
+{
+	json_t *stats, *counters;
+	struct command command;
+	const char *lock;
+
+	ASSERT_NE(NULL, command_json(QUICK_RUN "--lock mcs --format json"));
+	stats = command_json("lwscale stats --format json");
+	ASSERT_EQ(0, command_run(&command, "lwscale stats"));
+	EXPECT_NE(NULL, strstr(command.out, "\nmcs "));
+	json_object_foreach(json_at(stats, "locks"), lock, counters) {
+		char row[64];
+
+		snprintf(row, sizeof(row), "\n%s ", lock);
+		if (!json_number_at(counters, "acquired_shared") &&
+		    !json_number_at(counters, "acquired_exclusive"))
+			EXPECT_EQ(NULL, strstr(command.out, row));
+	}
+	EXPECT_EQ(1,
+		  command_run(&command, "lwscale stats | grep '.\\{101\\}'"));
+}
+
 TEST(stats_watch_repeats_until_ctrl_c)
 {
 	struct command command;

@@ -137,7 +137,8 @@ TEST_F(scratch, only_a_result_replaces_a_result)
 {
 	static const char *const lines[] = {
 		"lwscale report -o a.json b.json",
-		"lwscale report -o a.csv b.json",
+		"lwscale report -o a.csv b.json --format table",
+		"lwscale report -o a.json b.json --format csv",
 		"lwscale report -o a.txt b.json",
 		"lwscale compare b.json b.json -o a.json",
 		"lwscale compare b.json b.json -o a.csv",

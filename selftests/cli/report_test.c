@@ -51,7 +51,7 @@ static struct report load(const char *list)
 	struct names paths = names_split(list, ' ');
 	struct report report;
 
-	report_load(&report, &paths);
+	report_load(&report, &paths, &(struct axes){});
 	return report;
 }
 
@@ -99,11 +99,11 @@ TEST_F(report, machines_go_side_by_side)
 	     json_pack("{ss, ss, ss}", "timing", "emulated", "backend",
 		       "kernel", "isolation", "cooperative"));
 	report = load("a.json b.json");
-	ASSERT_EQ(1, report.nr_sections);
-	ASSERT_EQ(2, report.sections[0].nr_panels);
-	EXPECT_STREQ("measured", report.sections[0].panels[0].timing);
-	EXPECT_STREQ("emulated", report.sections[0].panels[1].timing);
-	EXPECT_NE(NULL, strstr(report.sections[0].panels[1].origin,
+	ASSERT_EQ(1, report.all.nr_sections);
+	ASSERT_EQ(2, report.all.sections[0].nr_panels);
+	EXPECT_STREQ("measured", report.all.sections[0].panels[0].timing);
+	EXPECT_STREQ("emulated", report.all.sections[0].panels[1].timing);
+	EXPECT_NE(NULL, strstr(report.all.sections[0].panels[1].origin,
 			       "b.json, isolation cooperative, POWER8"));
 	EXPECT_NE(NULL, strstr(output_of("lwscale report b.json -o -"),
 			       "nothing about real hardware"));
@@ -132,13 +132,13 @@ TEST_F(report, sweeps_are_laid_out)
 		ASSERT_TRUE(succeeds(
 			xasprintf(SWEEP "%s -o b.json", cases[i].options)));
 		report = load("b.json");
-		ASSERT_EQ(cases[i].sections, report.nr_sections);
-		EXPECT_EQ(cases[i].sections, report.nr_panels);
-		EXPECT_STREQ(cases[i].x, report.sections[0].x_name);
+		ASSERT_EQ(cases[i].sections, report.all.nr_sections);
+		EXPECT_EQ(cases[i].sections, report.all.nr_panels);
+		EXPECT_STREQ(cases[i].x, report.all.sections[0].x_name);
 		EXPECT_EQ(cases[i].series,
-			  report.sections[0].panels[0].nr_series);
+			  report.all.sections[0].panels[0].nr_series);
 		EXPECT_STREQ(cases[i].first_series,
-			     report.sections[0].panels[0].series[0].name);
+			     report.all.sections[0].panels[0].series[0].name);
 	}
 	EXPECT_TRUE(succeeds("lwscale report b.json -o b.html"));
 }
@@ -150,10 +150,11 @@ TEST_F(report, plots_are_capped)
 
 	for (int i = 0; i <= REPORT_MAX_PANELS; i++)
 		names_add(&paths, "a.json");
-	report_load(&report, &paths);
-	ASSERT_EQ(REPORT_MAX_PANELS + 1, report.sections[0].nr_panels);
-	EXPECT_TRUE(report.sections[0].panels[REPORT_MAX_PANELS - 1].plotted);
-	EXPECT_FALSE(report.sections[0].panels[REPORT_MAX_PANELS].plotted);
+	report_load(&report, &paths, &(struct axes){});
+	ASSERT_EQ(REPORT_MAX_PANELS + 1, report.all.sections[0].nr_panels);
+	EXPECT_TRUE(
+		report.all.sections[0].panels[REPORT_MAX_PANELS - 1].plotted);
+	EXPECT_FALSE(report.all.sections[0].panels[REPORT_MAX_PANELS].plotted);
 }
 
 TEST_F(report, studies_and_classes)

@@ -227,7 +227,8 @@ static json_t *cell(json_t *value)
 }
 
 /* @columns is "HEADING=key" for each column, with spaces between. */
-static void print_section(const json_t *items, const char *columns)
+static void print_section(struct page *page, const json_t *items,
+			  const char *columns)
 {
 	struct names pairs = names_split(columns, ' ');
 	json_t *rows = json_array(), *item;
@@ -245,48 +246,51 @@ static void print_section(const json_t *items, const char *columns)
 		}
 		append(rows, row);
 	}
-	rows_print_table(stdout, rows);
-	json_decref(rows);
+	page_table(page, "", rows,
+		   &(struct table_layout){ .wrapped = "DESCRIPTION" });
 	names_free(&pairs);
 }
 
-static void print_list(const json_t *list)
+static void print_list(struct page *page, const json_t *list)
 {
 	json_t *scenarios = lookup(list, "scenarios"), *scenario, *lock;
 	size_t i;
 
-	print_section(lookup(list, "backends"),
+	print_section(page, lookup(list, "backends"),
 		      "BACKEND=name AVAILABLE=available ISOLATIONS=isolations");
-	putchar('\n');
+	fputc('\n', page->text);
 	print_section(
-		lookup(list, "locks"),
+		page, lookup(list, "locks"),
 		"LOCK=name BACKENDS=backends BYTES=bytes DESCRIPTION=help");
 	json_array_foreach(lookup(list, "locks"), i, lock) {
 		if (!json_array_size(lookup(lock, "tunables")))
 			continue;
-		printf("\nTunables of %s\n", text_at(lock, "name"));
+		fprintf(page->text, "\nTunables of %s\n",
+			text_at(lock, "name"));
 		print_section(
-			lookup(lock, "tunables"),
+			page, lookup(lock, "tunables"),
 			"TUNABLE=name VALUE=syntax DEFAULT=default MIN=min MAX=max DESCRIPTION=help");
 	}
 	json_array_foreach(scenarios, i, scenario) {
-		printf("\nScenario %s: %s\n", text_at(scenario, "name"),
-		       text_at(scenario, "help"));
+		fprintf(page->text, "\nScenario %s: %s\n",
+			text_at(scenario, "name"), text_at(scenario, "help"));
 		print_section(
-			lookup(scenario, "params"),
+			page, lookup(scenario, "params"),
 			"PARAMETER=name VALUE=syntax DEFAULT=default MAX=max DESCRIPTION=help");
 	}
-	putchar('\n');
-	print_section(lookup(list, "counters"),
+	fputc('\n', page->text);
+	print_section(page, lookup(list, "counters"),
 		      "COUNTER=name TYPE=type DESCRIPTION=help");
-	putchar('\n');
-	print_section(lookup(list, "studies"), "STUDY=name DESCRIPTION=help");
-	putchar('\n');
+	fputc('\n', page->text);
+	print_section(page, lookup(list, "studies"),
+		      "STUDY=name DESCRIPTION=help");
+	fputc('\n', page->text);
 	print_section(
-		lookup(list, "machines"),
+		page, lookup(list, "machines"),
 		"MACHINE=name SOCKETS=sockets CORES=cores CPUS=cpus DESCRIPTION=help");
-	putchar('\n');
-	print_section(lookup(list, "traces"), "TRACE=name DESCRIPTION=help");
+	fputc('\n', page->text);
+	print_section(page, lookup(list, "traces"),
+		      "TRACE=name DESCRIPTION=help");
 }
 
 static void list_all(enum format format)
@@ -300,10 +304,15 @@ static void list_all(enum format format)
 	put(list, "studies", shipped_studies_json());
 	put(list, "machines", simulation_machines_json());
 	put(list, "traces", shipped_traces_json());
-	if (format == FORMAT_JSON)
+	if (format == FORMAT_JSON) {
 		json_print(stdout, list, 1);
-	else
-		print_list(list);
+	} else {
+		struct page page;
+
+		page_open(&page, stdout, page_width(fileno(stdout)));
+		print_list(&page, list);
+		page_close(&page);
+	}
 	json_decref(list);
 }
 

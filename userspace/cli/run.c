@@ -14,7 +14,8 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "baseline", "LOCK", "add each lock's ratio to this one", 0 },
 	{ "workers", "N,...",
-	  "threads; 2x is twice the CPUs (default one for each CPU)", 0 },
+	  "threads; 2x is twice the CPUs, and 1..96 doubles up to 96 (default one for each CPU)",
+	  0 },
 	{ "duration", "TIME",
 	  "measured time of each run (default 1s; on sim auto, which is until it has settled)",
 	  0 },
@@ -49,6 +50,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "addresses", NULL,
 	  "list where each run's locks and arrays are, for perf c2c", 0 },
+	COLUMNS_OPTION,
 	OUTPUT_OPTIONS,
 	{}
 };

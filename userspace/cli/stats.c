@@ -18,6 +18,7 @@ static const struct option_spec specs[] = {
 	{ "watch", "[INTERVAL]",
 	  "show them again every INTERVAL (default 1s), until Ctrl-C", 0 },
 	{ "format", "NAME", "table (default), json or csv", 0 },
+	WIDTH_OPTION,
 	{ "help", NULL, "show this", 'h' },
 	{}
 };
@@ -91,39 +92,63 @@ static json_t *read_stats(void)
 	return stats;
 }
 
-static void print_rows(const json_t *stats, enum format format, bool first)
+static json_t *lock_row(const char *lock, json_t *counters)
 {
-	json_t *locks = lookup(stats, "locks"), *counters;
-	json_t *rows = json_array();
+	json_t *row = json_pack("{ss}", "lock", lock);
+
+	json_object_update(row, counters);
+	return row;
+}
+
+static void print_csv(const json_t *stats, bool first)
+{
+	json_t *rows = json_array(), *counters;
 	const char *lock;
 
-	json_object_foreach(locks, lock, counters) {
-		json_t *row = json_pack("{ss}", "lock", lock);
+	json_object_foreach(lookup(stats, "locks"), lock, counters) {
+		json_t *row = lock_row(lock, counters);
 
-		json_object_update(row, counters);
-		if (format == FORMAT_CSV) {
-			json_object_set(row, "time_ms",
-					lookup(stats, "time_ms"));
-			json_object_set(row, "timing", lookup(stats, "timing"));
-			put(row, "guest", copy_at(stats, "guest"));
-		}
+		put(row, "time_ms", copy_at(stats, "time_ms"));
+		put(row, "timing", copy_at(stats, "timing"));
+		put(row, "guest", copy_at(stats, "guest"));
 		append(rows, row);
 	}
-	if (format == FORMAT_CSV) {
-		rows_print_csv(stdout, rows, first);
-	} else {
-		printf("%sTotals since the module was loaded, %s\n",
-		       first ? "" : "\n",
-		       timing_text(string_at(stats, "timing"),
-				   environment_guest())
-			       .s);
-		rows_print_table(stdout, rows);
-	}
+	rows_print_csv(stdout, rows, first);
 	json_decref(rows);
 }
 
+static bool was_used(json_t *counters)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(counters, name, value)
+		if (json_number_value(value))
+			return true;
+	return false;
+}
+
+static void print_table(const json_t *stats, unsigned int width, bool first)
+{
+	json_t *rows = json_array(), *counters;
+	struct page page;
+	const char *lock;
+
+	json_object_foreach(lookup(stats, "locks"), lock, counters)
+		if (was_used(counters))
+			append(rows, lock_row(lock, counters));
+	page_open(&page, stdout, width);
+	fprintf(page.text, "%sTotals since the module was loaded, %s\n",
+		first ? "" : "\n",
+		timing_text(string_at(stats, "timing"), environment_guest()).s);
+	if (!json_array_size(rows))
+		fputs("No lock has been used yet.\n", page.text);
+	page_table(&page, "", rows, &(struct table_layout){});
+	page_close(&page);
+}
+
 /* Shows one sample, or one every @interval_ns until a signal says to stop. */
-static void show(enum format format, uint64_t interval_ns)
+static void show(enum format format, unsigned int width, uint64_t interval_ns)
 {
 	struct timespec interval = {
 		.tv_sec = (time_t)(interval_ns / NS_PER_SEC),
@@ -143,8 +168,10 @@ static void show(enum format format, uint64_t interval_ns)
 
 		if (format == FORMAT_JSON)
 			json_print(stdout, stats, interval_ns ? 0 : 1);
+		else if (format == FORMAT_CSV)
+			print_csv(stats, first);
 		else
-			print_rows(stats, format, first);
+			print_table(stats, width, first);
 		json_decref(stats);
 		first = false;
 	} while (interval_ns && !fflush(stdout) &&
@@ -154,7 +181,8 @@ static void show(enum format format, uint64_t interval_ns)
 static void print_help(const struct options *options)
 {
 	puts("Usage: lwscale stats [OPTION]...\n\n"
-	     "Shows the counters in " LOCKS_DIR ".\n");
+	     "Shows the counters in " LOCKS_DIR ".\n"
+	     "The table leaves out locks that were never used.\n");
 	options_print_help(specs);
 }
 
@@ -165,6 +193,7 @@ static enum status run(const struct options *options, char **argv)
 			       24 * (3600 * NS_PER_SEC), NS_PER_SEC);
 
 	show(options_choice(options, "format", FORMAT_NAMES),
+	     choose_width(options, fileno(stdout)),
 	     options_has(options, "watch") ? interval_ns : 0);
 	return STATUS_DONE;
 }

@@ -40,7 +40,7 @@ static void fold(char to[INI_MAX_NAME + 1], const char *text, int length)
 
 bool lws_ini_is_prose(const char *key)
 {
-	return lws_has_word("title finding source claim", ' ', key);
+	return lws_has_word("title finding source claim label", ' ', key);
 }
 
 /* Prose may well contain " #", and the name of a base " #2". */

@@ -48,6 +48,12 @@ static const struct {
 		"expected a number, such as 0.99",
 		"finer than 0.000001",
 	},
+	[QUANTITY_RATE] = {
+		{ { "", 1 }, { "k", 1000 }, { "M", 1000000 }, { "G", 1000000000 },
+		  { "/s", 1 }, { "k/s", 1000 }, { "M/s", 1000000 }, { "G/s", 1000000000 } },
+		"expected operations a second, such as 200k, or a share of saturation, such as 50%",
+		"not a whole number of operations a second",
+	},
 	[QUANTITY_CHANCE] = {
 		{ { "%", 10000000 }, { "", 1000000000 } },
 		"expected a probability, such as 0.001 or 0.1%",

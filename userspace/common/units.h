@@ -15,6 +15,7 @@ enum quantity {
 	QUANTITY_BYTES,
 	QUANTITY_PERCENT, /* in parts per million */
 	QUANTITY_DECIMAL, /* in millionths */
+	QUANTITY_RATE, /* a second */
 	QUANTITY_CHANCE, /* in parts per billion */
 };
 

@@ -8,7 +8,7 @@ _lwscale_listed() {
 	"$tool" list 2>/dev/null | awk -v heading="$1" '
 		heading == "SCENARIO" && $1 == "Scenario" { sub(/:/, "", $2); print $2 }
 		!NF { inside = 0 }
-		inside { print $1 }
+		inside && /^[^ ]/ { print $1 }
 		$1 == heading { inside = 1 }'
 }
 

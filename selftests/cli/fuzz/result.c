@@ -61,12 +61,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	results[1] = variant_of(results[0]);
 
-	render_table(sink(), results[0]);
-	render_csv(sink(), results[0]);
+	LWSCALE("report", "a", "--format=table", "--width=40");
+	LWSCALE("report", "a", "b", "--format=csv");
 	LWSCALE("compare", "a", "b", "--fail-on-regression");
 	LWSCALE("compare", "a", "b", "--format=csv", "--ignore=workers");
 	LWSCALE("compare", "a", "--format=json", "--lock=lw-cas=lw-tas-spin");
 	LWSCALE("report", "a");
+	LWSCALE("report", "a", "--x=writes", "--series=workers");
 	LWSCALE("report", "a", "b", "--output=-");
 
 	json_decref(results[0]);

@@ -113,6 +113,9 @@ struct text text_printf(const char *format, ...)
 char *parse_in_range(const char *key, const char *text, enum quantity quantity,
 		     uint64_t min, uint64_t max, uint64_t *value);
 
+/* Whether an @item of a list can only be the end of a number such as 1,000. */
+bool is_digit_group(const char *item);
+
 /* In a form that lws_quantity_parse() reads back to the same value. */
 struct text quantity_format(enum quantity quantity, uint64_t value);
 
@@ -135,6 +138,9 @@ struct text round_count(double count); /* 12345 */
  * caller frees.
  */
 char *clean_text(const char *text, size_t width);
+
+/* Clean lines of at most @width characters. Only a word that is longer than that is divided. */
+struct names clean_lines(const char *text, size_t width);
 
 /* quote.c: arguments and names of files, which may hold any bytes, as valid UTF-8. */
 
@@ -177,7 +183,7 @@ bool is_utf8(const char *text, size_t length);
 /* @indent is 0 for a single line. */
 void json_print(FILE *file, const json_t *json, unsigned int indent);
 
-/* rows.c: an array of flat JSON objects as a table or as CSV; each key is a column. */
+/* rows.c: an array of flat JSON objects, in which each key is a column. */
 
 /* Adds the number @value to @row as text, or null if @value is NULL. */
 void put_cell(json_t *row, const char *column, const json_t *value,
@@ -187,13 +193,62 @@ void put_cell(json_t *row, const char *column, const json_t *value,
 json_t *interval_cell(const json_t *estimate,
 		      struct text (*format)(double value));
 
-/* Leaves out the columns that are null throughout. */
-void rows_print_table(FILE *file, const json_t *rows);
-
-/* The same after @title, or nothing if there are no @rows. Takes them over. */
-void rows_print_titled(FILE *file, const char *title, json_t *rows);
+/* The keys of all @rows, in order of appearance. */
+struct names rows_columns(const json_t *rows);
+/* NULL for a cell that is absent or null. The caller frees. */
+char *rows_cell(const json_t *row, const char *column);
 
 void rows_print_csv(FILE *file, const json_t *rows, bool header);
+
+/* page.c: text for people, wrapped to a width. */
+
+#define PAGE_MIN_WIDTH 40
+#define PAGE_MAX_WIDTH 10000
+#define PAGE_PIPE_WIDTH 100
+
+struct page {
+	FILE *text; /* what is written here is wrapped, and keeps its indentation */
+	unsigned int width;
+	unsigned int table_width;
+	struct names columns; /* that the user chose */
+	struct names shown; /* the columns of the last table */
+	unsigned int nr_left_out; /* those for which it had no room */
+
+	FILE *file;
+	char *buffer;
+	size_t size;
+};
+
+/* Of the terminal, if @fd is one. */
+unsigned int page_width(int fd);
+void page_open(struct page *page, FILE *file, unsigned int width);
+/* Moves whole lines of the text to the file. */
+void page_flush(struct page *page);
+void page_close(struct page *page);
+
+/* table.c: rows as a table on a page. No number is ever cut. */
+
+/* Lists have spaces between their names. Any member may be NULL. */
+struct table_layout {
+	const char *
+		last_key; /* the columns up to it identify a row; by default, the first */
+	const char *
+		optional; /* these are shown if there is room, the most useful first */
+	const char *
+		warnings; /* the page's chosen columns apply, with these added */
+	const char *wrapped; /* the last column, if it is prose */
+};
+
+/*
+ * Prints @title and the table, unless there are no @rows, and takes those over. Columns that
+ * are null throughout are left out. If the others are too wide, keys become the headings of
+ * groups of rows, and then the columns go on in further tables.
+ */
+void page_table(struct page *page, const char *title, json_t *rows,
+		const struct table_layout *layout);
+
+/* As a user may type it: "p999" for P99.9, and in any case. Returns an index, or -1. */
+int table_find_column(const struct names *columns, const char *typed);
 
 /* progress.c: a progress bar on standard error, if that is a terminal. */
 
@@ -268,8 +323,6 @@ unsigned int options_choice(const struct options *options, const char *key,
 struct names options_list(const struct options *options, const char *key,
 			  const char *fallback);
 
-/* Finishes a line that has reached @column, with each line of @text from @indent on. */
-void print_wrapped(FILE *file, int column, int indent, const char *text);
 void options_print_line(const char *key, const char *value, const char *help);
 void options_print_help(const struct option_spec *specs);
 

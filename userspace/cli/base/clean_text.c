@@ -5,6 +5,7 @@
 #include "userspace/cli/base/base.h"
 
 #define ELLIPSIS "\xe2\x80\xa6"
+#define LIST_ITEM_WIDTH 18
 #define REPLACEMENT "\xef\xbf\xbd"
 
 /* The length of the character at @text, or 0 if XML has no such character. */
@@ -47,4 +48,40 @@ char *clean_text(const char *text, size_t width)
 		text = next;
 	}
 	return clean;
+}
+
+/* Past so many characters of clean @text, or at its end. */
+static char *skip_characters(char *text, size_t count)
+{
+	for (; *text && count; count--)
+		text += character_length(text);
+	return text;
+}
+
+/* At a space up to @end; after a comma if one is near, so that a list's items stay whole. */
+static char *end_of_line(char *line, char *end)
+{
+	char *space = *end ? memrchr(line, ' ', end + 1 - line) : NULL;
+
+	if (!space || space == line)
+		return end;
+	for (char *c = space; c > line && end - c < LIST_ITEM_WIDTH; c--)
+		if (*c == ' ' && strchr(",;", c[-1]))
+			return c;
+	return space;
+}
+
+struct names clean_lines(const char *text, size_t width)
+{
+	char *clean = clean_text(text, CLEAN_WHOLE), *line = clean;
+	struct names lines = {};
+
+	do {
+		char *end = end_of_line(line, skip_characters(line, width));
+
+		names_addf(&lines, "%.*s", (int)(end - line), line);
+		line = end + strspn(end, " ");
+	} while (*line);
+	free(clean);
+	return lines;
 }

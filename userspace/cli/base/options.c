@@ -209,7 +209,8 @@ struct names options_list(const struct options *options, const char *key,
 	return items;
 }
 
-void print_wrapped(FILE *file, int column, int indent, const char *text)
+/* Finishes a line that has reached @column, with each line of @text from @indent on. */
+static void print_wrapped(FILE *file, int column, int indent, const char *text)
 {
 	char *clean = clean_text(text, CLEAN_WHOLE), *rest = clean, *word;
 

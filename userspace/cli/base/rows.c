@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include <ctype.h>
-#include <libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +22,7 @@ json_t *interval_cell(const json_t *estimate, struct text (*format)(double))
 			    format(number_at(estimate, "high")).s);
 }
 
-static struct names columns_of(const json_t *rows)
+struct names rows_columns(const json_t *rows)
 {
 	struct names columns = {};
 	json_t *row, *value;
@@ -37,10 +35,9 @@ static struct names columns_of(const json_t *rows)
 	return columns;
 }
 
-/* NULL for a cell that is absent or null. The caller frees. */
-static char *cell_text(const json_t *rows, size_t row, const char *column)
+char *rows_cell(const json_t *row, const char *column)
 {
-	json_t *value = json_object_get(json_array_get(rows, row), column);
+	json_t *value = json_object_get(row, column);
 
 	if (!value || json_is_null(value))
 		return NULL;
@@ -48,61 +45,6 @@ static char *cell_text(const json_t *rows, size_t row, const char *column)
 		return must(strdup(json_string_value(value)));
 	return must(
 		json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)));
-}
-
-static void add_column(struct libscols_table *table, const json_t *rows,
-		       const char *name)
-{
-	size_t count = json_array_size(rows);
-	bool empty = true, numeric = true;
-	struct libscols_column *column;
-
-	for (size_t i = 0; i < count; i++) {
-		char *text = cell_text(rows, i, name);
-
-		empty &= !text;
-		numeric &= !text || isdigit((unsigned char)*text);
-		free(text);
-	}
-	if (empty)
-		return;
-
-	column = must(scols_table_new_column(table, name, 0,
-					     numeric ? SCOLS_FL_RIGHT : 0));
-	for (size_t i = 0; i < count; i++) {
-		char *text = cell_text(rows, i, name);
-
-		if (i == scols_table_get_nlines(table))
-			must(scols_table_new_line(table, NULL));
-		scols_line_set_column_data(scols_table_get_line(table, i),
-					   column, text ? text : "-");
-		free(text);
-	}
-}
-
-void rows_print_table(FILE *file, const json_t *rows)
-{
-	struct libscols_table *table = must(scols_new_table());
-	struct names columns = columns_of(rows);
-
-	scols_table_set_stream(table, file);
-	scols_table_set_column_separator(table, "  ");
-	/* A line that wraps is better than a number that is cut. */
-	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-	for (size_t i = 0; i < columns.count; i++)
-		add_column(table, rows, columns.words[i]);
-	scols_print_table(table);
-	scols_unref_table(table);
-	names_free(&columns);
-}
-
-void rows_print_titled(FILE *file, const char *title, json_t *rows)
-{
-	if (json_array_size(rows)) {
-		fputs(title, file);
-		rows_print_table(file, rows);
-	}
-	json_decref(rows);
 }
 
 /* Quotes do not stop a spreadsheet from running it; an apostrophe does. */
@@ -134,14 +76,15 @@ static void print_field(FILE *file, const char *text, bool is_number, bool last)
 
 void rows_print_csv(FILE *file, const json_t *rows, bool header)
 {
-	struct names columns = columns_of(rows);
+	struct names columns = rows_columns(rows);
 
 	for (size_t i = 0; header && i < columns.count; i++)
 		print_field(file, columns.words[i], false,
 			    i + 1 == columns.count);
 	for (size_t row = 0; row < json_array_size(rows); row++) {
 		for (size_t i = 0; i < columns.count; i++) {
-			char *text = cell_text(rows, row, columns.words[i]);
+			char *text = rows_cell(json_array_get(rows, row),
+					       columns.words[i]);
 			json_t *value =
 				json_object_get(json_array_get(rows, row),
 						columns.words[i]);

@@ -54,6 +54,11 @@ struct text quantity_format(enum quantity quantity, uint64_t value)
 	return format_in(best, value);
 }
 
+bool is_digit_group(const char *item)
+{
+	return *item == '0' && strspn(item, "0123456789") == 3;
+}
+
 char *parse_in_range(const char *key, const char *text, enum quantity quantity,
 		     uint64_t min, uint64_t max, uint64_t *value)
 {

@@ -117,7 +117,8 @@ char *catalog_lock(const struct lwscale *lws, const char *backend,
 		if (found)
 			unasked = other;
 	}
-	if (unasked)
+	/* The kernel's own locks are named so. Any other name is just a mistake. */
+	if (unasked && !strncmp(name, "k-", 2))
 		notice("cannot ask the %s back end whether '%s' is one of its own",
 		       unasked, name);
 	return choose_entry(lws, LWSCALE_TABLE_LOCKS, "lock", name, entry);

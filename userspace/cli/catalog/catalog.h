@@ -58,6 +58,9 @@ char *postgres_refusal(const struct lwscale_describe *lock);
 
 /* param.c: parameters and tunables, handled by their type alone. */
 
+/* In the value of a rate: the rest is in millionths of saturation. No back end takes that. */
+#define RATE_IS_SHARE (1ULL << 63)
+
 /* @lws has the locks that a parameter may name. The text is as on the command line. */
 char *param_parse(const struct lwscale *lws,
 		  const struct lwscale_describe *param, const char *text,

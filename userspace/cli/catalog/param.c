@@ -5,6 +5,7 @@
 #include "userspace/cli/catalog/catalog.h"
 
 #define CERTAIN 1000000000
+#define MAX_SHARE_PPM 10000000
 
 /* The word for a lock parameter's 0, which leaves the choice to --lock. */
 #define SAME_LOCK "same"
@@ -25,6 +26,7 @@ static const struct param_type {
 	[LWSCALE_PARAM_STALL] = { "stall", "P:TIME", QUANTITY_TIME, 1 },
 	[LWSCALE_PARAM_LOCK] = { "lock", "LOCK", QUANTITY_COUNT, 1 },
 	[LWSCALE_PARAM_DATA] = { "file", NULL, QUANTITY_COUNT, 1 },
+	[LWSCALE_PARAM_RATE] = { "rate", "RATE", QUANTITY_RATE, 1 },
 };
 
 /* A newer module's types can still be set, as raw numbers. */
@@ -86,11 +88,37 @@ static char *parse_lock(const struct lwscale *lws, const char *text,
 	return error;
 }
 
+static char *parse_rate(const struct lwscale_describe *param, const char *text,
+			uint64_t *value)
+{
+	if (is_digit_group(text))
+		return xasprintf(
+			"--%s: a comma divides the values of a list, so write 1000 or 1k, and not 1,000",
+			param->name);
+	if (!strchr(text, '%'))
+		return parse_in_range(param->name, text, QUANTITY_RATE,
+				      param->min, param->max, value);
+	if (lws_quantity_parse(QUANTITY_PERCENT, text, value) || !*value ||
+	    *value > MAX_SHARE_PPM)
+		return xasprintf(
+			"--%s '%s': expected a share from 0.0001%% to 1000%%, such as 50%%",
+			param->name, text);
+	*value |= RATE_IS_SHARE;
+	return NULL;
+}
+
+static bool is_share(const struct lwscale_describe *param, uint64_t value)
+{
+	return param->type == LWSCALE_PARAM_RATE && value & RATE_IS_SHARE;
+}
+
 char *param_parse(const struct lwscale *lws,
 		  const struct lwscale_describe *param, const char *text,
 		  uint64_t *value)
 {
 	switch (param->type) {
+	case LWSCALE_PARAM_RATE:
+		return parse_rate(param, text, value);
 	case LWSCALE_PARAM_CHOICE:
 		return choose(param->choices,
 			      text_printf("--%s value", param->name).s, text,
@@ -130,6 +158,8 @@ static const char *lock_name(const struct lwscale *lws, uint64_t value)
 struct text param_format(const struct lwscale *lws,
 			 const struct lwscale_describe *param, uint64_t value)
 {
+	if (is_share(param, value))
+		return quantity_format(QUANTITY_PERCENT, value - RATE_IS_SHARE);
 	if (param->type == LWSCALE_PARAM_CHOICE)
 		return format_choice(param->choices, value);
 	if (param->type == LWSCALE_PARAM_DATA)
@@ -180,6 +210,8 @@ static json_t *scaled(uint64_t value, uint32_t scale)
 json_t *param_json(const struct lwscale *lws,
 		   const struct lwscale_describe *param, uint64_t value)
 {
+	if (is_share(param, value))
+		return json_string(param_format(lws, param, value).s);
 	switch (param->type) {
 	case LWSCALE_PARAM_CHOICE:
 		return json_string(format_choice(param->choices, value).s);

@@ -59,6 +59,13 @@ static const struct lwscale_describe sql_params[] = {
 		.max = 2,
 		.choices = SQL_PROTOCOLS,
 	},
+	{
+		.name = "rate",
+		.help = "scripts a second that pgbench starts at random times, "
+			"such as 2k or 50% of saturation; 0 runs them back to back",
+		.type = LWSCALE_PARAM_RATE,
+		.max = 100000000,
+	},
 };
 
 char *postgres_refusal(const struct lwscale_describe *lock)

@@ -33,7 +33,8 @@ static void print_help(const struct options *options)
 	puts("Usage: lwscale compare A.json B.json [OPTION]...\n"
 	     "       lwscale compare FILE.json --lock A=B [OPTION]...\n\n"
 	     "Gives B's throughput over A's at each point that both have, and a verdict:\n"
-	     "faster, slower, same, unclear, or too-few (it takes 3 repeats on each side).\n");
+	     "faster, slower, same, unclear, or too-few (it takes 3 repeats on each side).\n"
+	     "If both ran with --rate, the verdict is on their p99 latency.\n");
 	options_print_help(specs);
 	puts("\nExit status: 0 done, 1 failed or regressed, 2 bad input or nothing to compare.");
 }
@@ -102,11 +103,13 @@ static void refuse_mixed_timings(const struct matching *matching)
 
 static json_t *side_json(const json_t *point)
 {
-	return json_pack("{s:O, s:O, s:o, s:o, s:O?}", "lock",
+	return json_pack("{s:O, s:O, s:o, s:o, s:O?, s:O?, s:O?}", "lock",
 			 lookup(point, "lock"), "timing",
 			 lookup(point, "timing"), "repeats",
 			 json_count(json_array_size(lookup(point, "runs"))),
 			 "ops_per_sec", json_measure(point_throughput(point)),
+			 "latency_p99_ns", lookup(point, "latency_ns.p99"),
+			 "sustained", lookup(point, "offered.sustained"),
 			 "top_line", point_top_line(point));
 }
 
@@ -118,19 +121,18 @@ static enum verdict compare_pair(json_t *items, const json_t *pair,
 	/* A study's result has several sweeps. */
 	bool paired = one_result &&
 		      !strcmp(string_at(a, "sweep"), string_at(b, "sweep"));
-	struct contrast contrast = contrast_points(b, a, NULL, paired);
 	json_t *item = json_object();
-	enum verdict verdict;
+	struct judgement judgement;
 
 	put(item, "settings", matched_settings(a));
 	json_object_update_missing(lookup(item, "settings"),
 				   lookup(b, "tunables"));
 	put(item, side_names[SIDE_A], side_json(a));
 	put(item, side_names[SIDE_B], side_json(b));
-	put(item, "drift", json_measure(contrast.drift));
-	verdict = contrast_put(item, &contrast, threshold);
+	judgement = judge_points(item, b, a, paired, threshold);
+	put(item, "drift", json_measure(judgement.drift));
 	append(items, item);
-	return verdict;
+	return judgement.verdict;
 }
 
 static json_t *comparison_json(const struct matching *matching,
@@ -183,11 +185,20 @@ static void warn_of_results(const struct matching *matching, int side)
 		       matching->paths[side], 'A' + side);
 }
 
+static void warn_of_caveats(const json_t *comparison)
+{
+	struct page page;
+
+	page_open(&page, stderr, page_width(fileno(stderr)));
+	compare_render_caveats(&page, comparison);
+	page_close(&page);
+}
+
 /* CSV has no place for the caveats. */
 static void csv_and_caveats(FILE *file, const json_t *comparison)
 {
 	compare_render_csv(file, comparison);
-	compare_render_caveats(stderr, comparison);
+	warn_of_caveats(comparison);
 }
 
 static size_t count_only_in_a(const struct matching *matching)
@@ -213,6 +224,9 @@ static bool is_slower_by_itself(const json_t *item, double threshold)
 	bool by_itself = own == causes.count;
 
 	names_free(&causes);
+	if (lookup(item, "latency_ratio.low"))
+		return by_itself &&
+		       number_at(item, "latency_ratio.low") > 1 + threshold;
 	return by_itself && lookup(item, "ratio.high") &&
 	       number_at(item, "ratio.high") < 1 / (1 + threshold);
 }
@@ -270,12 +284,12 @@ static enum status compare(const struct options *options, char **argv)
 						  QUANTITY_PERCENT, 0, 10 * PPM,
 						  LEAST_EFFECT * PPM) /
 			   PPM;
-	enum format format = choose_format(options);
 	enum status status = STATUS_DONE;
 	struct matching matching = {};
 	struct output output;
 	json_t *comparison;
 
+	choose_format(options);
 	options_check(options, NULL, NR_SIDES);
 	load(&matching, options);
 	output_open(&output, options_get(options, "output", NULL),
@@ -285,13 +299,13 @@ static enum status compare(const struct options *options, char **argv)
 		refuse_mixed_timings(&matching);
 	comparison = comparison_json(&matching, threshold);
 	if (!json_array_size(matching.pairs)) {
-		compare_render_caveats(stderr, comparison);
+		warn_of_caveats(comparison);
 		die(STATUS_USAGE,
 		    "no point of %s matches one of %s; --lock A=B matches across locks, and --ignore across a setting",
 		    matching.paths[SIDE_A], matching.paths[SIDE_B]);
 	}
 
-	if (!write_result(&output, format, comparison, compare_render_table,
+	if (!write_result(&output, options, comparison, compare_render_table,
 			  csv_and_caveats))
 		status = STATUS_FAILED;
 	for (int side = 0; side < NR_SIDES; side++)

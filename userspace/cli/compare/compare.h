@@ -39,10 +39,10 @@ json_t *matched_settings(const json_t *point);
 
 /* render.c: a JSON comparison in the other formats. See docs/results.md. */
 
-void compare_render_table(FILE *file, const json_t *comparison);
+void compare_render_table(struct page *page, const json_t *comparison);
 void compare_render_csv(FILE *file, const json_t *comparison);
 
 /* What differs besides the figures, and the points without a partner. */
-void compare_render_caveats(FILE *file, const json_t *comparison);
+void compare_render_caveats(struct page *page, const json_t *comparison);
 
 #endif

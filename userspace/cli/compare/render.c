@@ -53,6 +53,42 @@ static struct text round_confidence(double confidence)
 	return text_printf("%.2f%%", 100 * confidence);
 }
 
+static bool is_on_latency(const json_t *item)
+{
+	return lookup(item, "a.sustained") && lookup(item, "b.sustained");
+}
+
+static json_t *overloaded_cell(const json_t *item)
+{
+	struct names sides = {};
+
+	if (json_is_false(lookup(item, "a.sustained")))
+		names_add(&sides, "A");
+	if (json_is_false(lookup(item, "b.sustained")))
+		names_add(&sides, "B");
+	return json_joined(&sides, ",");
+}
+
+/* The ratio that has the verdict. */
+static void put_judged_cells(json_t *row, const json_t *item)
+{
+	bool latency = is_on_latency(item);
+	json_t *ratio = lookup(item, latency ? "latency_ratio" : "ratio");
+
+	put(row, "NOT-SUSTAINED", overloaded_cell(item));
+	put_cell(row, "B/A", latency ? NULL : lookup(ratio, "median"),
+		 round_ratio);
+	put_cell(row, "A-P99",
+		 latency ? lookup(item, "a.latency_p99_ns") : NULL, round_time);
+	put_cell(row, "B-P99",
+		 latency ? lookup(item, "b.latency_p99_ns") : NULL, round_time);
+	put_cell(row, "P99-B/A", latency ? lookup(ratio, "median") : NULL,
+		 round_ratio);
+	put(row, "INTERVAL", interval_cell(ratio, round_ratio));
+	put_cell(row, "CONFIDENCE", lookup(ratio, "confidence"),
+		 round_confidence);
+}
+
 static json_t *comparison_rows(const json_t *items)
 {
 	json_t *rows = json_array(), *shown = shown_settings(items), *item;
@@ -72,11 +108,7 @@ static json_t *comparison_rows(const json_t *items)
 			 round_rate);
 		put_cell(row, "B-OPS/S", lookup(item, "b.ops_per_sec"),
 			 round_rate);
-		put_cell(row, "B/A", lookup(item, "ratio.median"), round_ratio);
-		put(row, "INTERVAL",
-		    interval_cell(lookup(item, "ratio"), round_ratio));
-		put_cell(row, "CONFIDENCE", lookup(item, "ratio.confidence"),
-			 round_confidence);
+		put_judged_cells(row, item);
 		if (number_at(item, "drift") > 1)
 			put_cell(row, "DRIFT", lookup(item, "drift"),
 				 round_ratio);
@@ -131,12 +163,14 @@ static json_t *unmatched_rows(const json_t *comparison)
 	return rows;
 }
 
-void compare_render_caveats(FILE *file, const json_t *comparison)
+void compare_render_caveats(struct page *page, const json_t *comparison)
 {
-	rows_print_titled(file, "\nA and B also differ in:\n",
-			  difference_rows(lookup(comparison, "differences")));
-	rows_print_titled(file, "\nPoints without a match:\n",
-			  unmatched_rows(comparison));
+	page_table(page, "\nA and B also differ in:\n",
+		   difference_rows(lookup(comparison, "differences")),
+		   &(struct table_layout){ .wrapped = "B" });
+	page_table(page, "\nPoints without a match:\n",
+		   unmatched_rows(comparison),
+		   &(struct table_layout){ .last_key = "LOCK" });
 }
 
 static void print_summary(FILE *file, const json_t *comparison)
@@ -144,7 +178,7 @@ static void print_summary(FILE *file, const json_t *comparison)
 	json_t *items = lookup(comparison, "comparisons"), *item;
 	json_t *summary = lookup(comparison, "summary");
 	const char *separator = "\n";
-	bool widened = false;
+	bool widened = false, on_latency = false;
 	size_t i;
 
 	for (int verdict = 0; verdict < NR_VERDICTS; verdict++) {
@@ -160,8 +194,14 @@ static void print_summary(FILE *file, const json_t *comparison)
 		". B is faster or slower if the whole interval is more than %g%% from 1x, and neither side is disturbed.\n",
 		number_at(comparison, "threshold"));
 
-	json_array_foreach(items, i, item)
+	json_array_foreach(items, i, item) {
 		widened |= number_at(item, "drift") > 1;
+		on_latency |= is_on_latency(item);
+	}
+	if (on_latency)
+		fputs("Under a rate, the faster side is that with the lower p99 latency, "
+		      "if the rates were equal.\n",
+		      file);
 	if (widened)
 		fputs("Intervals are widened by DRIFT, as a machine changes between sweeps.\n",
 		      file);
@@ -171,8 +211,13 @@ static void print_summary(FILE *file, const json_t *comparison)
 			RATIO_MIN_REPEATS);
 }
 
-void compare_render_table(FILE *file, const json_t *comparison)
+void compare_render_table(struct page *page, const json_t *comparison)
 {
+	static const struct table_layout layout = {
+		.last_key = "LOCK B-LOCK",
+		.optional =
+			"A-P99 B-P99 A-OPS/S B-OPS/S INTERVAL DRIFT CONFIDENCE B-TOP-LINE A-TOP-LINE",
+	};
 	json_t *items = lookup(comparison, "comparisons");
 	json_t *first = json_array_get(items, 0), *rows = json_array();
 
@@ -190,10 +235,10 @@ void compare_render_table(FILE *file, const json_t *comparison)
 		put(row, "DATE", copy_at(origin, "environment.date"));
 		append(rows, row);
 	}
-	rows_print_titled(file, "", rows);
-	rows_print_titled(file, "\n", comparison_rows(items));
-	print_summary(file, comparison);
-	compare_render_caveats(file, comparison);
+	page_table(page, "", rows, &(struct table_layout){});
+	page_table(page, "\n", comparison_rows(items), &layout);
+	print_summary(page->text, comparison);
+	compare_render_caveats(page, comparison);
 }
 
 void compare_render_csv(FILE *file, const json_t *comparison)
@@ -208,6 +253,8 @@ void compare_render_csv(FILE *file, const json_t *comparison)
 		put_csv_columns(row, "a", lookup(item, "a"));
 		put_csv_columns(row, "b", lookup(item, "b"));
 		put_csv_columns(row, "ratio", lookup(item, "ratio"));
+		put_csv_columns(row, "latency_ratio",
+				lookup(item, "latency_ratio"));
 		put(row, "drift", copy_at(item, "drift"));
 		put(row, "threshold", copy_at(comparison, "threshold"));
 		put(row, "verdict", copy_at(item, "verdict"));

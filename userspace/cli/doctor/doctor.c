@@ -103,14 +103,17 @@ static void print_diagnosis(const json_t *diagnosis)
 	size_t warnings = count_status(checks, "warning"), i;
 	const char *heading = "\nRemedies:\n";
 	json_t *rows = json_array();
+	struct page page;
 
 	json_array_foreach(checks, i, check)
 		append(rows,
 		       json_pack("{ss ss ss}", "CHECK", text_at(check, "check"),
 				 "STATUS", text_at(check, "status"), "FINDING",
 				 text_at(check, "finding")));
-	rows_print_table(stdout, rows);
-	json_decref(rows);
+	page_open(&page, stdout, page_width(fileno(stdout)));
+	page_table(&page, "", rows,
+		   &(struct table_layout){ .wrapped = "FINDING" });
+	page_close(&page);
 
 	json_array_foreach(checks, i, check) {
 		if (!text_at(check, "remedy"))

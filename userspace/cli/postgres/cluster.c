@@ -150,7 +150,8 @@ static int hand_over_to_nobody(struct cluster *cluster)
 			&(struct launch){ .argv = argv });
 }
 
-int cluster_open(struct cluster *cluster)
+/* Makes the directories, if that is yet to be done. */
+static int cluster_open(struct cluster *cluster)
 {
 	const char *base = getenv("TMPDIR");
 	char *pattern;

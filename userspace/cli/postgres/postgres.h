@@ -91,8 +91,6 @@ char *cluster_parse_settings(const char *text, struct names *settings);
 int cluster_start(struct cluster *cluster, const struct server_start *start);
 /* After an @err, at once. Returns that, or else whether the server ended well. */
 int cluster_stop(struct cluster *cluster, int err);
-/* Makes the directories, if that is yet to be done. */
-int cluster_open(struct cluster *cluster);
 void cluster_close(struct cluster *cluster);
 
 /* client.c: psql and pgbench, which run as we do. */
@@ -144,6 +142,7 @@ struct server_run {
 	const char *init;
 	uint32_t scale;
 	const char *protocol;
+	uint64_t rate;
 	uint32_t sample; /* transactions to record; 0 for none */
 	bool sparing; /* or fewer, if so many would slow the server */
 
@@ -159,5 +158,16 @@ int server_run(struct cluster *cluster, struct server_run *run);
 /* reports.c: fills in @run from what its backends wrote. pgbench counted so many @transactions. */
 int reports_read(struct server_run *run, const char *control,
 		 uint64_t transactions);
+/* For the run as a whole: a figure, or with @bucket.high one bucket of a histogram. */
+void reports_add(struct server_run *run, const char *counter,
+		 struct bucket bucket);
+
+/* latency.c: pgbench's own rate, and its log of how long each pass through the script took. */
+
+void latency_add_options(struct names *words, const struct cluster *cluster,
+			 const struct server_run *run, uint32_t threads);
+/* Removes the logs, and without an @err adds them to @run, whose measured time began at @from. */
+int latency_read_logs(const struct cluster *cluster, struct server_run *run,
+		      uint32_t threads, uint64_t from, int err);
 
 #endif

@@ -68,6 +68,21 @@ static unsigned int counter_index(const struct server_run *run,
 		->index;
 }
 
+void reports_add(struct server_run *run, const char *counter,
+		 struct bucket bucket)
+{
+	run->records = xreallocarray(run->records, run->nr_records + 1,
+				     sizeof(*run->records));
+	run->records[run->nr_records++] = (struct lwscale_record){
+		.lock_class = LWSCALE_ALL,
+		.mode = LWSCALE_ALL,
+		.counter = counter_index(run, counter),
+		.value = bucket.count,
+		.low = bucket.low,
+		.high = bucket.high,
+	};
+}
+
 /* An operation is one pass through the script, which may take several transactions. */
 static void scale_ops(struct server_run *run, double factor)
 {

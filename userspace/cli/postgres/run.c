@@ -126,7 +126,8 @@ static uint32_t distinct_cpus(const struct lwscale_spec *spec)
 	return count;
 }
 
-static struct names pgbench_command(const struct server_run *run)
+static struct names pgbench_command(const struct cluster *cluster,
+				    const struct server_run *run)
 {
 	const struct lwscale_spec *spec = run->spec;
 	struct names words = {};
@@ -145,6 +146,7 @@ static struct names pgbench_command(const struct server_run *run)
 			      2ULL * GRACE_S));
 	names_addf(&words, "--random-seed=%" PRIu64, spec->seed);
 	names_addf(&words, "--protocol=%s", run->protocol);
+	latency_add_options(&words, cluster, run, distinct_cpus(spec));
 	if (run->script)
 		names_addf(&words, "--scale=%u", run->scale ?: 1);
 	if (run->script)
@@ -205,7 +207,7 @@ static int run_pgbench(struct cluster *cluster, const struct server_run *run,
 		       const struct server_control *control,
 		       const char *database, uint64_t *transactions)
 {
-	struct names words = pgbench_command(run);
+	struct names words = pgbench_command(cluster, run);
 	struct client client = {
 		.what = run->script_name ?: "micro",
 		.database = database,
@@ -263,7 +265,12 @@ static int serve(struct cluster *cluster, struct server_run *run,
 	if (!err && spec->measure_end)
 		err = spec->measure_end(spec->context);
 	free(lock);
-	return err ?: reports_read(run, path, transactions);
+	if (!err)
+		err = reports_read(run, path, transactions);
+	if (!is_micro(run))
+		err = latency_read_logs(cluster, run, distinct_cpus(spec),
+					control->measure_from, err);
+	return err;
 }
 
 int server_run(struct cluster *cluster, struct server_run *run)

@@ -7,7 +7,7 @@
 
 /* About how many characters fit along the x axis. */
 #define AXIS_CHARACTERS 60
-#define TIC_WIDTH 20
+#define TIC_WIDTH 40
 
 static int by_x(const void *a, const void *b)
 {
@@ -16,17 +16,26 @@ static int by_x(const void *a, const void *b)
 	return (left->x > right->x) - (left->x < right->x);
 }
 
-static void collect_values(struct x_axis *axis, const struct panel *panel)
+static void add_values(struct x_axis *axis, const struct panel *panel)
 {
-	size_t count = 0;
+	for_each_point(point, panel) {
+		axis->values = xreallocarray(axis->values, axis->count + 1,
+					     sizeof(*point));
+		axis->values[axis->count++] = *point;
+	}
+}
 
-	for (size_t i = 0; i < panel->nr_series; i++)
-		count += panel->series[i].nr_points;
-	axis->values = xcalloc(count, sizeof(*axis->values));
-	count = 0;
-	for (size_t i = 0; i < panel->nr_series; i++)
-		for (size_t p = 0; p < panel->series[i].nr_points; p++)
-			axis->values[count++] = panel->series[i].points[p];
+/* A published plot also takes those of the one beside it, so that their shapes compare. */
+static void collect_values(struct x_axis *axis, const struct section *section,
+			   const struct panel *panel)
+{
+	size_t count;
+
+	*axis = (struct x_axis){};
+	add_values(axis, panel);
+	if (panel == &section->published)
+		add_values(axis, section->panels);
+	count = axis->count;
 	qsort(axis->values, count, sizeof(*axis->values), by_x);
 	axis->count = 0;
 	for (size_t i = 0; i < count; i++)
@@ -75,7 +84,7 @@ void axis_sweep(FILE *script, struct x_axis *axis,
 	double first, last, margin, gap, next = -INFINITY;
 	bool slanted;
 
-	collect_values(axis, panel);
+	collect_values(axis, section, panel);
 	if (!section->x_is_number || axis->count == 1)
 		axis->spacing = SPACING_EVEN;
 	else if (!is_geometric(axis))
@@ -151,5 +160,10 @@ void axis_decades(FILE *script, char name, double low, double high,
 		last, name);
 	for (int i = last; i >= first; i -= 1 + (last - first) / 10)
 		put_tic(script, i == last, format(pow(10, i)), i);
+	/* A few decades alone are too coarse to read a value from. */
+	for (int i = first; last - first <= 2 && i < last; i++) {
+		put_tic(script, false, format(2 * pow(10, i)), i + log10(2));
+		put_tic(script, false, format(5 * pow(10, i)), i + log10(5));
+	}
 	fputs(")\n", script);
 }

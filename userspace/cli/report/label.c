@@ -28,6 +28,19 @@ void label_html(FILE *file, const char *text)
 	free(clean);
 }
 
+void html_wrap(FILE *file, const char *before, const char *text,
+	       const char *after)
+{
+	fputs(before, file);
+	label_html(file, text);
+	fputs(after, file);
+}
+
+void html_cell(FILE *file, const char *text)
+{
+	html_wrap(file, "<td>", text ?: "-", "</td>");
+}
+
 /* gnuplot's drivers give these a meaning, or copy them to SVG unescaped. */
 static bool starts_markup(const char *text)
 {

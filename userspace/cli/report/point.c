@@ -29,6 +29,17 @@ double report_number(const json_t *object, const char *path)
 	return number_of(lookup(object, path));
 }
 
+static double amount_of(const char *key, const json_t *value)
+{
+	uint64_t ppm;
+
+	if (!strcmp(key, "rate") && json_is_string(value) &&
+	    !lws_quantity_parse(QUANTITY_PERCENT, json_string_value(value),
+				&ppm))
+		return (double)ppm / 1e4;
+	return number_of(value);
+}
+
 static void add_settings(json_t *all, const json_t *result, const json_t *point,
 			 unsigned int kinds)
 {
@@ -45,14 +56,15 @@ static void add_settings(json_t *all, const json_t *result, const json_t *point,
 			put(all, name,
 			    json_pack("{ss sb so}", "text", text, "workload",
 				      kinds == SETTING_WORKLOAD, "number",
-				      json_measure(number_of(value))));
+				      json_measure(amount_of(key, value))));
 		free(name);
 		free(text);
 	}
 	json_decref(settings);
 }
 
-json_t *report_settings(const json_t *result, const json_t *point, bool tuning)
+json_t *report_settings(const json_t *result, const json_t *point,
+			const json_t *swept, bool tuning)
 {
 	json_t *settings = json_object(), *tunables = json_object(), *tunable;
 	const char *name;
@@ -61,14 +73,25 @@ json_t *report_settings(const json_t *result, const json_t *point, bool tuning)
 	add_settings(settings, result, point,
 		     SETTING_LOCK | SETTING_WORKERS | SETTING_TIMING |
 			     SETTING_PLACE | SETTING_METHOD);
-	add_settings(tuning ? settings : tunables, result, point,
-		     SETTING_TUNABLE);
-	json_object_foreach(tunables, name, tunable)
-		put(lookup(settings, "lock"), "text",
-		    json_sprintf("%s, %s %s", report_setting(settings, "lock"),
-				 name, string_at(tunable, "text")));
+	add_settings(tunables, result, point, SETTING_TUNABLE);
+	json_object_foreach(tunables, name, tunable) {
+		if (!json_object_get(swept, name))
+			continue;
+		if (tuning)
+			json_object_set(settings, name, tunable);
+		else
+			put(lookup(settings, "lock"), "text",
+			    json_sprintf("%s, %s %s",
+					 report_setting(settings, "lock"), name,
+					 string_at(tunable, "text")));
+	}
 	json_decref(tunables);
 	return settings;
+}
+
+bool report_is_disturbed(const json_t *point)
+{
+	return json_array_size(lookup(point, "disturbed"));
 }
 
 const char *report_setting(const json_t *settings, const char *name)

@@ -92,6 +92,8 @@ static void print_series(FILE *file, const struct section *section,
 	fprintf(file, ": %s ops/s, ", isnan(rate) ? "-" : round_rate(rate).s);
 	label_print(file, panel->timing);
 	point_add_causes(&causes, point->json);
+	if (point_is_overloaded(point->json))
+		fputs(", rate not sustained", file);
 	for (size_t i = 0; i < causes.count; i++) {
 		fputs(i ? ", " : ", marked ", file);
 		label_print(file, causes.words[i]);
@@ -131,8 +133,8 @@ static void explain_marks(FILE *file, const struct report *report)
 
 void report_text(FILE *file, const struct report *report)
 {
-	for (size_t s = 0; s < report->nr_sections; s++) {
-		const struct section *section = &report->sections[s];
+	for (size_t s = 0; s < report->all.nr_sections; s++) {
+		const struct section *section = &report->all.sections[s];
 
 		for (size_t p = 0; p < section->nr_panels; p++) {
 			const struct panel *panel = &section->panels[p];

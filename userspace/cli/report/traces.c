@@ -35,38 +35,39 @@ static json_t *class_row(const json_t *lock_class)
 	return row;
 }
 
-static void print_summary(FILE *file, const json_t *summary)
+static void print_summary(struct page *page, const json_t *summary)
 {
 	json_t *classes = lookup(summary, "classes"), *lock_class,
 	       *rows = json_array();
 	size_t i;
 
-	fprintf(file, "%s: %.0f transactions of PostgreSQL %s, measured\n",
+	fprintf(page->text,
+		"%s: %.0f transactions of PostgreSQL %s, measured\n",
 		text_at(summary, "trace"), number_at(summary, "transactions"),
 		text_at(summary, "postgres"));
-	fprintf(file, "%s, clients %.0f\n", text_at(summary, "cpu"),
+	fprintf(page->text, "%s, clients %.0f\n", text_at(summary, "cpu"),
 		number_at(summary, "clients"));
-	fprintf(file,
+	fprintf(page->text,
 		"a transaction works for %s, sleeps for %s, and makes %s acquisitions\n\n",
 		round_time(number_at(summary, "work_ns")).s,
 		round_time(number_at(summary, "sleep_ns")).s,
 		round_per_op(number_at(summary, "acquired_per_op")).s);
 	json_array_foreach(classes, i, lock_class)
 		append(rows, class_row(lock_class));
-	rows_print_titled(file, "", rows);
-	fputc('\n', file);
+	page_table(page, "", rows, &(struct table_layout){});
+	fputc('\n', page->text);
 }
 
-static void print_table(FILE *file, const json_t *result)
+static void print_table(struct page *page, const json_t *result)
 {
 	json_t *traces = lookup(result, "traces"), *summary;
 	size_t i;
 
 	json_array_foreach(traces, i, summary)
-		print_summary(file, summary);
-	fputs("PER-OP is acquisitions a transaction. HOTTEST is the share of them that go to\n"
-	      "the class's busiest lock.\n",
-	      file);
+		print_summary(page, summary);
+	fputs("PER-OP is acquisitions a transaction. "
+	      "HOTTEST is the share of them that go to the class's busiest lock.\n",
+	      page->text);
 }
 
 static void print_csv(FILE *file, const json_t *result)
@@ -92,16 +93,20 @@ enum status report_traces(const struct options *options)
 {
 	const char *path = options_get(options, "output", NULL);
 	const struct names *names = &options->operands;
-	enum format format = choose_format(options);
 	json_t *result = json_pack("{s:i, s:[]}", "format", 1, "traces");
 	struct output output;
 	bool written;
 
 	if (options_has(options, "plots") ||
-	    options_has(options, "plot-format") ||
+	    options_has(options, "plot-format") || options_has(options, "x") ||
+	    options_has(options, "series") ||
 	    (path && !strcasecmp(strrchr(path, '.') ?: "", ".html")))
 		die(STATUS_USAGE,
 		    "a trace has a summary, but no plots; plot the result of 'lwscale run replay'");
+	if (options_has(options, "columns"))
+		die(STATUS_USAGE,
+		    "--columns is for a result; the summary of a trace has all of its own");
+	choose_format(options);
 	for (size_t i = 0; i < names->count; i++) {
 		struct lwscale_data data;
 
@@ -111,7 +116,8 @@ enum status report_traces(const struct options *options)
 		free((void *)data.bytes);
 	}
 	output_open(&output, path, CONTENT_OTHER, names);
-	written = write_result(&output, format, result, print_table, print_csv);
+	written =
+		write_result(&output, options, result, print_table, print_csv);
 	json_decref(result);
 	return written ? STATUS_DONE : STATUS_FAILED;
 }

@@ -159,3 +159,22 @@ json_t *point_top_line(const json_t *point)
 {
 	return lookup(json_array_get(lookup(point, "lines"), 0), "name");
 }
+
+bool points_vary(const json_t *points, const char *path)
+{
+	json_t *first = lookup(json_array_get(points, 0), path), *point;
+	size_t i;
+
+	json_array_foreach(points, i, point) {
+		json_t *value = lookup(point, path);
+
+		if (value != first && !json_equal(value, first))
+			return true;
+	}
+	return false;
+}
+
+bool point_is_overloaded(const json_t *point)
+{
+	return json_is_false(lookup(point, "offered.sustained"));
+}

@@ -27,10 +27,9 @@ void put_csv_columns(json_t *row, const char *prefix, json_t *object)
 	}
 }
 
-void render_csv(FILE *file, const json_t *result)
+void append_csv_rows(json_t *rows, const json_t *result)
 {
 	json_t *points = lookup(result, "results"), *point;
-	json_t *rows = json_array();
 	size_t i;
 
 	json_array_foreach(points, i, point) {
@@ -48,6 +47,13 @@ void render_csv(FILE *file, const json_t *result)
 		put(row, "top_line", json_pack("O?", point_top_line(point)));
 		append(rows, row);
 	}
+}
+
+void render_csv(FILE *file, const json_t *result)
+{
+	json_t *rows = json_array();
+
+	append_csv_rows(rows, result);
 	rows_print_csv(file, rows, true);
 	json_decref(rows);
 }

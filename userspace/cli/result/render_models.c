@@ -52,6 +52,6 @@ void render_models(FILE *file, const json_t *models)
 		print_shape(file, model);
 		print_costs(file, model);
 		if (text_at(model, "caveat"))
-			print_wrapped(file, 0, 2, text_at(model, "caveat"));
+			fprintf(file, "  %s\n", text_at(model, "caveat"));
 	}
 }

@@ -19,34 +19,17 @@ struct table {
 	struct names swept; /* the keys of the settings that have a column */
 };
 
-static struct text time_at(const json_t *object, const char *path)
-{
-	return quantity_format(QUANTITY_TIME,
-			       json_integer_value(lookup(object, path)));
-}
-
-static bool varies(const json_t *points, const char *path)
-{
-	json_t *first = lookup(json_array_get(points, 0), path), *point;
-	size_t i;
-
-	json_array_foreach(points, i, point) {
-		json_t *value = lookup(point, path);
-
-		if (value != first && !json_equal(value, first))
-			return true;
-	}
-	return false;
-}
-
 /* A parameter that is zero or off says nothing. */
 static bool is_idle_param(const json_t *point, const char *key,
 			  const char *text)
 {
-	json_t *value = json_object_get(lookup(point, "params"), key);
+	json_t *params = point_settings(point, SETTING_WORKLOAD),
+	       *value = json_object_get(params, key);
+	bool is_idle = value && !json_is_string(value) &&
+		       (json_is_false(value) || !strcmp(text, "0"));
 
-	return value && !json_is_string(value) &&
-	       (json_is_false(value) || !strcmp(text, "0"));
+	json_decref(params);
+	return is_idle;
 }
 
 /* Prints the settings that all points share, and notes the others as swept. */
@@ -67,7 +50,11 @@ static void print_settings(FILE *file, struct table *table)
 	if (json_is_true(lookup(first, "auto_duration")))
 		fputs("duration until settled", file);
 	else
-		fprintf(file, "duration %s", time_at(first, "duration_ns").s);
+		fprintf(file, "duration %s",
+			quantity_format(QUANTITY_TIME,
+					json_integer_value(
+						lookup(first, "duration_ns")))
+				.s);
 	json_object_foreach(all, key, value) {
 		char *option = setting_option(key),
 		     *text = setting_text(table->types, key, value);
@@ -115,32 +102,13 @@ static void print_versions(FILE *file, const json_t *points)
 	const char *versions = string_at(first, "postgres_versions");
 
 	if (!lookup(first, "postgres_versions") ||
-	    varies(points, "postgres_versions"))
+	    points_vary(points, "postgres_versions"))
 		return;
 	if (!strcmp(versions, "mixed"))
 		fputs("the scenario mixes features of different versions of PostgreSQL\n",
 		      file);
 	else
 		fprintf(file, "the scenario models PostgreSQL %s\n", versions);
-}
-
-static json_t *sockets_cell(const json_t *sockets)
-{
-	struct names parts = {};
-	json_t *socket;
-	size_t i;
-
-	if (json_array_size(sockets) < 2)
-		return json_null();
-	json_array_foreach(sockets, i, socket) {
-		double rate = number_at(socket, "ops_per_sec.median");
-
-		names_add(&parts,
-			  text_printf("%.0f:%s", number_at(socket, "socket"),
-				      round_rate(rate).s)
-				  .s);
-	}
-	return json_joined(&parts, " ");
 }
 
 /* A new row, with the cells that tell @point from the others. */
@@ -164,102 +132,6 @@ static json_t *begin_row(const struct table *table, const json_t *point)
 	put(row, "LOCK", json_string(string_at(point, "lock")));
 	json_decref(settings);
 	return row;
-}
-
-/* What a delay really took is of interest if one was asked for. */
-static json_t *achieved(const json_t *point, const char *key)
-{
-	if (!number_at(lookup(point, "params"), key))
-		return NULL;
-	return lookup(lookup(point, "achieved"), key);
-}
-
-static double class_cost(const json_t *lock_class)
-{
-	return number_at(lock_class, "acquire_share");
-}
-
-static json_t *costliest_cell(const json_t *classes)
-{
-	json_t *lock_class, *worst = NULL;
-	size_t i;
-
-	json_array_foreach(classes, i, lock_class)
-		if (class_cost(lock_class) > class_cost(worst))
-			worst = lock_class;
-	if (!worst || json_array_size(classes) < 2)
-		return json_null();
-	return json_sprintf("%s %s", string_at(worst, "class"),
-			    round_percent(class_cost(worst)).s);
-}
-
-static void put_figures(json_t *row, const json_t *point)
-{
-	json_t *rate = lookup(point, "ops_per_sec");
-	json_t *ratio = lookup(point, "ratio");
-	bool is_baseline =
-		json_equal(lookup(point, "lock"), lookup(point, "baseline"));
-
-	put_cell(row, "OPS/S", lookup(rate, "median"), round_rate);
-	put(row, "INTERVAL", interval_cell(rate, round_rate));
-	put_cell(row, "RATIO", lookup(ratio, "median"), round_ratio);
-	put(row, "RATIO-INTERVAL",
-	    interval_cell(is_baseline ? NULL : ratio, round_ratio));
-	put(row, "VERDICT", copy_at(point, "verdict"));
-	put_cell(row, "HITS", lookup(point, "hit_ratio"), round_hits);
-	put(row, "COSTLIEST", costliest_cell(lookup(point, "classes")));
-	put_cell(row, "S-P99", lookup(point, "acquisition_ns.shared.p99"),
-		 round_time);
-	put_cell(row, "X-P99", lookup(point, "acquisition_ns.exclusive.p99"),
-		 round_time);
-	put_cell(row, "HELD", achieved(point, "hold_ns"), round_time);
-	put_cell(row, "THOUGHT", achieved(point, "think_ns"), round_time);
-	put_cell(row, "MIN-SHARE", lookup(point, "min_share"), round_plain);
-	put_cell(row, "PREEMPTED", lookup(point, "preemptions"), round_count);
-	put_cell(row, "HOLDING", lookup(point, "holder_preemptions"),
-		 round_count);
-	if (number_at(point, "params.kill")) {
-		put_cell(row, "KILLS", lookup(point, "counters.kills"),
-			 round_count);
-		put_cell(row, "OWNER-DEATHS",
-			 lookup(point, "counters.owner_deaths"), round_count);
-	}
-	put_cell(row, "VIOLATIONS", lookup(point, "violations"), round_count);
-	put(row, "BY-SOCKET", sockets_cell(lookup(point, "sockets")));
-	if (json_is_true(lookup(point, "auto_duration")))
-		put(row, "DURATION",
-		    json_string(time_at(point, "duration_ns").s));
-}
-
-static json_t *confidence_cell(const json_t *point)
-{
-	json_t *confidence = lookup(point, "ops_per_sec.confidence");
-
-	if (!confidence)
-		return json_null();
-	return json_sprintf("%.4g%%", 100 * json_number_value(confidence));
-}
-
-static void print_method(FILE *file, const json_t *point, bool uneven)
-{
-	double confidence = number_at(point, "ops_per_sec.confidence");
-
-	if (uneven)
-		fputs("\nMedians of the repeats, with confidence intervals.\n",
-		      file);
-	else if (confidence)
-		fprintf(file,
-			"\nMedians of %.0f repeats, with %.4g%% confidence intervals.\n",
-			number_at(point, "repeats"), 100 * confidence);
-	else
-		fputs("\nOne repeat, so no confidence intervals.\n", file);
-	if (lookup(point, "baseline"))
-		fprintf(file,
-			"Ratios are to %s, repeat by repeat. A verdict takes %g%% confidence and a difference of %g%%.\n",
-			string_at(point, "baseline"), 100 * RATIO_LEVEL,
-			100 * LEAST_EFFECT);
-	fputs("S-P99 and X-P99 are of all shared and all exclusive acquisitions.\n",
-	      file);
 }
 
 static void append_classes(json_t *rows, const json_t *point,
@@ -311,54 +183,60 @@ static void append_lines(json_t *rows, const json_t *point,
 	}
 }
 
-void render_table(FILE *file, const json_t *result)
+static void print_details(struct page *page, const struct table *table)
+{
+	static const struct table_layout class_layout = {
+		.last_key = "CLASS",
+		.optional = "WAITING CONTENDED HELD PER-OP",
+	}, line_layout = { .last_key = "LINE", .optional = "TRANSFERS/OP" };
+	json_t *classes = json_array(), *lines = json_array(), *point;
+	size_t i;
+
+	json_array_foreach(table->points, i, point) {
+		append_classes(classes, point, table);
+		append_lines(lines, point, table);
+	}
+	page_table(
+		page,
+		"\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
+		classes, &class_layout);
+	page_table(
+		page,
+		"\nMost contended cache lines; STALLED is of the workers' time:\n\n",
+		lines, &line_layout);
+}
+
+void render_sweep(struct page *page, const json_t *result)
 {
 	json_t *points = lookup(result, "results"), *point;
 	json_t *first = json_array_get(points, 0), *rows = json_array();
-	bool uneven = varies(points, "repeats"),
-	     mixed = varies(points, "postgres_versions");
 	struct table table = { .points = points,
 			       .types = lookup(result, "param_types") };
-	json_t *classes = json_array(), *lines = json_array();
+	struct table_facts facts = figure_facts(points);
 	size_t i;
 
-	print_origin(file, result, first);
-	print_versions(file, points);
+	print_origin(page->text, result, first);
+	print_versions(page->text, points);
 	if (!strcmp(string_at(first, "scenario"), "replay"))
 		fputs("an operation is one of the server's transactions; "
 		      "LOCK is for its LWLocks, and not its spinlocks (*.c)\n",
-		      file);
-	print_settings(file, &table);
+		      page->text);
+	print_settings(page->text, &table);
 	json_array_foreach(points, i, point) {
 		json_t *row = begin_row(&table, point);
 
-		if (mixed)
-			put(row, "POSTGRESQL",
-			    copy_at(point, "postgres_versions"));
-		put_figures(row, point);
-		if (uneven) {
-			put_cell(row, "REPEATS", lookup(point, "repeats"),
-				 round_count);
-			put(row, "CONFIDENCE", confidence_cell(point));
-		}
+		render_figure_cells(row, point, &facts);
 		render_observed_cells(row, point);
 		append(rows, row);
-		append_classes(classes, point, &table);
-		append_lines(lines, point, &table);
 	}
-	rows_print_titled(file, "", rows);
-	print_method(file, first, uneven);
-	render_observed_notes(file, points);
-	rows_print_titled(
-		file,
-		"\nBy lock class; WAITING, ACQUIRING and HELD are of the workers' time:\n\n",
-		classes);
-	rows_print_titled(
-		file,
-		"\nMost contended cache lines; STALLED is of the workers' time:\n\n",
-		lines);
+	page_table(page, "", rows, figure_layout(&facts));
+	render_figure_notes(page, points, &facts);
+	render_observed_notes(page->text, points);
+	if (!page->columns.count ||
+	    table_find_column(&page->columns, "all") >= 0)
+		print_details(page, &table);
 	if (json_is_true(lookup(result, "interrupted")))
 		fputs("The sweep was interrupted: points or repeats are missing.\n",
-		      file);
+		      page->text);
 	names_free(&table.swept);
 }

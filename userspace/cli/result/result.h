@@ -33,8 +33,17 @@ json_t *result_file_read(const char *path);
 /* Whatever JSON object the file @path holds, or NULL. */
 json_t *result_file_peek(const char *path);
 
+/* The kinds of plot, of which a study may name one. */
+#define PLOT_NAMES \
+	"throughput|latency|cpu|fairness|time|wait|hold|acquire|classes"
+
 /* The repeats of all its points. */
 size_t result_runs(const json_t *result);
+
+/* Whether the values at @path differ among the @points. */
+bool points_vary(const json_t *points, const char *path);
+/* Whether @point had a rate, and fell behind it. */
+bool point_is_overloaded(const json_t *point);
 
 /* The name of the most contended cache line of a @point, or NULL. */
 json_t *point_top_line(const json_t *point);
@@ -60,7 +69,7 @@ bool setting_is_condition(const char *key);
 
 /* 1 and 1.0 are one value. */
 bool settings_equal(const json_t *a, const json_t *b);
-/* An object with the keys whose values differ among the objects in @list. */
+/* The keys, as an object, whose values differ among those objects in @list that have them. */
 json_t *settings_varying(const json_t *list);
 
 /* From "think_sleep_ns" to "think-sleep", or "THINK-SLEEP". The caller frees. */
@@ -125,16 +134,14 @@ enum position ratio_position(struct estimate ratio, double low, double high);
 /* Ratios from 1 / (1 + @least_effect) to 1 + @least_effect are the same. */
 enum verdict ratio_verdict(struct estimate ratio, double least_effect);
 
-/* Adds to @causes what keeps a @point of a result from any verdict. */
-void point_doubts(struct names *causes, const json_t *point);
-
 /* The median of its repeats. */
 double point_throughput(const json_t *point);
 
 /* Figures that each run has under these paths. */
 #define RUN_FIGURES                                                            \
 	"min_share|wait_ns.shared.p50|wait_ns.shared.p99|wait_ns.shared.p999|" \
-	"wait_ns.exclusive.p50|wait_ns.exclusive.p99|wait_ns.exclusive.p999"
+	"wait_ns.exclusive.p50|wait_ns.exclusive.p99|wait_ns.exclusive.p999|"  \
+	"latency_ns.p50|latency_ns.p99|latency_ns.p999|latency_ns.max|latency_ns.mean"
 bool is_run_figure(const char *metric);
 
 /* Two points of results, set against each other. */
@@ -152,9 +159,15 @@ struct contrast {
 struct contrast contrast_points(const json_t *of, const json_t *over,
 				const char *metric, bool paired);
 
-/* Adds "ratio", "verdict" and "verdict_cause" to @json. Frees the doubts. */
-enum verdict contrast_put(json_t *json, struct contrast *contrast,
-			  double least_effect);
+struct judgement {
+	enum verdict verdict;
+	double drift;
+};
+
+/* Adds "ratio", "latency_ratio", "verdict" and "verdict_cause" to @json. */
+struct judgement judge_points(json_t *json, const json_t *of,
+			      const json_t *over, bool paired,
+			      double least_effect);
 
 /* postgres_versions.c: which versions of PostgreSQL a point is a model of. */
 
@@ -227,28 +240,67 @@ enum format {
 
 /* Entries of a table of struct option_spec. */
 /* clang-format off */
+#define WIDTH_OPTION \
+	{ "width", "N", "of a table and its text, such as 72 for a mail " \
+	  "(default the terminal's, or else 100)", 0 }
+#define COLUMNS_OPTION \
+	{ "columns", "NAME,...", "the table's columns, such as ops/s,p99,cpu/op; or all " \
+	  "(default the most useful that fit)", 0 }
 #define OUTPUT_OPTIONS \
 	{ "format", "NAME", "table, json or csv (default by -o's extension, else table)", 0 }, \
-	{ "output", "FILE", "write the result here, not to standard output", 'o' }, \
+	{ "output", "FILE", "write the result here; a terminal still gets the table", 'o' }, \
+	WIDTH_OPTION, \
 	{ "help", NULL, "show this", 'h' }
 /* clang-format on */
 
-/* By --format, or else by the extension of -o. */
+/* By --format, or else by the extension of -o. Exits if that or --width is bad. */
 enum format choose_format(const struct options *options);
 
-typedef void render_fn(FILE *file, const json_t *result);
+/* By --width, or else for writing to @fd. */
+unsigned int choose_width(const struct options *options, int fd);
 
-/* Returns as output_write(). */
-bool write_result(struct output *output, enum format format,
-		  const json_t *result, render_fn *table, render_fn *csv);
+/* Exits if --columns names one that is neither a figure nor one of these @settings. */
+void check_columns(const struct options *options, const struct names *settings);
+
+typedef void table_fn(struct page *page, const json_t *result);
+typedef void csv_fn(FILE *file, const json_t *result);
+
+/* In the form that the @options ask for. Returns as output_write(). */
+bool write_result(struct output *output, const struct options *options,
+		  const json_t *result, table_fn *table, csv_fn *csv);
 
 /* What the result of a sweep is in that format. */
 enum content result_content(enum format format);
 
 /* A JSON result in the other formats. They need nothing but the result. */
 
-void render_table(FILE *file, const json_t *result);
+/* render_study.c: for a study, each sweep's table and the verdicts; else render_sweep(). */
+void render_table(struct page *page, const json_t *result);
+/* render_table.c */
+void render_sweep(struct page *page, const json_t *result);
 void render_csv(FILE *file, const json_t *result);
+/* Adds a row of that to @rows for each point. */
+void append_csv_rows(json_t *rows, const json_t *result);
+
+/* render_figures.c: the columns of a sweep's table that have its figures. */
+
+/* What is true of any of a table's points. */
+struct table_facts {
+	bool has_rate;
+	bool is_overloaded;
+	bool repeats_vary;
+	bool versions_vary;
+};
+
+struct table_facts figure_facts(const json_t *points);
+/* The names of all such columns but those of perf events, in lower case. */
+struct names figure_columns(void);
+void render_figure_cells(json_t *row, const json_t *point,
+			 const struct table_facts *facts);
+const struct table_layout *figure_layout(const struct table_facts *facts);
+/* Explains the table that @page has just shown. */
+void render_figure_notes(struct page *page, const json_t *points,
+			 const struct table_facts *facts);
 
 /*
  * Adds a CSV column to @row for each value of @object that is not in an array.

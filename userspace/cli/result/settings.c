@@ -40,6 +40,9 @@ json_t *point_settings(const json_t *point, unsigned int kinds)
 		else
 			put(chosen, key, or_null(value));
 	}
+	/* A result that has no such parameter was run without a rate. */
+	if (kinds & SETTING_WORKLOAD && !json_object_get(chosen, "rate"))
+		put(chosen, "rate", json_integer(0));
 	return chosen;
 }
 
@@ -61,19 +64,19 @@ bool settings_equal(const json_t *a, const json_t *b)
 
 json_t *settings_varying(const json_t *list)
 {
-	json_t *first = json_array_get(list, 0), *varying = json_object();
-	json_t *item, *value;
+	json_t *seen = json_object(), *varying = json_object(), *item, *value;
 	const char *key;
 	size_t i;
 
 	json_array_foreach(list, i, item) {
-		json_object_foreach(item, key, value)
-			if (!settings_equal(value, json_object_get(first, key)))
+		json_object_foreach(item, key, value) {
+			if (json_object_get(seen, key) &&
+			    !settings_equal(value, json_object_get(seen, key)))
 				put(varying, key, json_true());
-		json_object_foreach(first, key, value)
-			if (!json_object_get(item, key))
-				put(varying, key, json_true());
+			json_object_set(seen, key, value);
+		}
 	}
+	json_decref(seen);
 	return varying;
 }
 
@@ -126,6 +129,8 @@ char *setting_text(const json_t *types, const char *key, const json_t *value)
 		return xasprintf("%s", amount_text(QUANTITY_TIME, value).s);
 	if (json_is_integer(value) && !strcmp(type, "bytes"))
 		return xasprintf("%s", amount_text(QUANTITY_BYTES, value).s);
+	if (json_is_integer(value) && !strcmp(key, "rate"))
+		return xasprintf("%s", amount_text(QUANTITY_RATE, value).s);
 	if (json_is_number(value))
 		return xasprintf("%.15g", json_number_value(value));
 	if (json_number_value(chance) > 0)

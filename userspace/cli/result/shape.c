@@ -43,6 +43,13 @@ static const struct field estimate[] = {
 	{ "p99", NUMBER, OPTIONAL, NULL },
 	{ "p999", NUMBER, OPTIONAL, NULL },
 	{ "max", NUMBER, OPTIONAL, NULL },
+	{ "mean", NUMBER, OPTIONAL, NULL },
+	{}
+}, offered[] = {
+	{ "ops_per_sec", NUMBER, 0, NULL },
+	{ "sustained", BOOLEAN, 0, NULL },
+	{ "share", NUMBER, OPTIONAL, NULL },
+	{ "saturation", OBJECT, OPTIONAL, NULL },
 	{}
 }, by_mode[] = {
 	{ "shared", OBJECT, OPTIONAL, percentiles },
@@ -91,6 +98,8 @@ static const struct field estimate[] = {
 	{ "elapsed_ns", NUMBER, 0, NULL },
 	{ "worker_ops", NUMBER, ARRAY | OPTIONAL, NULL },
 	{ "acquired", OBJECT, OPTIONAL, NULL },
+	{ "latency_ns", OBJECT, OPTIONAL, percentiles },
+	{ "interval_ops_per_sec", NUMBER, ARRAY | OPTIONAL, NULL },
 	{ "counters", OBJECT, OPTIONAL, NULL },
 	{}
 }, point[] = {
@@ -113,6 +122,10 @@ static const struct field estimate[] = {
 	{ "interrupted", BOOLEAN, OPTIONAL, NULL },
 	{ "ops_per_sec", OBJECT, 0, estimate },
 	{ "ratio", OBJECT, OPTIONAL, estimate },
+	{ "latency_ratio", OBJECT, OPTIONAL, estimate },
+	{ "offered", OBJECT, OPTIONAL, offered },
+	{ "latency_ns", OBJECT, OPTIONAL, percentiles },
+	{ "cpu_ns_per_op", NUMBER, OPTIONAL, NULL },
 	{ "wait_ns", OBJECT, OPTIONAL, by_mode },
 	{ "hold_ns", OBJECT, OPTIONAL, by_mode },
 	{ "acquire_ns", OBJECT, OPTIONAL, by_mode },
@@ -153,7 +166,17 @@ static const struct field estimate[] = {
 	{ "date", STRING, OPTIONAL, NULL },
 	{ "command", STRING, OPTIONAL, NULL },
 	{}
+}, published[] = {
+	{ "lock", STRING, 0, NULL },
+	{ "workers", POSITIVE, 0, NULL },
+	{ "params", OBJECT, 0, NULL },
+	{ "ops_per_sec", OBJECT, 0, estimate },
+	{}
+}, study[] = {
+	{ "published", OBJECT, ARRAY | OPTIONAL, published },
+	{}
 }, top[] = {
+	{ "study", OBJECT, OPTIONAL, study },
 	{ "environment", OBJECT, 0, environment },
 	{ "interrupted", BOOLEAN, OPTIONAL, NULL },
 	{ "param_types", OBJECT, OPTIONAL, NULL },

@@ -43,7 +43,8 @@ static bool has_timing(const json_t *point, const char *timing)
 	return !strcmp(string_at(point, "timing"), timing);
 }
 
-void point_doubts(struct names *causes, const json_t *point)
+/* Adds to @causes what keeps a @point of a result from any verdict. */
+static void point_doubts(struct names *causes, const json_t *point)
 {
 	/* A lock that does not exclude can be as fast as it likes. */
 	if (number_at(point, "violations") > 0)
@@ -126,15 +127,51 @@ struct contrast contrast_points(const json_t *of, const json_t *over,
 	return contrast;
 }
 
-enum verdict contrast_put(json_t *json, struct contrast *contrast,
-			  double least_effect)
+static struct estimate inverse(struct estimate ratio)
 {
-	enum verdict verdict = ratio_verdict(contrast->ratio, least_effect);
+	return (struct estimate){ 1 / ratio.median, 1 / ratio.high,
+				  1 / ratio.low, ratio.confidence };
+}
+
+static struct judgement judge(struct contrast *contrast, struct estimate speed,
+			      double least_effect)
+{
+	enum verdict verdict = ratio_verdict(speed, least_effect);
 
 	if (contrast->doubts.count && verdict != VERDICT_TOO_FEW)
 		verdict = VERDICT_UNCLEAR;
-	put(json, "ratio", estimate_json(contrast->ratio));
-	put(json, "verdict", json_string(verdict_names[verdict]));
-	put(json, "verdict_cause", json_joined(&contrast->doubts, ","));
-	return verdict;
+	return (struct judgement){ verdict, contrast->drift };
+}
+
+/* Under a rate any lock that keeps up has the same throughput, so latency decides. */
+struct judgement judge_points(json_t *json, const json_t *of,
+			      const json_t *over, bool paired,
+			      double least_effect)
+{
+	struct contrast contrast = contrast_points(of, over, NULL, paired);
+	struct estimate speed = contrast.ratio,
+			latency = estimate_median(NULL, 0);
+	struct judgement judgement;
+
+	put(json, "ratio", estimate_json(contrast.ratio));
+	if (lookup(of, "offered") && lookup(over, "offered")) {
+		names_free(&contrast.doubts);
+		contrast = contrast_points(of, over, "latency_ns.p99", paired);
+		latency = contrast.ratio;
+		speed = inverse(latency);
+		/* Both latencies then say only how long the runs were. */
+		if (of != over && point_is_overloaded(of) &&
+		    point_is_overloaded(over))
+			names_add(&contrast.doubts, "not-sustained");
+		/* As when each had a share of its own saturation. */
+		if (fabs(log(number_at(of, "offered.ops_per_sec") /
+			     number_at(over, "offered.ops_per_sec"))) >
+		    log1p(LEAST_EFFECT))
+			names_add(&contrast.doubts, "unequal-rates");
+	}
+	judgement = judge(&contrast, speed, least_effect);
+	put(json, "latency_ratio", estimate_json(latency));
+	put(json, "verdict", json_string(verdict_names[judgement.verdict]));
+	put(json, "verdict_cause", json_joined(&contrast.doubts, ","));
+	return judgement;
 }

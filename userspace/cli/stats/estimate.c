@@ -20,7 +20,7 @@ static int compare_doubles(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-void sort_samples(double *samples, size_t count)
+static void sort_samples(double *samples, size_t count)
 {
 	qsort(samples, count, sizeof(*samples), compare_doubles);
 }

@@ -45,6 +45,16 @@ void histogram_add(struct histogram *histogram, struct bucket bucket)
 	histogram->nr_buckets++;
 }
 
+/* A bucket has the times that agree in their five highest bits. */
+void histogram_add_time(struct histogram *histogram, uint64_t ns,
+			uint64_t count)
+{
+	int shift = 64 - __builtin_clzll(ns | 16) - 5;
+
+	histogram_add(histogram,
+		      (struct bucket){ ns >> shift << shift, ns, count });
+}
+
 void histogram_merge(struct histogram *histogram, const struct histogram *from)
 {
 	for (size_t i = 0; i < from->nr_buckets; i++)

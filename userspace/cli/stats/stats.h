@@ -17,8 +17,6 @@ struct estimate {
 	double confidence; /* that the true median is within @low to @high */
 };
 
-void sort_samples(double *samples, size_t count);
-
 /* Sorts @samples. */
 struct estimate estimate_median(double *samples, size_t count);
 
@@ -64,6 +62,9 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *histogram, struct bucket bucket);
+/* Adds @count samples to the bucket that a back end would put them in. */
+void histogram_add_time(struct histogram *histogram, uint64_t ns,
+			uint64_t count);
 void histogram_merge(struct histogram *histogram, const struct histogram *from);
 void histogram_free(struct histogram *histogram);
 

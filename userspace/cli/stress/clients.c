@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,7 @@ struct clients {
 
 	uint64_t progress, progressed_at, hang_timeout_ns;
 	uint64_t ticked_at;
+	uint64_t counted; /* operations, in the intervals so far */
 };
 
 /* Takes over @error, and keeps the first. */
@@ -150,13 +152,20 @@ static void handle_exit(struct clients *clients, uint32_t slot, int status)
 
 static void reap(struct clients *clients)
 {
+	struct rusage usage;
 	int status;
 	pid_t pid;
 
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
+	while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
+		clients->report->cpu_ns +=
+			(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) *
+				NS_PER_SEC +
+			(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) *
+				1000;
 		for (uint32_t slot = 0; slot < clients->spec->workers; slot++)
 			if (clients->pids[slot] == pid)
 				handle_exit(clients, slot, status);
+	}
 }
 
 /* Until a client ends or a signal comes, at the most @ns. */
@@ -257,21 +266,35 @@ static void kill_client(struct clients *clients, uint32_t slot)
 	kill(clients->pids[slot], SIGKILL);
 }
 
+/* Gives the operations that are not yet counted to the interval that has the time @at. */
+static void count_interval(struct clients *clients, uint64_t at)
+{
+	struct clients_report *report = clients->report;
+	uint64_t ops = count_ops(clients), interval = at / report->interval_ns;
+
+	if (interval < STRESS_INTERVALS)
+		report->ops_by_interval[interval] += ops - clients->counted;
+	clients->counted = ops;
+}
+
 static bool contend(struct clients *clients, uint64_t min_kills)
 {
 	uint64_t start = monotonic_ns(),
 		 end = start + clients->spec->duration_ns;
 	uint64_t now = start, ops_at_kill = 0;
+	uint64_t width = (end - start - 1) / STRESS_INTERVALS + 1;
 
+	clients->report->interval_ns = width;
 	close(clients->start_pipe[1]);
 	clients->start_pipe[1] = -1;
 	while (now < end || clients->report->kills < min_kills) {
-		uint64_t ns = end - now;
+		uint64_t ns = width - (now - start) % width;
 
 		if (min_kills)
 			ns = random_next(&clients->random) % MAX_KILL_GAP_NS;
 		if (!supervise(clients, ns))
 			return false;
+		count_interval(clients, now - start);
 		/* Killing on regardless would clear a hang, and so hide it. */
 		if (min_kills && count_ops(clients) != ops_at_kill) {
 			kill_client(clients, random_next(&clients->random) %

@@ -29,6 +29,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	{ "backend", "NAME", "only kernel has lock objects", 0 },
 	SWEEP_PLACE_OPTIONS("the inherited CPU mask"),
+	COLUMNS_OPTION,
 	OUTPUT_OPTIONS,
 	{}
 };
@@ -70,8 +71,10 @@ static const struct lwscale_describe counters[] = {
 	{}
 };
 
-static void add_record(const struct sweep *sweep, struct outcome *outcome,
-		       uint32_t worker, const char *name, uint64_t value)
+static struct lwscale_record *add_record(const struct sweep *sweep,
+					 struct outcome *outcome,
+					 uint32_t worker, const char *name,
+					 uint64_t value)
 {
 	struct lwscale_record record = {
 		.worker = worker,
@@ -90,7 +93,21 @@ static void add_record(const struct sweep *sweep, struct outcome *outcome,
 	outcome->records = xreallocarray(outcome->records,
 					 outcome->nr_records + 1,
 					 sizeof(record));
-	outcome->records[outcome->nr_records++] = record;
+	outcome->records[outcome->nr_records] = record;
+	return &outcome->records[outcome->nr_records++];
+}
+
+static void add_intervals(const struct sweep *sweep, struct outcome *outcome,
+			  const struct clients_report *report)
+{
+	for (unsigned int i = 0; i < STRESS_INTERVALS; i++) {
+		struct lwscale_record *record =
+			add_record(sweep, outcome, 0, "ops_by_interval",
+				   report->ops_by_interval[i]);
+
+		record->low = i * report->interval_ns;
+		record->high = record->low + report->interval_ns - 1;
+	}
 }
 
 /* With all clients gone, this process must get the lock without waiting. */
@@ -183,6 +200,8 @@ static int run_once(struct sweep *sweep, const struct point *point,
 		add_record(sweep, outcome, 0, "violations",
 			   report_violations(sweep, point, checker));
 	add_record(sweep, outcome, 0, "elapsed_ns", report.elapsed_ns);
+	add_record(sweep, outcome, 0, "cpu_ns", report.cpu_ns);
+	add_intervals(sweep, outcome, &report);
 	add_record(sweep, outcome, 0, "kills", report.kills);
 	add_record(sweep, outcome, 0, "owner_deaths", checker->owner_deaths);
 	for (uint32_t slot = 0; slot < spec->workers; slot++)

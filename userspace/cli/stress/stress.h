@@ -111,8 +111,13 @@ int client_work(const struct workload *workload, int holder, uint32_t slot,
 
 /* clients.c: the processes of one stress run: forked, watched, killed and replaced. */
 
+#define STRESS_INTERVALS 20
+
 struct clients_report {
 	uint64_t elapsed_ns;
+	uint64_t cpu_ns; /* of the clients' whole lives */
+	uint64_t interval_ns;
+	uint64_t ops_by_interval[STRESS_INTERVALS];
 	uint64_t kills;
 	/* A client was killed from outside, which the checks cannot allow for. */
 	bool tampered;

@@ -38,33 +38,16 @@ struct check {
 	const struct ini_entry *lacking; /* a pin that no point has */
 };
 
-static uint64_t extreme(const struct axis *axis, bool greatest)
-{
-	uint64_t found = axis->values[0];
-
-	for (size_t i = 1; i < axis->count; i++)
-		if (greatest ? axis->values[i] > found :
-			       axis->values[i] < found)
-			found = axis->values[i];
-	return found;
-}
-
 static char *parse_pin(const struct sweep *sweep, unsigned int axis,
 		       const char *text, struct pin *pin)
 {
-	bool is_amount = axis == AXIS_WORKERS || axis >= AXIS_PARAMS;
-
 	pin->kind = PIN_VALUE;
 	if (!strcasecmp(text, "best"))
 		pin->kind = PIN_BEST;
 	else if (!strcasecmp(text, "neighbour"))
 		pin->kind = PIN_NEIGHBOUR;
-	else if (is_amount &&
-		 (!strcasecmp(text, "min") || !strcasecmp(text, "max")))
-		pin->value =
-			extreme(&sweep->axes[axis], !strcasecmp(text, "max"));
 	else if (axis != AXIS_LOCK || strcasecmp(text, "baseline") != 0)
-		return axis_parse(sweep, axis, text, &pin->value);
+		return axis_pick(sweep, axis, text, &pin->value);
 	else if (sweep->baseline)
 		pin->value = 1 + sweep->baseline->index;
 	else
@@ -79,18 +62,14 @@ static void read_pin(struct check *check, const struct ini_entry *entry,
 	const struct sweep *sweep = check->sweep;
 	const char *setting = strchr(entry->key, '.') + 1;
 	int prefix_length = (int)(setting - 1 - entry->key);
-	struct names names = {};
 	struct pin pin = {};
 	uint64_t sides, axis;
 
-	for (axis = 0; axis < sweep->nr_axes; axis++)
-		names_add(&names, sweep->axes[axis].param->name);
 	die_if(origin, choose("of|over|at", "prefix",
 			      text_printf("%.*s", prefix_length, entry->key).s,
 			      &sides));
-	die_if(origin, names_choose(&names, "setting", setting, &axis));
+	die_if(origin, axis_choose(sweep, setting, &axis));
 	die_if(origin, parse_pin(sweep, axis, entry->value, &pin));
-	names_free(&names);
 	if (pin.kind != PIN_VALUE &&
 	    (sides != OVER || check->takes_best || check->takes_neighbour))
 		die_at(origin, STATUS_USAGE,
@@ -274,8 +253,8 @@ static size_t choose_partner(const struct check *check,
 	for (size_t i = 1;
 	     i < count && partners[0]->nr_repeats == check->sweep->repeats; i++)
 		if (partners[i]->nr_repeats < check->sweep->repeats ||
-		    (point_rate(partners[i]) > point_rate(partners[0])) ==
-			    check->takes_best)
+		    (point_rate(partners[i]).median >
+		     point_rate(partners[0]).median) == check->takes_best)
 			partners[0] = partners[i];
 	return 1;
 }
@@ -298,14 +277,15 @@ static const char *sweep_name(const struct check *check)
 static json_t *verdict_json(const struct check *check, const char *verdict,
 			    json_t *detail, const struct estimate *ratio)
 {
-	return json_pack("{s:s, s:s, s:s, s:o, s:o?, s:s, s:{s:o, s:o}}",
-			 "name", check->section->name, "claim",
-			 section_get(check->section, "claim", ""), "verdict",
-			 verdict, "detail", detail, "ratio",
-			 ratio ? estimate_json(*ratio) : NULL, "sweep",
-			 sweep_name(check), "expected", "low",
-			 json_measure(check->expected.low), "high",
-			 json_measure(check->expected.high));
+	return json_pack(
+		"{s:s, s:s, s:s, s:o, s:o?, s:s, s:{s:o, s:o}, s:b, s:n}",
+		"name", check->section->name, "claim",
+		section_get(check->section, "claim", ""), "verdict", verdict,
+		"detail", detail, "ratio", ratio ? estimate_json(*ratio) : NULL,
+		"sweep", sweep_name(check), "expected", "low",
+		json_measure(check->expected.low), "high",
+		json_measure(check->expected.high), "is_ratio", check->has_over,
+		"reason");
 }
 
 static struct text estimate_text(const struct estimate *estimate,
@@ -358,7 +338,7 @@ static json_t *compare(const struct check *check, const struct point *of,
 	unsigned int cpus = busy_cpus(sweep, of);
 	struct contrast contrast;
 	struct finding finding;
-	json_t *a, *b, *detail;
+	json_t *a, *b, *json;
 
 	if (of->nr_repeats < sweep->repeats ||
 	    over->nr_repeats < sweep->repeats)
@@ -371,12 +351,16 @@ static json_t *compare(const struct check *check, const struct point *of,
 	b = check->has_over ? point_json(sweep, over) : NULL;
 	contrast = contrast_points(a, b, check->metric, true);
 	finding = finding_of(&check->expected, &contrast, cpus);
-	detail = detail_json(check, of, over, &contrast.ratio, finding.reason);
+	json = verdict_json(check, finding.word,
+			    detail_json(check, of, over, &contrast.ratio,
+					finding.reason),
+			    &contrast.ratio);
+	put(json, "reason", json_pack("s?", finding.reason));
 	free(finding.reason);
 	names_free(&contrast.doubts);
 	json_decref(a);
 	json_decref(b);
-	return verdict_json(check, finding.word, detail, &contrast.ratio);
+	return json;
 }
 
 static void add_verdicts(json_t *verdicts, const struct check *check, bool warn)

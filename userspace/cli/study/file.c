@@ -22,15 +22,19 @@ static int check_section(struct ini_file *file,
 			 const struct ini_section *section)
 {
 	file->text.line = section->line;
-	if (!lws_has_word("study sweep quick sim check", ' ', section->kind))
+	if (!lws_has_word("study sweep quick sim check plot published", ' ',
+			  section->kind))
 		return lws_text_fail(
 			&file->text,
-			"unknown section [%s]; use [study], [sweep NAME], [quick], [sim] or [check NAME]",
+			"unknown section [%s]; use [study], [sweep NAME], [quick], [sim], [check NAME], [plot] or [published NAME]",
 			section->kind);
 	if (*section->name && section_is(section, "study"))
 		return lws_text_fail(
 			&file->text,
 			"[study] takes no name; the file's is used");
+	if (*section->name && section_is(section, "plot"))
+		return lws_text_fail(&file->text,
+				     "[plot] takes no name; a study has one");
 	if (*section->name &&
 	    (section_is(section, "quick") || section_is(section, "sim")) &&
 	    !lws_ini_section(file, "sweep", section->name))

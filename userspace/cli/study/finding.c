@@ -5,12 +5,16 @@
 
 #include "userspace/cli/study/study.h"
 
-/* As tables print it, a ratio may end in x. */
+/* As tables print it, a ratio may end in x. A time is in nanoseconds. */
 static bool parse_ratio(char *text, double *ratio)
 {
 	char *last = strchr(text, '\0') - 1;
-	uint64_t millionths;
+	uint64_t millionths, ns;
 
+	if (!lws_quantity_parse(QUANTITY_TIME, text, &ns)) {
+		*ratio = (double)ns;
+		return true;
+	}
 	if (*last == 'x' || *last == 'X')
 		*last = '\0';
 	if (lws_quantity_parse(QUANTITY_DECIMAL, text, &millionths))

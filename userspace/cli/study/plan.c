@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "userspace/cli/study/study.h"
+#include "userspace/common/text.h"
 
 #define SWEEP_KEYS                                                           \
 	"lock lock-for baseline workers duration warmup repeat seed verify " \
@@ -294,7 +295,8 @@ void study_plan(struct study *study, const struct options *command)
 	learn_keys(&planner);
 	options_check(command, &planner.params, 1);
 	for (size_t i = 0; i < file->nr_sections; i++)
-		if (!section_is(&file->sections[i], "check"))
+		if (lws_has_word("study sweep quick sim", ' ',
+				 file->sections[i].kind))
 			check_keys(&planner, &file->sections[i]);
 
 	study->sweeps = xcalloc(file->nr_sections, sizeof(*study->sweeps));

@@ -166,9 +166,9 @@ void study_state_save(void *context, const struct sweep *sweep,
 	}
 	write_line(state,
 		   json_pack("[iiiioooO*]", (int)(sweep - state->study->sweeps),
-			     (int)(point - sweep->points), point->doublings,
-			     point->redone, ops, records, classes,
-			     repeat->lines));
+			     (int)sweep_index_of(sweep, point),
+			     point->doublings, point->redone, ops, records,
+			     classes, repeat->lines));
 	state->runs += !!state->file;
 }
 
@@ -217,10 +217,9 @@ static bool restore_run(struct study *study, json_t *line)
 	    (size_t)sweep_index >= study->sweep_names.count)
 		return false;
 	sweep = &study->sweeps[sweep_index];
-	if ((size_t)point_index >= sweep->nr_points ||
-	    (unsigned int)doublings > SIM_MAX_DOUBLINGS)
+	point = sweep_any_point(sweep, point_index);
+	if (!point || (unsigned int)doublings > SIM_MAX_DOUBLINGS)
 		return false;
-	point = &sweep->points[point_index];
 	/* They only grow at the end, so each gets the number that it had. */
 	json_array_foreach(classes, at, name)
 		sweep_add_class(sweep, json_string_value(name) ?: "");

@@ -28,7 +28,8 @@ static const struct option_spec specs[] = {
 	{ "lock", "LOCK,...", "test these locks in place of the study's", 0 },
 	{ "baseline", "LOCK", "compare them with this one", 0 },
 	{ "lock-for", "CLASS=LOCK,...", "another lock for one class", 0 },
-	{ "workers", "N,...", "threads; 2x is twice the CPUs", 0 },
+	{ "workers", "N,...",
+	  "threads; 2x is twice the CPUs, and 1..96 doubles up to 96", 0 },
 	{ "duration", "TIME", "measured time of each run", 0 },
 	{ "warmup", "TIME", "unmeasured time before each run", 0 },
 	{ "repeat", "N", "runs of each point; a verdict needs 3", 0 },
@@ -41,6 +42,7 @@ static const struct option_spec specs[] = {
 	  0 },
 	SWEEP_PLACE_OPTIONS("the inherited CPU mask; on sim, all"),
 	{ "mem-node", "NODE", "a NUMA node's number, or interleave", 0 },
+	COLUMNS_OPTION,
 	OUTPUT_OPTIONS,
 	{}
 };
@@ -182,7 +184,6 @@ static void open_output(struct output *output, const struct study *study,
 static enum status perform_study(struct study *study,
 				 const struct options *options, char **argv)
 {
-	enum format format = choose_format(options);
 	struct study_state state;
 	struct campaign campaign = {
 		.finished = study_state_save,
@@ -193,8 +194,12 @@ static enum status perform_study(struct study *study,
 	struct output output;
 	uint64_t began = monotonic_ns();
 
+	choose_format(options);
 	study_plan(study, options);
+	sweep_check_columns(study->sweeps, options);
 	json_decref(study_checks(study, true));
+	json_decref(study_plot_json(study));
+	json_decref(study_published_json(study));
 	if (study->quick) {
 		study_keep_checked_points(study);
 		study_shorten(study, options);
@@ -216,8 +221,8 @@ static enum status perform_study(struct study *study,
 	lwscale_end_turn(study->sweeps->lws);
 	result = study_result_json(study, environment);
 	if (json_array_size(lookup(result, "results")))
-		done &= write_result(&output, format, result,
-				     study_render_table, render_csv);
+		done &= write_result(&output, options, result, render_table,
+				     render_csv);
 	study_state_close(&state, done);
 	for (size_t i = 0; i < study->sweep_names.count; i++)
 		broken |= report_verification(&study->sweeps[i]);

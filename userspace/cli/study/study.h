@@ -89,6 +89,12 @@ json_t *study_checks(const struct study *study, bool warn);
 /* Drops the points that no check needs, unless that is all of them. */
 void study_keep_checked_points(struct study *study);
 
+/* plot.c: the [plot] section, which names a report's first plot. Exits on a mistake. */
+json_t *study_plot_json(const struct study *study);
+
+/* published.c: the points of its [published] sections. Exits on a mistake. */
+json_t *study_published_json(const struct study *study);
+
 /* state.c: the file in which an unfinished study keeps its finished runs. */
 
 struct study_state {
@@ -119,8 +125,5 @@ char *study_state_path(const struct study *study,
 /* result.c: a study's result: an ordinary one, with the finding and the verdicts. */
 
 json_t *study_result_json(const struct study *study, json_t *environment);
-
-/* A table for each sweep, and then the finding beside the verdicts. */
-void study_render_table(FILE *file, const json_t *result);
 
 #endif

@@ -34,6 +34,18 @@ uint64_t axis_greatest(const struct axis *axis)
 	return most;
 }
 
+char *axis_choose(const struct sweep *sweep, const char *name, uint64_t *axis)
+{
+	struct names names = {};
+	char *error;
+
+	for (unsigned int i = 0; i < sweep->nr_axes; i++)
+		names_add(&names, sweep->axes[i].param->name);
+	error = names_choose(&names, "setting", name, axis);
+	names_free(&names);
+	return error;
+}
+
 /* One that the axis lacks gets a value that it lacks too. */
 static uint64_t find_input(const struct axis *axis, const char *name)
 {
@@ -51,6 +63,10 @@ static char *parse_workers(const struct sweep *sweep, const char *text,
 	size_t length = strlen(text);
 	uint64_t factor = 0;
 
+	if (length > 2 && strchr(text + 1, '-'))
+		return xasprintf(
+			"--workers '%s': write a range with two dots, as in 1..96",
+			text);
 	if (!length || tolower((unsigned char)text[length - 1]) != 'x')
 		return parse_in_range("workers", text, QUANTITY_COUNT, 1, most,
 				      count);
@@ -88,6 +104,60 @@ char *axis_parse(const struct sweep *sweep, unsigned int axis, const char *text,
 		error = catalog_lock(sweep->lws, sweep->backend->name, text,
 				     &lock);
 	*value = error ? 0 : 1 + lock->index;
+	return error;
+}
+
+char *axis_pick(const struct sweep *sweep, unsigned int axis, const char *text,
+		uint64_t *value)
+{
+	const struct axis *values = &sweep->axes[axis];
+	bool least = !strcasecmp(text, "min");
+
+	if ((axis != AXIS_WORKERS && axis < AXIS_PARAMS) ||
+	    (!least && strcasecmp(text, "max") != 0))
+		return axis_parse(sweep, axis, text, value);
+	*value = axis_greatest(values);
+	for (size_t i = 0; least && i < values->count; i++)
+		if (values->values[i] < *value)
+			*value = values->values[i];
+	return NULL;
+}
+
+/* From "3..20" to 3, 6, 12 and 20. */
+static char *add_worker_range(struct sweep *sweep, const char *text,
+			      const char *dots)
+{
+	char *low = must(strndup(text, dots - text));
+	uint64_t count = 0, last = 0;
+	char *error = parse_workers(sweep, low, &count) ?:
+			      parse_workers(sweep, dots + 2, &last);
+
+	free(low);
+	if (error || count > last || dots[2] == '.') {
+		free(error);
+		return xasprintf(
+			"--workers '%s': expected a rising range within 1..%u, such as 1..96 or 1..2x",
+			text, lwscale_get_info(sweep->lws)->max_workers);
+	}
+	for (; count && count < last; count *= 2)
+		axis_add(&sweep->axes[AXIS_WORKERS], count);
+	axis_add(&sweep->axes[AXIS_WORKERS], last);
+	return NULL;
+}
+
+char *axis_add_item(struct sweep *sweep, unsigned int axis, const char *text)
+{
+	const char *dots = strstr(text, "..");
+	uint64_t value = 0;
+	char *error;
+
+	if (sweep->axes[axis].param->type == LWSCALE_PARAM_DATA)
+		return input_add(sweep, &sweep->axes[axis], text);
+	if (axis == AXIS_WORKERS && dots)
+		return add_worker_range(sweep, text, dots);
+	error = axis_parse(sweep, axis, text, &value);
+	if (!error)
+		axis_add(&sweep->axes[axis], value);
 	return error;
 }
 
@@ -167,6 +237,8 @@ char *point_label(const struct sweep *sweep, const struct point *point)
 		if (axis != AXIS_LOCK && (sweep->axes[axis].count == 1 ||
 					  !point_uses(sweep, point, axis)))
 			continue;
+		if (point->saturates && param->type == LWSCALE_PARAM_RATE)
+			continue;
 		if (sweep->axes[axis].inputs)
 			names_addf(&words, "--%s %s", param->name,
 				   sweep->axes[axis].inputs[value - 1].name);
@@ -174,6 +246,8 @@ char *point_label(const struct sweep *sweep, const struct point *point)
 			names_addf(&words, "--%s %s", param->name,
 				   param_format(sweep->lws, param, value).s);
 	}
+	if (point->saturates)
+		names_add(&words, "at saturation");
 	label = names_join(&words, " ");
 	names_free(&words);
 	return label;

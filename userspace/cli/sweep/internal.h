@@ -87,11 +87,14 @@ enum settling settling_of(const struct sweep *sweep,
 json_t *intervals_json(const struct repeat *repeat, uint64_t duration_ns);
 
 /*
- * acquisitions.c: how long all acquisitions took, whether or not they waited. Every wait is
- * timed, while the others are only sampled, so the two are put together here.
+ * percentiles.c: how long operations and acquisitions took. Every wait is timed, while other
+ * acquisitions are only sampled, so the two are put together here.
  */
 
 #define UNWAITED_COUNTER "unwaited_histogram"
+
+/* The percentiles and the mean of whole operations. */
+json_t *latency_json(const struct tally *tally);
 
 /* Percentiles for each mode. */
 json_t *acquisitions_json(const struct tally *tally);

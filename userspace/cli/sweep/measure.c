@@ -218,6 +218,16 @@ static bool measure_up_to(struct sweep *sweep, struct point *point,
 	}
 }
 
+static bool measure_after_saturation(struct sweep *sweep, struct point *point,
+				     unsigned int repeats,
+				     struct campaign *campaign)
+{
+	if (point->saturation &&
+	    !measure_up_to(sweep, point->saturation, sweep->repeats, campaign))
+		return false;
+	return measure_up_to(sweep, point, repeats, campaign);
+}
+
 bool measure_rest(struct sweep *sweep, struct campaign *campaign)
 {
 	/* A model does not drift, and an interruption should leave whole points. */
@@ -231,11 +241,10 @@ bool measure_rest(struct sweep *sweep, struct campaign *campaign)
 	     repeat++)
 		for (size_t position = 0; going && position < sweep->nr_points;
 		     position++)
-			going = measure_up_to(sweep,
-					      sweep_point_at(sweep,
-							     repeat - first,
-							     position),
-					      repeat + 1, campaign);
+			going = measure_after_saturation(
+				sweep,
+				sweep_point_at(sweep, repeat - first, position),
+				repeat + 1, campaign);
 
 	running = NULL;
 	status_line("");

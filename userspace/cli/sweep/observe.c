@@ -16,6 +16,9 @@ void observe_plan(struct sweep *sweep, const struct options *options)
 	names_free(&events);
 	if (!control)
 		return;
+	if (sweep->nr_saturations)
+		die(STATUS_USAGE,
+		    "--control would also show perf the runs that find the saturation; give --rate in operations a second");
 	control_open(&sweep->control, control);
 	if (axis_find(&sweep->axes[AXIS_ISOLATION], LWSCALE_ISOLATION_IRQ) >= 0)
 		notice("under irq, sampling needs an NMI-driven event, such as cycles");

@@ -10,9 +10,9 @@ bool report_verification(const struct sweep *sweep)
 				    "the check of mutual exclusion" :
 				    "--verify";
 	bool broken = false, alone = false, read_only = false;
+	const struct point *point;
 
-	for (size_t i = 0; i < sweep->nr_points; i++) {
-		const struct point *point = &sweep->points[i];
+	for (size_t i = 0; (point = sweep_any_point(sweep, i)); i++) {
 		uint64_t violations, writes;
 		char *label;
 
@@ -43,6 +43,18 @@ bool report_verification(const struct sweep *sweep)
 	return broken || sweep->violated;
 }
 
+void sweep_check_columns(const struct sweep *sweep,
+			 const struct options *options)
+{
+	struct names settings = {};
+
+	names_add(&settings, "machine");
+	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++)
+		names_add(&settings, sweep->axes[axis].param->name);
+	check_columns(options, &settings);
+	names_free(&settings);
+}
+
 /* The one sweep of a command, or one for each machine of a list. */
 struct sweeps {
 	struct sweep *each;
@@ -61,6 +73,7 @@ static void plan_one(struct sweep *sweep, const struct options *options,
 		put(own.values, "machine", must(json_string_nocheck(machine)));
 	plan_sweep(sweep, &own, backend, NULL);
 	validate_sweep(sweep, machine);
+	sweep_check_columns(sweep, &own);
 	observe_plan(sweep, &own);
 	postgres_plan_recording(sweep, &own);
 	json_decref(own.values);
@@ -160,7 +173,7 @@ enum status perform_sweep(const struct options *options,
 			 join_results(&sweeps, environments) :
 			 result_json(sweeps.each, *environments);
 	if (json_array_size(lookup(result, "results")) &&
-	    !write_result(&output, format, result, render_table, render_csv))
+	    !write_result(&output, options, result, render_table, render_csv))
 		status = STATUS_FAILED;
 	for (size_t i = 0; i < sweeps.count; i++) {
 		if (report_verification(&sweeps.each[i]))

@@ -26,7 +26,6 @@ static void plan_axis(struct sweep *sweep, const struct options *options,
 	const struct lwscale_describe *param = sweep->axes[axis].param;
 	bool names_files = param->type == LWSCALE_PARAM_DATA;
 	struct names items = options_list(options, key, NULL);
-	uint64_t value = 0;
 
 	if (names_files && !items.count && fallback)
 		names_add(&items, param_format(sweep->lws, param, fallback).s);
@@ -35,15 +34,9 @@ static void plan_axis(struct sweep *sweep, const struct options *options,
 			options, key,
 			"--%s has %zu values, and a sweep may have %d points",
 			key, items.count, MAX_POINTS);
-	for (size_t i = 0; i < items.count; i++) {
+	for (size_t i = 0; i < items.count; i++)
 		die_if(options_origin(options, key),
-		       names_files ?
-			       input_add(sweep, &sweep->axes[axis],
-					 items.words[i]) :
-			       axis_parse(sweep, axis, items.words[i], &value));
-		if (!names_files)
-			axis_add(&sweep->axes[axis], value);
-	}
+		       axis_add_item(sweep, axis, items.words[i]));
 	if (!items.count)
 		axis_add(&sweep->axes[axis], fallback);
 	names_free(&items);
@@ -339,7 +332,9 @@ static bool sweep_has_lock(const struct sweep *sweep,
 static void plan_tunable(struct sweep *sweep, const struct options *options,
 			 const char *name)
 {
-	const char *origin = options_origin(options, name), *owner = NULL;
+	const char *origin = options_origin(options, name);
+	struct names owners = {};
+	char *owner;
 
 	for_each_entry(lock, sweep->lws, LWSCALE_TABLE_LOCKS, 0) {
 		const struct lwscale_describe *tunable =
@@ -348,15 +343,20 @@ static void plan_tunable(struct sweep *sweep, const struct options *options,
 
 		if (tunable && sweep_has_lock(sweep, lock)) {
 			add_axis(sweep, options, tunable);
+			names_free(&owners);
 			return;
 		}
-		owner = tunable ? lock->name : owner;
+		if (tunable)
+			names_add(&owners, lock->name);
 	}
+	owner = names_join(&owners, " or ");
 	if (!origin)
 		die(STATUS_USAGE, "--%s is a tunable of %s; add that to --lock",
 		    name, owner);
 	notice_at(origin, "'%s' is left out of a sweep that does not have %s",
 		  name, owner);
+	names_free(&owners);
+	free(owner);
 }
 
 static void plan_tunables(struct sweep *sweep, const struct options *options)

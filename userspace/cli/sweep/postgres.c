@@ -140,6 +140,7 @@ static void describe_sql(struct server_run *run, const struct sweep *sweep,
 	run->init_name = init ? init->name : NULL;
 	run->init = init ? init->data.bytes : NULL;
 	run->scale = spec_value(run->spec, "scale", 0);
+	run->rate = spec_value(run->spec, "rate", 0);
 	run->sample = sweep->server->sample;
 	run->sparing = sweep->server->sparing;
 }

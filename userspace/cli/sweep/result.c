@@ -150,18 +150,13 @@ static double min_share(const struct repeat *repeat, uint32_t workers)
 	return least * workers / total(repeat, "ops");
 }
 
-static struct estimate estimate_rate(const struct point *point)
+struct estimate point_rate(const struct point *point)
 {
 	double samples[MAX_REPEATS];
 
 	for (unsigned int i = 0; i < point->nr_repeats; i++)
 		samples[i] = throughput(&point->repeats[i]);
 	return estimate_finite(samples, point->nr_repeats);
-}
-
-double point_rate(const struct point *point)
-{
-	return estimate_rate(point).median;
 }
 
 /* Summing the repeats first would hide starvation that moves about. */
@@ -243,6 +238,21 @@ static void put_observed(json_t *json, const struct sweep *sweep,
 	free(totals);
 }
 
+static void put_intervals(json_t *json, const struct repeat *repeat,
+			  uint64_t duration_ns)
+{
+	json_t *counts = intervals_json(repeat, duration_ns), *ops;
+	size_t i, count = json_array_size(counts);
+	json_t *rates = count ? json_array() : json_null();
+
+	json_array_foreach(counts, i, ops)
+		append(rates, json_measure(round(json_number_value(ops) * 1e9 *
+						 (double)count /
+						 (double)duration_ns)));
+	put(json, "interval_ops", counts);
+	put(json, "interval_ops_per_sec", rates);
+}
+
 static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 			const struct lwscale_spec *spec)
 {
@@ -263,7 +273,8 @@ static json_t *run_json(const struct sweep *sweep, const struct repeat *repeat,
 	put(json, "worker_ops", worker_ops);
 	put(json, "min_share", json_measure(min_share(repeat, spec->workers)));
 	put(json, "wait_ns", or_null(repeat->waits));
-	put(json, "interval_ops", intervals_json(repeat, spec->duration_ns));
+	put(json, "latency_ns", or_null(repeat->latency));
+	put_intervals(json, repeat, spec->duration_ns);
 	put(json, "counters", totals_json(sweep, &repeat->tally));
 	put_observed(json, sweep, spec, repeat, 1);
 	put(json, "regions", or_null(repeat->regions));
@@ -380,10 +391,16 @@ static void put_summary(json_t *json, const struct point *point,
 	put(achieved, "hold_ns", median_json(tally, "hold_histogram"));
 	put(achieved, "think_ns", median_json(tally, "think_histogram"));
 
-	put(json, "ops_per_sec", estimate_json(estimate_rate(point)));
+	put(json, "ops_per_sec", estimate_json(point_rate(point)));
 	put(json, "ratio", estimate_json(estimate_median(NULL, 0)));
+	put(json, "latency_ratio", estimate_json(estimate_median(NULL, 0)));
 	put(json, "verdict", json_null());
 	put(json, "verdict_cause", json_null());
+	put(json, "latency_ns", latency_json(tally));
+	put(json, "cpu_ns_per_op",
+	    json_measure(
+		    tally_number(tally, "cpu_ns", LWSCALE_ALL, LWSCALE_ALL) /
+		    tally_number(tally, "ops", LWSCALE_ALL, LWSCALE_ALL)));
 	put(json, "wait_ns", tally_percentiles_json(tally, "wait_histogram"));
 	put(json, "hold_ns", tally_percentiles_json(tally, "hold_histogram"));
 	put(json, "acquire_ns",
@@ -411,6 +428,20 @@ static void put_classes(json_t *json, const struct sweep *sweep,
 	names_free(&names);
 }
 
+/* A share of saturation is only as good as the runs that found the saturation. */
+static void inherit_causes(json_t *json)
+{
+	json_t *marks = json_array();
+	struct names causes = {};
+
+	point_add_causes(&causes, json);
+	point_add_causes(&causes, lookup(json, "offered.saturation"));
+	for (size_t i = 0; i < causes.count; i++)
+		append(marks, json_string(causes.words[i]));
+	put(json, "disturbed", marks);
+	names_free(&causes);
+}
+
 json_t *point_json(const struct sweep *sweep, const struct point *point)
 {
 	json_t *json = json_object(), *runs = json_array();
@@ -423,12 +454,14 @@ json_t *point_json(const struct sweep *sweep, const struct point *point)
 	put(json, "backend", json_string(sweep->backend->name));
 	put(json, "timing", json_string(sweep->backend->timing()));
 	put_settings(json, sweep, point, &run.spec);
+	put(json, "offered", rate_json(sweep, point, &run.spec));
 	put_summary(json, point, run.spec.workers);
 	put(json, "hit_ratio", hit_ratio_json(&point->tally));
 	put_classes(json, sweep, point, run.spec.workers);
 	put(json, "lines", lines_json(point, run.spec.workers));
 	put(json, "counters", point_totals_json(sweep, point));
 	put_observed(json, sweep, &run.spec, point->repeats, point->nr_repeats);
+	inherit_causes(json);
 	put_places(json, sweep, point, &run.spec);
 	put(json, "runs", runs);
 	put_figures(json, sweep, &point->tally);
@@ -439,9 +472,7 @@ json_t *point_json(const struct sweep *sweep, const struct point *point)
 /* Repeats are paired: they had the same seed, and ran close together. */
 static void put_ratio(json_t *json, const json_t *baseline)
 {
-	struct contrast contrast = contrast_points(json, baseline, NULL, true);
-
-	contrast_put(json, &contrast, LEAST_EFFECT);
+	judge_points(json, json, baseline, true, LEAST_EFFECT);
 	if (json == baseline) {
 		put(json, "verdict", json_null());
 		put(json, "verdict_cause", json_null());

@@ -34,10 +34,15 @@ void sweep_select(struct sweep *sweep, const bool *wanted)
 		moved_to[i] = &points[kept++];
 		*moved_to[i] = points[i];
 	}
-	for (size_t i = 0; i < kept; i++)
+	for (size_t i = 0; i < sweep->nr_saturations; i++)
+		sweep->saturations[i].is_needed = false;
+	for (size_t i = 0; i < kept; i++) {
 		if (points[i].baseline)
 			points[i].baseline =
 				moved_to[points[i].baseline - points];
+		if (points[i].saturation)
+			points[i].saturation->is_needed = true;
+	}
 	sweep->nr_points = kept;
 	free(moved_to);
 }
@@ -47,7 +52,8 @@ void point_add_repeat(struct point *point, uint64_t seed, uint64_t *worker_ops,
 {
 	struct repeat repeat = {
 		.seed = seed,
-		.waits = tally_percentiles_json(run, "wait_histogram")
+		.waits = tally_percentiles_json(run, "wait_histogram"),
+		.latency = latency_json(run),
 	};
 
 	repeat.worker_ops = worker_ops;
@@ -89,6 +95,7 @@ void point_drop_repeats(struct point *point)
 		json_decref(point->repeats[i].regions);
 		json_decref(point->repeats[i].lines);
 		json_decref(point->repeats[i].waits);
+		json_decref(point->repeats[i].latency);
 		tally_free(&point->repeats[i].tally);
 	}
 	free(point->repeats);
@@ -97,10 +104,29 @@ void point_drop_repeats(struct point *point)
 	tally_free(&point->tally);
 }
 
+struct point *sweep_any_point(const struct sweep *sweep, size_t index)
+{
+	if (index < sweep->nr_points)
+		return &sweep->points[index];
+	index -= sweep->nr_points;
+	return index < sweep->nr_saturations ? &sweep->saturations[index] :
+					       NULL;
+}
+
+size_t sweep_index_of(const struct sweep *sweep, const struct point *point)
+{
+	if (point->saturates)
+		return sweep->nr_points + (point - sweep->saturations);
+	return point - sweep->points;
+}
+
 void sweep_free(struct sweep *sweep)
 {
-	for (size_t i = 0; i < sweep->nr_points; i++)
-		point_drop_repeats(&sweep->points[i]);
+	struct point *point;
+
+	for (size_t i = 0; (point = sweep_any_point(sweep, i)); i++)
+		point_drop_repeats(point);
+	free(sweep->saturations);
 	free(sweep->points);
 	for (unsigned int axis = 0; axis < sweep->nr_axes; axis++) {
 		inputs_free(&sweep->axes[axis]);
@@ -129,10 +155,12 @@ struct point *sweep_point_at(const struct sweep *sweep, unsigned int repeat,
 
 size_t sweep_runs_left(const struct sweep *sweep)
 {
+	const struct point *point;
 	size_t left = 0;
 
-	for (size_t i = 0; i < sweep->nr_points; i++)
-		left += sweep->repeats - sweep->points[i].nr_repeats;
+	for (size_t i = 0; (point = sweep_any_point(sweep, i)); i++)
+		if (!point->saturates || point->is_needed)
+			left += sweep->repeats - point->nr_repeats;
 	return left;
 }
 
@@ -225,6 +253,8 @@ static void add_arg(const struct sweep *sweep, const struct point *point,
 				   point_value(sweep, point, index) };
 	char *name = out->names[out->spec.nr_args];
 
+	if (axis->param->type == LWSCALE_PARAM_RATE)
+		arg.value = rate_resolve(sweep, point, index);
 	if (axis->inputs)
 		arg.value = (uintptr_t)&axis->inputs[arg.value - 1].data;
 	if (axis->param->table == LWSCALE_TABLE_CLASSES) {

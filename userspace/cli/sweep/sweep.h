@@ -113,11 +113,15 @@ struct repeat {
 	json_t *regions; /* with --addresses */
 	json_t *lines; /* from lines_collect() */
 	json_t *waits; /* their percentiles */
+	json_t *latency; /* likewise */
 };
 
 struct point {
 	size_t number; /* among all combinations */
 	const struct point *baseline; /* the same, but for the lock; or NULL */
+	struct point *saturation; /* of which its rate is a share; or NULL */
+	bool saturates; /* it is such a one, with as much load as it will take */
+	bool is_needed; /* and some point still has it */
 	struct repeat *repeats;
 	unsigned int nr_repeats;
 	unsigned int redone; /* runs that were disturbed, and thrown away */
@@ -154,6 +158,9 @@ struct sweep {
 	unsigned int nr_axes;
 	struct point *points;
 	size_t nr_points;
+	struct point *
+		saturations; /* these are measured too, but are not in the result */
+	size_t nr_saturations;
 };
 
 /* A spec with the arrays that it points to. */
@@ -169,6 +176,10 @@ void sweep_expand(struct sweep *sweep);
 /* Leaves the points for which @wanted is true. */
 void sweep_select(struct sweep *sweep, const bool *wanted);
 void sweep_free(struct sweep *sweep);
+
+/* The points and then the saturations, by @index; NULL past the last. */
+struct point *sweep_any_point(const struct sweep *sweep, size_t index);
+size_t sweep_index_of(const struct sweep *sweep, const struct point *point);
 
 /* The point that runs at @position, from 0 to nr_points - 1, of a repeat. */
 struct point *sweep_point_at(const struct sweep *sweep, unsigned int repeat,
@@ -212,9 +223,16 @@ void axis_add(struct axis *axis, uint64_t value);
 /* The place of @value in the list, or -1. */
 int axis_find(const struct axis *axis, uint64_t value);
 uint64_t axis_greatest(const struct axis *axis);
+/* Finds the @axis of the setting @name. */
+char *axis_choose(const struct sweep *sweep, const char *name, uint64_t *axis);
 /* From the text of one value. */
 char *axis_parse(const struct sweep *sweep, unsigned int axis, const char *text,
 		 uint64_t *value);
+/* The same, but an amount may also be "min" or "max". */
+char *axis_pick(const struct sweep *sweep, unsigned int axis, const char *text,
+		uint64_t *value);
+/* Adds the values of one item of a list, which for workers may be a range. */
+char *axis_add_item(struct sweep *sweep, unsigned int axis, const char *text);
 
 uint64_t point_value(const struct sweep *sweep, const struct point *point,
 		     unsigned int axis);
@@ -232,6 +250,17 @@ bool point_uses(const struct sweep *sweep, const struct point *point,
 		unsigned int axis);
 /* The options that tell this point from the others. The caller frees. */
 char *point_label(const struct sweep *sweep, const struct point *point);
+
+/* rate.c: offered load, and the saturation of which it may be a share. */
+
+/* Gives a saturation to each point that needs one. Those of @wanted have their baselines. */
+void rate_plan_saturations(struct sweep *sweep, const bool *wanted);
+/* What the back end is given as the rate on @axis. */
+uint64_t rate_resolve(const struct sweep *sweep, const struct point *point,
+		      unsigned int axis);
+/* The "offered" of a point's result, for a run of @spec. */
+json_t *rate_json(const struct sweep *sweep, const struct point *point,
+		  const struct lwscale_spec *spec);
 
 /* inputs.c: the parameters that name files, and the classes of a trace. */
 
@@ -362,7 +391,7 @@ bool measure_disturbed(void);
 json_t *result_json(const struct sweep *sweep, json_t *environment);
 
 /* The median of its repeats. */
-double point_rate(const struct point *point);
+struct estimate point_rate(const struct point *point);
 
 /* One of its points, which has repeats, without the ratio to the baseline. */
 json_t *point_json(const struct sweep *sweep, const struct point *point);
@@ -381,6 +410,10 @@ json_t *point_json(const struct sweep *sweep, const struct point *point);
 /* Exits on bad input. */
 enum status perform_sweep(const struct options *options,
 			  const struct backend *backend, char **argv);
+
+/* Exits if --columns names one that the table of @sweep could not have. */
+void sweep_check_columns(const struct sweep *sweep,
+			 const struct options *options);
 
 /*
  * Says what the checks found, and where they could not have found anything.

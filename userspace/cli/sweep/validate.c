@@ -105,6 +105,7 @@ void validate_sweep(struct sweep *sweep, const char *origin)
 		names_add_once(&skips, skip);
 		free(skip);
 	}
+	rate_plan_saturations(sweep, wanted);
 	sweep_select(sweep, wanted);
 	for (size_t i = 0; i < skips.count; i++)
 		notice_at(origin, "%s", skips.words[i]);

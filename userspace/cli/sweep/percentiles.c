@@ -11,6 +11,20 @@ struct unwaited {
 	struct histogram samples; /* the caller frees them */
 };
 
+json_t *latency_json(const struct tally *tally)
+{
+	struct histogram all = tally_histogram(tally, "latency_histogram",
+					       LWSCALE_ALL, LWSCALE_ALL);
+	json_t *json = histogram_percentiles_json(&all, 0);
+
+	put(json, "mean",
+	    all.samples ? json_count(llround(histogram_mean(&all))) :
+			  json_null());
+	put(json, "samples", json_count(all.samples));
+	histogram_free(&all);
+	return json;
+}
+
 /* Leaves the @kept lowest samples. */
 static void trim(struct histogram *histogram, uint64_t kept)
 {
