@@ -235,7 +235,8 @@ static void print_head(FILE *file, const struct machine *machine, char **argv)
 		string_at(facts, "date"), text_printf("%s", title).s,
 		is_virtual ? ", a virtual machine" : "", LWS_DEFAULT_MACHINE);
 	if (is_virtual)
-		notice("this is a virtual machine, so its costs hold only until the hypervisor moves its CPUs");
+		notice("this is a virtual machine, "
+		       "so its costs hold only until the hypervisor moves its CPUs");
 	free(title);
 	json_decref(facts);
 }

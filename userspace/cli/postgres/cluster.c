@@ -82,21 +82,21 @@ char *cluster_parse_settings(const char *text, struct names *settings)
 /* Every process that we start has the pipe open, so this outlasts them all, even after SIGKILL. */
 static int start_cleaner(struct cluster *cluster)
 {
-	struct text number;
+	char number[16];
 	char *const argv[] = {
 		"setsid",
 		"sh",
 		"-c",
 		"trap '' HUP INT TERM; read -r _ <\"/dev/fd/$1\"; rm -rf -- \"$0\"",
 		cluster->directory,
-		number.s,
+		number,
 		NULL
 	};
 	int ends[2], err;
 
 	if (pipe2(ends, O_CLOEXEC))
 		return lws_fail_errno(-errno, "make a pipe");
-	number = text_printf("%d", ends[0]);
+	snprintf(number, sizeof(number), "%d", ends[0]);
 	err = process_start(&cluster->cleaner,
 			    &(struct launch){ .argv = argv,
 					      .directory = "/",

@@ -281,7 +281,8 @@ static void print_load(FILE *file, const json_t *points,
 		break;
 	}
 	if (facts->is_overloaded)
-		fputs("Where the rate was not sustained, latency grows with the length of the run.\n",
+		fputs("Where the rate was not sustained, "
+		      "latency grows with the length of the run.\n",
 		      file);
 }
 

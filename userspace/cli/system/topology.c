@@ -114,13 +114,13 @@ struct cpu_units *topology_units(hwloc_topology_t topology,
 {
 	struct cpu_units *units = xcalloc(count, sizeof(*units));
 
-	for (unsigned int i = 0; i < count; i++)
-		units[i] =
-			units_of(topology,
-				 cpus ? hwloc_get_pu_obj_by_os_index(topology,
-								     cpus[i]) :
-					hwloc_get_obj_by_type(topology,
-							      HWLOC_OBJ_PU, i));
+	for (unsigned int i = 0; i < count; i++) {
+		hwloc_obj_t pu =
+			cpus ? hwloc_get_pu_obj_by_os_index(topology, cpus[i]) :
+			       hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, i);
+
+		units[i] = units_of(topology, must(pu));
+	}
 	return units;
 }
 
