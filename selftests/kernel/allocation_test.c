@@ -9,6 +9,7 @@
 #include "lib/guest.h"
 #include "lib/leaks.h"
 #include "lib/runs.h"
+#include "lib/traces.h"
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 #define FAIL_PAGE "/sys/kernel/debug/fail_page_alloc/"
@@ -158,7 +159,9 @@ TEST_F_TIMEOUT(failing, create_of_each_scenario, 600)
 {
 	/* Small, since each page is an allocation. */
 	static const struct lwscale_band band = { 1ULL << 40, 1U << 30 };
+	struct lwscale_data trace = trace_of("shared", "w500 X0 R0 ;");
 	const struct lwscale_setting small[] = {
+		{ "trace", 1, (uintptr_t)trace.bytes, trace.size },
 		{ "pages", 64 },
 		{ "buffers", 64 },
 		{ "partitions", 2 },

@@ -35,6 +35,11 @@ static const struct effort brief = { { [2] = { 2, 0 }, [3] = { 1, 0 } },
 				     false,
 				     3000,
 				     0 };
+/* For make test-full, after a quick search. The full one takes hours for all locks. */
+static const struct effort wide = { { [2] = { 3, 0 }, [3] = { 2, 0 } },
+				    true,
+				    100000,
+				    1000000 };
 static const struct effort full = { { [2] = { 3, 2 }, [3] = { 2, 1 } },
 				    true,
 				    100000,
@@ -187,7 +192,7 @@ explore_tunables(struct program *program, const struct effort *effort, u64 seed)
 	lock_tunables_init(&program->tunables);
 	failure = explore(program, effort, seed);
 	if (count > 2)
-		effort = effort == &quick ? &brief : &quick;
+		effort = effort == &full ? &quick : &brief;
 	for (u32 round = 0; !failure && round < 2 * choices; round++) {
 		u32 chosen = round / 2;
 
@@ -199,6 +204,16 @@ explore_tunables(struct program *program, const struct effort *effort, u64 seed)
 		failure = explore(program, effort, seed);
 	}
 	return failure;
+}
+
+static const struct outcome *explore_lock(struct program *program,
+					  const struct effort *effort, u64 seed)
+{
+	const struct outcome *failure = explore_tunables(program, effort, seed);
+
+	if (failure || effort == &full || !getenv("LWSCALE_FULL"))
+		return failure;
+	return explore_tunables(program, &wide, seed);
 }
 
 static bool report(u32 number, const struct program *program,
@@ -290,7 +305,7 @@ int main(int argc, char **argv)
 		{},
 	};
 	const char *text = NULL, *schedule = NULL;
-	const struct effort *effort = getenv("LWSCALE_FULL") ? &full : &quick;
+	const struct effort *effort = &quick;
 	int lock = -1, failed = 0, option;
 	struct program one = {};
 	char *settings[MAX_TUNABLES + 1] = {};
@@ -340,8 +355,7 @@ int main(int argc, char **argv)
 
 		if (lock_is_ours(lock_kinds[id]) && (lock < 0 || lock == id))
 			failed |= report(++number, &program,
-					 explore_tunables(&program, effort,
-							  seed));
+					 explore_lock(&program, effort, seed));
 	}
 	printf("1..%u\n", number);
 	return failed;
