@@ -103,6 +103,31 @@ json_t *acquisitions_json(const struct tally *tally);
 double acquisitions_unwaited_ns(const struct tally *tally,
 				unsigned int lock_class);
 
+/* point_settings.c: what a point was run with, as a result states it. */
+
+void put_settings(json_t *json, const struct sweep *sweep,
+		  const struct point *point, const struct lwscale_spec *spec);
+
+/* The type of each parameter and tunable, by its key. */
+json_t *param_types_json(const struct sweep *sweep);
+
+/* counters.c: the back end's counters and histograms, as a result states them. */
+
+/* Null if it was not counted. */
+json_t *counter_json(const struct tally *tally, const char *counter,
+		     unsigned int lock_class, unsigned int mode);
+
+/* Adds @counter, over all classes and modes, under its own name. */
+void put_total(json_t *object, const struct tally *tally, const char *counter);
+
+/* Every counter that the scenario knows, so that all points have the same. */
+json_t *totals_json(const struct sweep *sweep, const struct tally *tally);
+json_t *point_totals_json(const struct sweep *sweep, const struct point *point);
+
+/* Adds what was counted by lock class and mode, and all histograms. */
+void put_figures(json_t *json, const struct sweep *sweep,
+		 const struct tally *tally);
+
 /* classes.c: where a point's time went, by lock class. */
 
 /*
