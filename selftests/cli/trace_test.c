@@ -147,6 +147,28 @@ TEST(the_sample_is_the_lowest_keys_that_every_client_kept)
 		  lwscale_trace_events(assemble(logs, 2, 7))[3 * 6 + 1].work_ns);
 }
 
+TEST(a_sample_that_does_not_fit_is_cut_with_a_notice)
+{
+	struct backend_log *log = new_log(), *logs[900];
+	const struct lwscale_trace_header *trace;
+	FILE *real_stderr = stderr;
+	char *said;
+	size_t size;
+
+	for (int i = 0; i < 2000; i++)
+		touch(log, WAL, 500);
+	end(log, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(logs); i++)
+		logs[i] = log;
+	stderr = open_memstream(&said, &size);
+	trace = assemble(logs, ARRAY_SIZE(logs), 900);
+	fclose(stderr);
+	stderr = real_stderr;
+	ASSERT_NE(NULL, trace);
+	EXPECT_EQ(838 * 4001, trace->nr_events);
+	EXPECT_NE(NULL, strstr(said, "keeps fewer than 900 transactions"));
+}
+
 TEST(a_transaction_that_lost_its_locks_is_left_out)
 {
 	struct backend_log *log = new_log();

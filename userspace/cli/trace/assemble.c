@@ -178,9 +178,14 @@ static void select_transactions(struct selection *selection,
 			&recording->transactions[i];
 		struct recorded_step *steps = recording->steps + next->first;
 
-		if (next->key >= recording->key_limit ||
-		    draft->nr_events + next->count > MAX_EVENTS)
+		if (next->key >= recording->key_limit)
 			break;
+		if (draft->nr_events + next->count > MAX_EVENTS) {
+			notice("a recording has room for %zu events, "
+			       "so it keeps fewer than %u transactions",
+			       MAX_EVENTS, sample);
+			break;
+		}
 		if (!pair_holds(steps, next->count) ||
 		    !has_room_for_classes(selection, steps, next->count)) {
 			selection->left_out++;
