@@ -210,10 +210,13 @@ static const struct outcome *explore_lock(struct program *program,
 					  const struct effort *effort, u64 seed)
 {
 	const struct outcome *failure = explore_tunables(program, effort, seed);
+	struct effort added = wide;
 
 	if (failure || effort == &full || !getenv("LWSCALE_FULL"))
 		return failure;
-	return explore_tunables(program, &wide, seed);
+	/* The triples of lw-scale would take longer than all other locks together. */
+	added.triples = program->lock != LOCK_lw_scale;
+	return explore_tunables(program, &added, seed);
 }
 
 static bool report(u32 number, const struct program *program,
