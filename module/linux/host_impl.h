@@ -65,6 +65,9 @@ struct host_pages {
 	size_t count;
 };
 
+/* Like host_map() for any CPU, but only a fatal signal ends it with -EINTR. */
+int host_map_killable(struct host_pages *pages, size_t bytes);
+
 void host_reschedule(struct host_thread *thread, bool holding);
 
 static __always_inline bool resched_is_due(const struct host_thread *thread)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Memory for runs, charged to the caller's cgroup, and the caller's own. */
 #include <linux/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/topology.h>
 #include <linux/uaccess.h>
@@ -30,8 +31,8 @@ static struct page *alloc_page_for(u32 cpu)
 	return alloc_pages_node(cpu_to_node(cpu), GFP_RUN, 0);
 }
 
-/* Not vmalloc(), which would go on zeroing gigabytes after Ctrl-C. */
-int host_map(struct host_pages *pages, size_t bytes, u32 cpu)
+static int map_pages(struct host_pages *pages, size_t bytes, u32 cpu,
+		     bool interruptible)
 {
 	size_t count = DIV_ROUND_UP(bytes, PAGE_SIZE);
 
@@ -39,7 +40,9 @@ int host_map(struct host_pages *pages, size_t bytes, u32 cpu)
 	if (!pages->pages)
 		return -ENOMEM;
 	for (; pages->count < count; pages->count++) {
-		if (host_yield())
+		cond_resched();
+		if (interruptible ? signal_pending(current) :
+				    fatal_signal_pending(current))
 			return -EINTR;
 		pages->pages[pages->count] = alloc_page_for(cpu);
 		if (!pages->pages[pages->count])
@@ -47,6 +50,17 @@ int host_map(struct host_pages *pages, size_t bytes, u32 cpu)
 	}
 	pages->base = vmap(pages->pages, count, VM_MAP, PAGE_KERNEL);
 	return pages->base ? 0 : -ENOMEM;
+}
+
+/* Not vmalloc(), which would go on zeroing gigabytes after Ctrl-C. */
+int host_map(struct host_pages *pages, size_t bytes, u32 cpu)
+{
+	return map_pages(pages, bytes, cpu, true);
+}
+
+int host_map_killable(struct host_pages *pages, size_t bytes)
+{
+	return map_pages(pages, bytes, LWSCALE_CPU_ANY, false);
 }
 
 void host_unmap(struct host_pages *pages)

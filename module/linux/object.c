@@ -62,11 +62,11 @@ static int build(struct object *object, u32 holders)
 	object->holders = host_alloc(holders * sizeof(*object->holders));
 	if (!object->holders)
 		return -ENOMEM;
-	err = host_map(&object->pages, offset + lock_bytes(kind, holders),
-		       LWSCALE_CPU_ANY);
-	/* This is no wait, so it starts again once the signal is handled. */
+	/* If it started again after each signal, a fast timer could starve it. */
+	err = host_map_killable(&object->pages,
+				offset + lock_bytes(kind, holders));
 	if (err)
-		return err == -EINTR ? -ERESTARTNOINTR : err;
+		return err;
 	domain_init(&object->domain, object->pages.base, holders, false, NULL);
 	if (kind->init)
 		err = kind->init(object->pages.base + offset, &object->domain);
