@@ -94,6 +94,8 @@ TEST_F(rate, without_one_latency_is_sampled)
 {
 	struct trial *trial = &self->trial;
 
+	/* Of empty operations the 2049th is the first, which a slow guest never reaches. */
+	trial_set(trial, "think", 1000);
 	ASSERT_TRUE(trial_run_until(trial, "latency_histogram"));
 	EXPECT_LT(trial_total(trial, "latency_histogram"),
 		  trial_total(trial, "ops"));
