@@ -227,11 +227,12 @@ TEST_F(report, without_gnuplot)
 				"install gnuplot-nox"));
 	EXPECT_STREQ("old\n", output_of("cat a.html"));
 
+	/* The run was real, so its marks are whatever the machine did to it. */
 	edit(json_object(),
-	     json_pack("{s[{ss, ss, ss, s{s[iii] s[iii] s[iii]}}]}",
-		       "histograms", "counter", "wait_histogram", "class",
-		       "lock", "mode", "shared", "buckets", "low", 64, 96, 512,
-		       "high", 65, 97, 520, "count", 30, 10, 2));
+	     json_pack("{s[], s[{ss, ss, ss, s{s[iii] s[iii] s[iii]}}]}",
+		       "disturbed", "histograms", "counter", "wait_histogram",
+		       "class", "lock", "mode", "shared", "buckets", "low", 64,
+		       96, 512, "high", 65, 97, 520, "count", 30, 10, 2));
 	text = output_of("env PATH=. lwscale report b.json");
 	EXPECT_NE(
 		NULL,
@@ -240,6 +241,11 @@ TEST_F(report, without_gnuplot)
 		       "      64ns .. 128ns           40 ########################################\n"
 		       "           ...\n"
 		       "     512ns .. 1.02us           2 ##\n"));
+
+	edit(json_object(),
+	     json_pack("{s[ss]}", "disturbed", "overlap", "drain"));
+	text = output_of("env PATH=. lwscale report b.json");
+	EXPECT_EQ(2, occurrences(text, ", measured, marked overlap, drain\n"));
 }
 
 TEST_F(report, bad_input)
