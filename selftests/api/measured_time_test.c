@@ -6,6 +6,7 @@
 
 #include "lib/command.h"
 #include "lib/runs.h"
+#include "userspace/cli/base/base.h"
 #include "userspace/lib/liblwscale.h"
 
 #define WORKERS 3
@@ -176,29 +177,41 @@ TEST(the_layout_follows_the_version)
 	EXPECT_EQ(2, found);
 }
 
-TEST(busy_loops_disturb_a_run)
+/* The test shares its one CPU with some busy loops. */
+FIXTURE(busy)
 {
-	struct command loops[3], run, broken;
-	char line[256];
+	struct command loops[3];
+	const char *run;
+};
+
+FIXTURE_SETUP(busy)
+{
 	int cpu = sched_getcpu();
 
 	ASSERT_TRUE(pin_to(cpu));
-	for (int i = 0; i < 3; i++)
-		command_start(&loops[i], "sh -c 'while :; do :; done'");
-	snprintf(line, sizeof(line),
-		 RUN "--isolation none --cpus %d --duration 300ms --repeat 1",
-		 cpu);
-	command_run(&run, line);
-	snprintf(line, sizeof(line),
-		 RUN
-		 "--isolation none --cpus %d --duration 300ms --repeat 1 --workers 2 "
-		 "--lock none --verify --writes 100 --hold 100us",
-		 cpu);
-	command_run(&broken, line);
-	for (int i = 0; i < 3; i++) {
-		kill(loops[i].pid, SIGKILL);
-		command_finish(&loops[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(self->loops); i++)
+		command_start(&self->loops[i], "sh -c 'while :; do :; done'");
+	self->run = xasprintf(RUN "--isolation none --cpus %d", cpu);
+}
+
+FIXTURE_TEARDOWN(busy)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(self->loops); i++) {
+		kill(self->loops[i].pid, SIGKILL);
+		command_finish(&self->loops[i]);
 	}
+}
+
+TEST_F(busy, loops_disturb_a_run)
+{
+	struct command run, broken;
+
+	command_run(&run,
+		    xasprintf("%s --duration 300ms --repeat 1", self->run));
+	command_run(&broken,
+		    xasprintf("%s --duration 300ms --repeat 1 --workers 2 "
+			      "--lock none --verify --writes 100 --hold 100us",
+			      self->run));
 	ASSERT_EQ(0, run.status);
 	EXPECT_NE(NULL, strstr(run.out, "DISTURBED"));
 	EXPECT_NE(NULL, strstr(run.out, "Marked load"));
@@ -207,6 +220,25 @@ TEST(busy_loops_disturb_a_run)
 	/* Once, since it has one repeat. An emulated timing is not worth that. */
 	EXPECT_EQ(!strstr(run.out, "emulated"),
 		  !!strstr(run.out, "done again: 1."));
+}
+
+TEST_F(busy, a_long_sweep_still_reaches_its_second_point)
+{
+	struct command sweep;
+	json_t *point;
+
+	command_start(&sweep,
+		      xasprintf("%s --workers 1,3 --duration 100ms --warmup 0 "
+				"--repeat 9999 --format json",
+				self->run));
+	ASSERT_TRUE(command_await_workers(&sweep, 3));
+	kill(sweep.pid, SIGINT);
+	EXPECT_EQ(1, command_finish(&sweep));
+
+	point = json_at(json_loads(sweep.out, 0, NULL), "results.0");
+	EXPECT_TRUE(json_number_at(point, "repeats") >= 1);
+	EXPECT_TRUE(json_number_at(point, "redone") <=
+		    json_number_at(point, "repeats") + 10);
 }
 
 TEST_HARNESS_MAIN

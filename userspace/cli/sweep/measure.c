@@ -9,6 +9,8 @@
 
 /* A debugger or the freezer interrupts a run without any SIGCONT. */
 #define MAX_UNEXPLAINED_INTERRUPTS 10
+/* Or a long sweep on a busy machine would keep nothing for half of its time. */
+#define MAX_REDONE_BEYOND_KEPT 10
 
 /* Shared with the signal handler. */
 static struct lwscale *_Atomic running;
@@ -120,8 +122,9 @@ static bool should_redo(const struct sweep *sweep, const struct point *point,
 {
 	if (tally_number(run, "violations", LWSCALE_ALL, LWSCALE_ALL) > 0)
 		return false;
-	return point->redone < sweep->repeats && !sweep->control.open &&
-	       !sweep->backend->outlasts_duration &&
+	return point->redone < sweep->repeats &&
+	       point->redone < point->nr_repeats + MAX_REDONE_BEYOND_KEPT &&
+	       !sweep->control.open && !sweep->backend->outlasts_duration &&
 	       !strcmp(sweep->backend->timing(), "measured") &&
 	       noise_may_pass(sweep, spec, &(struct repeat){ .tally = *run });
 }
