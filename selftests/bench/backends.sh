@@ -63,6 +63,7 @@ section_module() {
 # Each round makes its machine anew, since a hypervisor may move the CPUs apart.
 predict_or_measure() {
 	if [[ $1 == sim ]]; then
+		rm -f machine.ini
 		"$lwscale" calibrate --cpus "$cpus" -o machine.ini
 		sweep "$@" --machine machine.ini --duration "${sim_duration:-4ms}" --repeat 1
 	else
